@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: demo test lint
+
+demo: .venv/.demo
+	$(BIN)/pilotseat demo $(ARGS)
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/.all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.demo: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) ".[bluesky,console]"
+	touch $@
+
+.venv/.all: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) ".[all]"
+	touch $@ .venv/.demo

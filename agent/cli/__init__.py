@@ -1,0 +1,29 @@
+"""The `pilotseat` command. Each module here adds its subcommands through its own `app`.
+
+A module imports what is slow to load inside its command, so that every other command starts quickly.
+"""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from bridge.errors import PilotseatError
+
+
+def run_commands(package: str, summary: str) -> None:
+    """Run the command line made of every module of `package`, turning a user's error into one line."""
+    app = typer.Typer(help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        if not module.name.startswith("_"):
+            app.add_typer(importlib.import_module(f"{package}.{module.name}").app)
+    try:
+        app()
+    except (PilotseatError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def main() -> None:
+    run_commands(__name__, "A pseudo-pilot for air traffic controller training.")

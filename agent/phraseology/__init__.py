@@ -1,0 +1,1 @@
+"""Radio phraseology in Chinese and English: numbers, levels, callsigns and standard phrases."""

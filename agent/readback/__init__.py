@@ -1,0 +1,1 @@
+"""From a transmission to commands: the network, its decoding and the check on its output."""

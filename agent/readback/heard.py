@@ -1,0 +1,38 @@
+"""What goes into the listener and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.phraseology.words import Language, Words
+from bridge.commands import Command
+from bridge.traffic import Aircraft
+
+MAX_TEXT = 1000
+
+
+@dataclass(frozen=True)
+class Transmission:
+    """A controller's words and what the listener may use to understand them."""
+
+    text: str
+    traffic: Sequence[Aircraft] | None = None  # who can hear it; None when there is no list
+    last_addressed: Aircraft | None = None  # whose fixes and runways apply when no callsign is said
+    asked_for: str | None = None  # the action that `last_addressed` asked to hear again; a bare value answers it
+
+
+@dataclass(frozen=True)
+class Addressee:
+    aircraft: Aircraft  # from the traffic list, or with only the ICAO callsign when there is no list
+    words: Words  # the callsign that ends the reply
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A transmission as understood."""
+
+    language: Language
+    addressees: tuple[Addressee, ...] = ()  # none: nobody here; several: they fit equally well
+    for_others: bool = False  # it names an aircraft that is not here, or is a broadcast
+    commands: tuple[Command, ...] = ()  # what was understood for sure, in the order said
+    doubts: tuple[str, ...] = ()  # actions to ask for again; "all" when nothing could be made out
+    unknown_fixes: tuple[str, ...] = ()  # clearly said, but not among the aircraft's fixes

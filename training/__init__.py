@@ -1,0 +1,1 @@
+"""Makes what the pilot loads: readback models and scene libraries."""
