@@ -1,0 +1,119 @@
+"""Reading a recording, which a daemon may still be writing."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import zstandard
+
+from bridge import messages
+from bridge.errors import PilotseatError
+from bridge.messages import Fields, Message
+from bridge.recording.format import check_version, dictionary, is_recording
+
+PAGE = 256  # events read at a time, so that a slow reader never holds up the daemon's checkpoints
+
+
+class Event(NamedTuple):
+    n: int  # the order of processing
+    wall: float  # Unix seconds
+    exercise: str
+    elapsed_s: float  # simulator seconds since the exercise first began; never goes back
+    topic: str  # of the wire, or the recording's own: start, heard, repeat, refused, expire, gap
+    body: bytes
+
+    @property
+    def fields(self) -> Fields:
+        """Unpacked anew on each use."""
+        return messages.unpack(self.body)
+
+    def message(self) -> Message:
+        return messages.validate(self.topic, self.fields)
+
+
+class Span(NamedTuple):
+    exercise: str
+    first_wall: float
+    last_wall: float
+    elapsed_s: float
+    last_seq: int
+
+
+class Recording:
+    def __init__(self, path: Path) -> None:
+        if not is_recording(path):
+            raise PilotseatError(f"{path} is not a pilotseat recording" if path.exists() else f"{path}: no such file")
+        self.path = path
+        self._database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, check_same_thread=False)
+        self._decompressor = lru_cache(maxsize=256)(self._new_decompressor)
+        try:
+            self._rows("SELECT id FROM recording")
+            check_version(self._database, path)
+        except PilotseatError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._decompressor.cache_clear()
+        self._database.close()
+
+    def exercises(self) -> list[Span]:
+        """Every exercise that the pilot took part in, in the order they began."""
+        rows = self._rows("""
+            SELECT name, first.wall, last.wall, last.elapsed_s,
+                (SELECT coalesce(max(seq), 0) FROM events WHERE exercise = name AND seq IS NOT NULL)
+            FROM exercises
+            JOIN events first ON first.n = (SELECT min(n) FROM events WHERE exercise = name)
+            JOIN events last ON last.n = (SELECT max(n) FROM events WHERE exercise = name)
+            ORDER BY first.n""")
+        return [Span(*row) for row in rows]
+
+    def choose(self, exercise: str | None) -> str:
+        """The exercise of that name or, with None, the only one."""
+        names = [span.exercise for span in self.exercises()]
+        if exercise in names or (exercise is None and len(names) == 1):
+            return exercise or names[0]
+        if not names:
+            raise PilotseatError(f"{self.path} holds no exercise yet")
+        fault = "choose one with --exercise" if exercise is None else f"none is named {exercise!r}"
+        raise PilotseatError(f"{self.path} holds the exercises {', '.join(names[:20])}; {fault}")
+
+    def events(
+        self, exercise: str | None = None, topics: Collection[str] | None = None, *, after: int = 0
+    ) -> Iterator[Event]:
+        """The events after number `after`, in order. The exercise "" holds the daemon's `start` events."""
+        where, values = "", []
+        if exercise is not None:
+            where, values = " AND exercise = ?", [exercise]
+        if topics is not None:
+            where, values = f"{where} AND topic IN ({','.join('?' * len(topics))})", [*values, *topics]
+        query = f"SELECT n, wall, exercise, elapsed_s, topic, body, base FROM events WHERE n > ?{where} ORDER BY n"
+        while rows := self._rows(f"{query} LIMIT {PAGE}", after, *values):
+            for after, wall, name, elapsed_s, topic, body, base in rows:
+                yield Event(after, wall, name, elapsed_s, topic, self._expand(body, base))
+
+    def _expand(self, body: bytes, base: int | None) -> bytes:
+        try:
+            return body if base is None else self._decompressor(base).decompress(body)
+        except zstandard.ZstdError as error:
+            raise PilotseatError(f"{self.path} is damaged: {error}") from None
+
+    def _new_decompressor(self, base: int) -> zstandard.ZstdDecompressor:
+        if not base:
+            return zstandard.ZstdDecompressor()
+        ((body,),) = self._rows("SELECT body FROM events WHERE n = ?", base)
+        return zstandard.ZstdDecompressor(dict_data=dictionary(self._expand(body, 0)))
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        try:
+            return self._database.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            raise PilotseatError(f"{self.path} cannot be read: {error}") from None
