@@ -60,6 +60,7 @@ class Client:
         self._unanswered: deque[_Unanswered] = deque()
         self._outcome: Response | Error | None = None
         self._subscribed = False
+        self._met = False  # the daemon has been ready once
         curve = Keys.of_client(keys) if keys else None
         self._context = zmq.Context()
         try:
@@ -144,7 +145,7 @@ class Client:
         return message
 
     def _send_when_heard(self, topic: str, **fields: Any) -> None:
-        if self.heartbeat is None:
+        if not self._met:
             self.wait_ready()
         self.send(topic, **fields)
 
@@ -158,6 +159,7 @@ class Client:
                         self._take(frames)
                     else:
                         self._subscribed = frames[0].startswith(b"\x01")
+            self._met = self._met or self.ready
             self._repeat()
             self._fill_gap()
             wait_s = min(deadline - time.monotonic(), REPEAT_S / 4)

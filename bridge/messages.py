@@ -14,6 +14,7 @@ VERSION = 1
 DEFAULT_EXERCISE = "default"
 MAX_MESSAGE_BYTES = 8 * 2**20
 MAX_TEXT = 1000
+MAX_FIELDS = 100
 MAX_NAME = 200  # characters in an id or an exercise's name
 
 Fields = dict[str, Any]
@@ -167,6 +168,8 @@ def unpack(body: bytes) -> Fields:
         raise RefusedError("bad_message", f"the body is not msgpack of plain values: {cause}") from None
     if not isinstance(fields, dict):
         raise RefusedError("bad_message", f"the body must be a map, not a {type(fields).__name__}")
+    if len(fields) > MAX_FIELDS:
+        raise RefusedError("too_large", f"a message has at most {MAX_FIELDS} fields, not {len(fields)}")
     version = fields.pop("v", None)
     if type(version) is not int or version != VERSION:
         said = f"is {version}" if isinstance(version, int) else "is missing or not a whole number"
@@ -182,7 +185,7 @@ def peek(body: bytes) -> tuple[str, str | None]:
     reader = msgpack.Unpacker(max_buffer_size=len(body) + 1, max_array_len=0, max_map_len=0)
     reader.feed(body)
     try:
-        for _ in range(min(reader.read_map_header(), 100)):
+        for _ in range(min(reader.read_map_header(), MAX_FIELDS)):
             key = reader.unpack()
             if key not in ("exercise", "id"):
                 reader.skip()
@@ -208,8 +211,12 @@ def encode(topic: str, **fields: Any) -> list[bytes]:
     return [topic.encode(), pack(fields)]
 
 
-def decode(frames: Sequence[bytes]) -> tuple[str, Fields]:
-    """The topic and the unchecked fields of a message's frames."""
+def check_frames(frames: Sequence[bytes]) -> None:
     if len(frames) != 2:
         raise RefusedError("bad_message", f"a message is two frames, the topic and the body, not {len(frames)}")
+
+
+def decode(frames: Sequence[bytes]) -> tuple[str, Fields]:
+    """The topic and the unchecked fields of a message's frames."""
+    check_frames(frames)
     return frames[0].decode(errors="replace"), unpack(frames[1])

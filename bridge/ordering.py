@@ -15,6 +15,8 @@ class Ordering:
         self._beat: Heartbeat | None = None
 
     def beat(self, heartbeat: Heartbeat) -> None:
+        if not heartbeat.run:  # the daemon is still loading, and has not read its counts
+            return
         latest = heartbeat.seq.get(self._exercise, 0)
         if self.next_seq is None:
             self.next_seq = latest + 1

@@ -15,7 +15,7 @@ from bridge.messages import MAX_MESSAGE_BYTES
 DEFAULT_IN = "tcp://127.0.0.1:5555"
 DEFAULT_OUT = "tcp://127.0.0.1:5556"
 MAX_FRAME_BYTES = 8 * MAX_MESSAGE_BYTES  # past this ZeroMQ drops the peer without reading the frame
-SEND_QUEUE = 10_000  # messages kept for a slow peer
+SEND_QUEUE = 2000  # messages kept for a slow peer
 
 Socket = zmq.Socket[bytes]
 

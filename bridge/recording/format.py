@@ -1,6 +1,7 @@
 """The file's layout. docs/recordings.md describes it."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import zstandard
@@ -42,21 +43,25 @@ COMMIT;
 """
 
 
+def connect(path: Path) -> sqlite3.Connection:
+    """Open a file that exists. It is opened to write where it may be, so that SQLite can finish a crash's recovery."""
+    return sqlite3.connect(
+        f"{path.resolve().as_uri()}?mode=rw", uri=True, isolation_level=None, check_same_thread=False
+    )
+
+
 def is_recording(path: Path) -> bool:
-    """Whether the file says that it is a recording. Reads its first bytes only."""
+    """Whether the file says that it is a recording."""
     if not path.is_file():
         return False
-    with path.open("rb") as file:
-        header = file.read(72)
-    return header.startswith(b"SQLite format 3\0") and header[68:] == APPLICATION_ID.to_bytes(4)
-
-
-def check_version(database: sqlite3.Connection, path: Path) -> None:
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT_VERSION:
-        raise PilotseatError(
-            f"{path} is a recording of format {version}, and this pilotseat reads up to {FORMAT_VERSION}; upgrade it"
-        )
+    # Through SQLite, because closing a file opened in any other way drops this process's locks on it.
+    try:
+        with closing(connect(path)) as database:
+            return bool(database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            return False
+        raise PilotseatError(f"{path} cannot be read: {error}") from None
 
 
 def dictionary(body: bytes) -> zstandard.ZstdCompressionDict:

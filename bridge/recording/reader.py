@@ -11,7 +11,7 @@ import zstandard
 from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.messages import Fields, Message
-from bridge.recording.format import check_version, dictionary, is_recording
+from bridge.recording.format import FORMAT_VERSION, connect, dictionary, is_recording
 
 PAGE = 256  # events read at a time, so that a slow reader never holds up the daemon's checkpoints
 
@@ -21,7 +21,7 @@ class Event(NamedTuple):
     wall: float  # Unix seconds
     exercise: str
     elapsed_s: float  # simulator seconds since the exercise first began; never goes back
-    topic: str  # of the wire, or the recording's own: start, heard, repeat, refused, expire, gap
+    topic: str  # of the wire, or the recording's own: start, model, heard, repeat, refused, expire, gap
     body: bytes
 
     @property
@@ -46,13 +46,17 @@ class Recording:
         if not is_recording(path):
             raise PilotseatError(f"{path} is not a pilotseat recording" if path.exists() else f"{path}: no such file")
         self.path = path
-        self._database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, check_same_thread=False)
+        self._database = connect(path)
         self._decompressor = lru_cache(maxsize=256)(self._new_decompressor)
         try:
-            self._rows("SELECT id FROM recording")
-            check_version(self._database, path)
+            ((version,),) = self._rows("PRAGMA user_version")
+            if version > FORMAT_VERSION:
+                raise PilotseatError(
+                    f"{path} is a recording of format {version}; this pilotseat reads up to {FORMAT_VERSION}"
+                )
+            self.id: str = self._rows("SELECT id FROM recording")[0][0]
         except PilotseatError:
-            self.close()
+            self._database.close()
             raise
 
     def __enter__(self) -> Self:
@@ -99,6 +103,11 @@ class Recording:
         while rows := self._rows(f"{query} LIMIT {PAGE}", after, *values):
             for after, wall, name, elapsed_s, topic, body, base in rows:
                 yield Event(after, wall, name, elapsed_s, topic, self._expand(body, base))
+
+    def last(self, exercise: str, topic: str | None = None) -> Event | None:
+        """An exercise's latest event, or its latest of one topic."""
+        query = "SELECT n FROM events WHERE exercise = ? AND topic = coalesce(?, topic) ORDER BY n DESC LIMIT 1"
+        return next((next(self.events(exercise, after=n - 1)) for (n,) in self._rows(query, exercise, topic)), None)
 
     def _expand(self, body: bytes, base: int | None) -> bytes:
         try:

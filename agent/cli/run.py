@@ -1,0 +1,86 @@
+"""`pilotseat run`: the daemon."""
+
+import gc
+import json
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.cli._options import Config, Device, Model
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    config: Config = None,
+    inbound: Annotated[
+        str | None, typer.Option("--in", help="Where instructions come in.", show_default="tcp://127.0.0.1:5555")
+    ] = None,
+    outbound: Annotated[
+        str | None, typer.Option("--out", help="Where replies go out.", show_default="tcp://127.0.0.1:5556")
+    ] = None,
+    connect: Annotated[bool | None, typer.Option("--connect/--bind", help="Connect to the two endpoints.")] = None,
+    record: Annotated[
+        Path | None, typer.Option(help="The recording, resumed if it exists.", show_default="recordings/pilotseat.db")
+    ] = None,
+    keys: Annotated[Path | None, typer.Option(help="A folder made by `pilotseat keys`.")] = None,
+    model: Model = None,
+    device: Device = None,
+    airlines: Annotated[Path | None, typer.Option(help="More airlines, as a table.")] = None,
+    scenes: Annotated[Path | None, typer.Option(help="A scene library.", show_default="the simulated one")] = None,
+    metrics_port: Annotated[int | None, typer.Option(help="Serve Prometheus metrics on this loopback port.")] = None,
+    log_level: Annotated[str | None, typer.Option(help="debug logs every reply.", show_default="info")] = None,
+    child: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Run the daemon: hear instructions, publish readbacks and commands, and record everything."""
+    stop, ready = threading.Event(), threading.Event()
+
+    def on_signal(*_: object) -> None:
+        stop.set()
+        if not ready.is_set():
+            sys.exit(0)
+
+    def on_ready() -> None:
+        gc.freeze()  # collections then pass over what was loaded, which keeps their pauses short
+        ready.set()
+        if child:
+            print("ready", flush=True)
+
+    signal.signal(signal.SIGTERM, on_signal)
+    signal.signal(signal.SIGINT, on_signal)
+
+    from agent.daemon.loop import serve
+    from agent.daemon.monitoring import configure_logs
+    from agent.daemon.settings import check_settings, load_settings
+
+    if child:  # of `agent.daemon.spawn`, which sends the settings and holds standard input open
+        settings = check_settings(json.loads(sys.stdin.readline()))
+        threading.Thread(target=_stop_with_parent, args=[stop], daemon=True).start()
+    else:
+        settings = load_settings(
+            config,
+            inbound=inbound,
+            outbound=outbound,
+            connect=connect,
+            record=record,
+            keys=keys,
+            model=model,
+            device=device,
+            airlines=airlines,
+            scenes=scenes,
+            metrics_port=metrics_port,
+            log_level=log_level,
+        )
+    configure_logs(settings.log_level)
+    serve(settings, stop, on_ready=on_ready)
+
+
+def _stop_with_parent(stop: threading.Event) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    stop.set()

@@ -1,0 +1,1 @@
+"""The daemon: the pilot on the wire, with its recording."""

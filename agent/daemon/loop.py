@@ -1,0 +1,215 @@
+"""The daemon's life: start, then a loop of take in, answer, store and publish, then stop."""
+
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
+
+from agent.daemon.desk import Desk, Unheard
+from agent.daemon.inbox import Inbox, Waiting
+from agent.daemon.monitoring import Metrics, Throttle, log
+from agent.daemon.outbox import Outbox
+from agent.daemon.ports import Ports, open_ports
+from agent.daemon.seat import Equipment, Output, Seat
+from agent.daemon.seats import Seats
+from agent.daemon.settings import Settings
+from agent.readback.heard import Transmission
+from agent.readback.listener import Listener
+from bridge import messages
+from bridge.keys import Keys
+from bridge.recording.writer import Recorder
+
+HEARTBEAT_S = 0.5
+IDLE_S = 0.1  # the longest wait for a message
+SLICE_S = 0.002  # of a turn, for taking messages in and for each exercise's messages other than instructions
+CHORE_WAIT_S = 0.05  # how long chores give way to messages
+CHECKPOINT_S = 5.0
+LAST_TURNS_S = 2.0  # on stopping, for what had already come
+
+
+def serve(
+    settings: Settings,
+    stop: threading.Event,
+    listener: Listener | None = None,
+    on_ready: Callable[[], None] = lambda: None,
+) -> None:
+    """Run the daemon until `stop` is set."""
+    with ExitStack() as cleanup:
+        keys = Keys.of_daemon(settings.keys) if settings.keys else None
+        ports = cleanup.enter_context(
+            open_ports(settings.inbound, settings.outbound, bind=not settings.connect, keys=keys)
+        )
+        metrics = Metrics()
+        if settings.metrics_port:
+            cleanup.enter_context(metrics.served(settings.metrics_port))
+        recorder = cleanup.enter_context(Recorder(settings.record, power_safe=settings.power_safe))
+        with _saying_not_ready(ports):
+            daemon = Daemon(settings, Equipment.load(settings, listener), ports, recorder, metrics)
+        on_ready()
+        daemon.run(stop)
+
+
+@contextmanager
+def _saying_not_ready(ports: Ports) -> Iterator[None]:
+    """Lend the sockets to a thread that keeps the heartbeat going while the model loads."""
+    loaded = threading.Event()
+
+    def beat() -> None:
+        while not loaded.wait(HEARTBEAT_S):
+            ports.publish("heartbeat", messages.pack({"ready": False, "recording": True, "seq": {}}))
+
+    thread = threading.Thread(target=beat)
+    thread.start()
+    try:
+        yield
+    finally:
+        loaded.set()
+        thread.join()
+
+
+class Daemon:
+    def __init__(
+        self, settings: Settings, equipment: Equipment, ports: Ports, recorder: Recorder, metrics: Metrics
+    ) -> None:
+        self._settings, self._ports, self._recorder, self._metrics = settings, ports, recorder, metrics
+        self._listener = equipment.listener
+        self._listener.hear([Transmission("Speedbird 12 climb flight level 120")])  # the first hearing is the slowest
+        self._model = self._first_model = dict(self._listener.identity)
+        self._seats = Seats(settings, equipment, recorder)
+        self._inbox = Inbox(settings.limits)
+        self._outbox = Outbox(ports, recorder, metrics)
+        self._desk = Desk(self._seats, self._inbox, self._outbox, ports, recorder, metrics)
+        self._throttle = Throttle()
+        self._tagging: dict[str, Seat] = {}
+        self._started = self._beat_at = self._chore_at = self._checkpoint_at = time.monotonic()
+        self._run = {
+            "run": uuid.uuid4().hex,
+            "recording_id": recorder.id,
+            "recording_path": str(settings.record.resolve()),
+            "started_seq": self._seats.seq(),
+        }
+        self._record_start(equipment)
+
+    def run(self, stop: threading.Event) -> None:
+        where = {"in": self._settings.inbound, "out": self._settings.outbound, "record": str(self._settings.record)}
+        log.info("ready", **where, **self._model, resumed=len(self._seats.live))
+        while not stop.is_set():
+            if self._ports.newcomer or time.monotonic() >= self._beat_at:
+                self._beat(ready=True)
+            self._turn()
+        deadline = time.monotonic() + LAST_TURNS_S
+        while (self._ports.wait(0) or self._inbox or self._tagging) and time.monotonic() < deadline:
+            self._turn()
+        self._seats.save_all()
+        self._beat(ready=False)
+        log.info("stopped")
+
+    def _record_start(self, equipment: Equipment) -> None:
+        before, settings = self._recorder.last("", "start"), self._settings.recorded()
+        scenes = equipment.library.identity if equipment.library else None
+        start = {"version": version("pilotseat"), "settings": settings, "model": self._model, "scenes": scenes}
+        self._outbox.record(None, "start", messages.pack(start))
+        self._seats.expire()
+        # Settings edited since the last start reach resumed exercises as a control, which a replay sees too.
+        old = before.fields["settings"]["pilot"] if before else {}
+        if edited := {name: value for name, value in settings["pilot"].items() if value != old.get(name, value)}:
+            for name in self._seats.live:
+                body = messages.pack({"exercise": name, "settings": edited})
+                self._desk.handle(Waiting(name, None, "control", body, time.perf_counter()))
+        self._outbox.flush()
+
+    def _turn(self) -> None:
+        chores = bool(self._tagging or self._seats.due())
+        came = self._ports.wait(0 if self._inbox or chores else IDLE_S)
+        if came:
+            deadline = time.perf_counter() + SLICE_S
+            for frames in self._ports.messages():
+                self._desk.admit(frames)
+                if time.perf_counter() > deadline:
+                    break
+        busy = came or bool(self._inbox)
+        started = time.perf_counter()
+        self._answer()
+        self._serve_the_rest(max(SLICE_S, (time.perf_counter() - started) / 2))
+        if chores and (not busy or time.monotonic() - self._chore_at > CHORE_WAIT_S):
+            self._chore()
+        self._outbox.flush()
+        if not (busy or chores) and time.monotonic() > self._checkpoint_at:
+            self._recorder.checkpoint()
+            self._checkpoint_at = time.monotonic() + CHECKPOINT_S
+
+    def _answer(self) -> None:
+        """One instruction of each exercise that has any, heard together."""
+        names = self._inbox.exercises(with_instruction=True)[: self._settings.limits.batch]
+        if batch := [unheard for name in names if (unheard := self._serve(name))]:
+            self._desk.answer(self._listener, batch)
+            self._outbox.flush()
+
+    def _serve_the_rest(self, budget_s: float) -> None:
+        deadline = time.perf_counter() + budget_s
+        for name in self._inbox.exercises(with_instruction=False):
+            self._serve(name)
+            if time.perf_counter() > deadline:
+                break
+
+    def _serve(self, name: str) -> Unheard | None:
+        """An exercise's messages in order, up to its next new instruction or the end of its slice."""
+        deadline, unheard = time.perf_counter() + SLICE_S, None
+        while unheard is None and self._inbox.holds(name) and time.perf_counter() < deadline:
+            unheard = self._desk.handle(self._inbox.take(name))
+        if (seat := self._seats.live.get(name)) and seat.tagging:
+            self._tagging[name] = seat
+        return unheard
+
+    def _chore(self) -> None:
+        """One short piece of the work that no message waits for."""
+        try:
+            if name := self._seats.due():
+                self._seats.save(name)
+            elif self._tagging:
+                self._tag(self._tagging.pop(next(iter(self._tagging))))
+        except Exception as error:
+            self._throttle.warn(type(error).__name__, "failed", exc_info=error)
+        self._chore_at = time.monotonic()
+
+    def _tag(self, seat: Seat) -> None:
+        tagging, seat.tagging = seat.tagging, None
+        if tagging is None or self._seats.live.get(seat.name) is not seat:
+            return
+        if (scene := tagging.step()) is None:
+            seat.tagging, self._tagging[seat.name] = tagging, seat
+        else:
+            self._outbox.add(seat, [Output("scene", scene)])
+
+    def _beat(self, *, ready: bool) -> None:
+        if time.monotonic() >= self._beat_at:
+            self._beat_at = time.monotonic() + HEARTBEAT_S
+            self._seats.expire()
+        if self._listener.identity != self._model:
+            self._model = dict(self._listener.identity)
+            self._outbox.record(None, "model", messages.pack({"model": self._model}))
+        if self._recorder.shed():
+            log.error("the backlog of unstored messages outgrew its limit; the recording will have a gap")
+            self._seats.mark_gap()
+        self._outbox.flush()
+        fault, warnings = self._recorder.fault, []
+        if fault:
+            warnings.append(f"nothing is being stored: {fault}")
+        if self._model != self._first_model:
+            warnings.append(f"the device {self._first_model['device']} failed; going on with {self._model['device']}")
+        heartbeat = {
+            "ready": ready,
+            "recording": fault is None,
+            "seq": self._seats.seq(),
+            "exercises": list(self._seats.live),
+            "model": self._model,
+            "uptime_s": round(time.monotonic() - self._started, 1),
+            "warnings": warnings,
+        }
+        self._ports.newcomer = False
+        self._ports.publish("heartbeat", messages.pack(heartbeat | self._run))
+        self._metrics.exercises.set(len(self._seats.live))
+        self._metrics.queued.set(len(self._inbox))
+        self._metrics.recording.set(fault is None)

@@ -1,0 +1,125 @@
+"""One exercise's pilot and scene tagger behind the wire's messages. The daemon and replay both work through it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from agent.daemon.settings import Settings
+from agent.pilot import Outcome, Pilot
+from agent.readback.heard import Heard, Transmission
+from agent.readback.listener import Listener
+from agent.scenes import Library, Tagger
+from agent.scenes.tagger import Tagging
+from bridge.messages import Control, Fields, Instruction, Message, Reset, Traffic
+from bridge.recording import Event
+from bridge.replies import Reply
+
+HEARD = TypeAdapter(Heard)
+
+
+class Output(NamedTuple):
+    topic: str
+    fields: Fields
+
+
+@dataclass(frozen=True)
+class Equipment:
+    """What all exercises share."""
+
+    listener: Listener
+    library: Library | None
+    scene_period_s: float
+
+    @classmethod
+    def load(cls, settings: Settings, listener: Listener | None = None) -> "Equipment":
+        library = Library.load(settings.scenes) if settings.scene_period_s else None
+        listener = listener or Listener(settings.model, settings.device, settings.airlines)
+        return cls(listener, library, settings.scene_period_s)
+
+    def tagger(self) -> Tagger | None:
+        return Tagger(self.library, period_s=self.scene_period_s) if self.library else None
+
+
+class Seat:
+    def __init__(self, name: str, pilot: Pilot, equipment: Equipment, seq: int = 0, elapsed_s: float = 0.0) -> None:
+        self.name = name
+        self.seq = seq
+        self.forgotten_seq = seq  # the ids of replies up to here are forgotten
+        self.elapsed_s = elapsed_s
+        self.tagging: Tagging | None = None  # the scene being tagged, for the caller to step when it has time
+        self._pilot = pilot
+        self._equipment = equipment
+        self._tagger = equipment.tagger()
+        self._time: float | None = None  # of the latest traffic
+        self._clock: tuple[str, float] | None = None  # which clock last moved `elapsed_s`, and its reading
+        self._pending: Instruction | None = None  # while catching up: the instruction whose hearing comes next
+
+    def apply(self, message: Message) -> list[Output]:
+        """Take in traffic, a control or a reset."""
+        if isinstance(message, Traffic):
+            outcome = self._pilot.see(message.time, message.aircraft)
+            self._time = message.time
+            self._advance("simulator", message.time)
+            if self._tagger:
+                self.tagging = self._tagger.see(message.time, message.aircraft) or self.tagging
+        elif isinstance(message, Control):
+            outcome = self._pilot.control(message.model_extra or {})
+        else:
+            assert isinstance(message, Reset)
+            outcome = self._pilot.reset()
+            self.forgotten_seq = self.seq
+            self._tagger, self.tagging, self._time, self._clock = self._equipment.tagger(), None, None, None
+        return self._outputs(outcome, {})
+
+    def transmission(self, instruction: Instruction) -> Transmission:
+        return self._pilot.transmission(instruction.text, instruction.frequency)
+
+    def answer(self, instruction: Instruction, heard: Heard, wall: float) -> list[Output]:
+        """The reply, then whatever else follows from it."""
+        answer = self._pilot.answer(heard, instruction.frequency, instruction.time)
+        if self._time is None:
+            self._advance(*(("wall", wall) if instruction.time is None else ("simulator", instruction.time)))
+        time = self._time if instruction.time is None else instruction.time
+        reply = self._say(answer.reply, time, answer.frequency)
+        reply.update(id=instruction.id, instruction=instruction.text, delay_s=answer.delay_s)
+        return [Output("reply", reply), *self._outputs(answer, {"id": instruction.id, "seq": self.seq})]
+
+    def catch_up(self, event: Event) -> None:
+        """Go through a recorded event as it happened, with what was heard then and not the network."""
+        seq = self.seq
+        if event.topic in ("traffic", "control", "reset"):
+            self.apply(event.message())
+        elif event.topic == "instruction":
+            self._pending = Instruction.model_validate(event.fields)
+        elif event.topic == "heard" and self._pending:
+            self.answer(self._pending, HEARD.validate_python(event.fields), event.wall)
+        elif event.topic in ("reply", "call"):
+            seq = event.fields["seq"]
+        elif event.topic == "gap":
+            self.restore(event.fields)
+            seq = self.seq
+        self.seq, self.elapsed_s, self.tagging = seq, event.elapsed_s, None
+
+    def memory(self) -> Fields:
+        kept = {"seq": self.seq, "forgotten_seq": self.forgotten_seq, "time": self._time, "clock": self._clock}
+        return {**kept, "pilot": self._pilot.snapshot()}
+
+    def restore(self, memory: Fields) -> None:
+        self._pilot.restore(memory["pilot"])
+        self.seq, self.forgotten_seq, self._time = memory["seq"], memory["forgotten_seq"], memory["time"]
+        self._clock = memory["clock"] and tuple(memory["clock"])
+
+    def _advance(self, clock: str, reading: float) -> None:
+        if self._clock and self._clock[0] == clock:
+            self.elapsed_s += max(reading - self._clock[1], 0.0)
+        self._clock = (clock, reading)
+
+    def _say(self, reply: Reply, time: float | None, frequency: str | None) -> Fields:
+        self.seq += 1
+        return {"seq": self.seq, **reply.model_dump(), "time": time, "frequency": frequency}
+
+    def _outputs(self, outcome: Outcome, cause: Fields) -> list[Output]:
+        outputs = [Output("call", self._say(call.reply, self._time, call.frequency)) for call in outcome.calls]
+        outputs += [Output("instructor", {**note, **cause}) for note in outcome.notes]
+        return [*outputs, Output("status", outcome.status)] if outcome.status else outputs
