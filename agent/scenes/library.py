@@ -1,0 +1,173 @@
+"""Past scenes, with their labels, what was done in them, and the metric that compares them."""
+
+import hashlib
+import io
+import os
+import zipfile
+import zlib
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import msgpack
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ValidationError
+
+from agent.scenes.features import NAMES, measure
+from agent.scenes.metric import Metric
+from agent.scenes.picture import QUANTITIES, Floats, Integers, Mask, Picture
+from agent.scenes.sector import Sector
+from agent.scenes.slices import complete
+from bridge.errors import PilotseatError, explain
+
+DEFAULT_LIBRARY = Path(__file__).parent / "default"
+FILE_NAME = "library.npz"
+VERSION = 1
+DONE_WITHIN_S = 300
+MAX_DONE = 20
+# A moment on a library's timeline is its Unix time plus this for each run, so that simultaneous exercises stay apart.
+RUN_S = 30_000_000_000
+
+LabelSource = Literal["derived", "file", "controller"]
+
+
+class About(BaseModel):
+    name: str
+    simulated: bool
+    labels: LabelSource
+    classes: list[str]
+    sector: Sector
+    variance: float  # the share that the principal components keep
+    features: list[str] = NAMES
+
+
+@dataclass(frozen=True)
+class Scenes:
+    timeline_s: Floats  # ascending
+    features: Floats
+    callsigns: NDArray[np.str_]
+    aircraft_starts: Integers  # each scene's first row in the next two, and then their length
+    aircraft_callsign: Integers
+    aircraft_states: Floats
+    done_timeline_s: Floats
+    done_callsign: Integers
+    done_starts: Integers  # each deed's first byte in the next, and then its length
+    done_packed: NDArray[np.uint8]
+
+    def __len__(self) -> int:
+        return len(self.timeline_s)
+
+    def time(self, scene: int) -> float:
+        return float(self.timeline_s[scene] % RUN_S)
+
+    def id(self, scene: int) -> str:
+        moment = f"{datetime.fromtimestamp(self.time(scene), UTC):%Y%m%dT%H%M%SZ}"
+        run = int(self.timeline_s[scene] // RUN_S)
+        return f"{moment}-{run}" if run else moment
+
+    def picture(self, scene: int) -> Picture:
+        rows = self._rows(scene)
+        return Picture(self.callsigns[self.aircraft_callsign[rows]], *self.aircraft_states[rows].T)
+
+    def done(self, scene: int) -> list[dict[str, Any]]:
+        """What the scene's aircraft were told, or were seen to do, in the minutes after it."""
+        now_s = float(self.timeline_s[scene])
+        deeds = np.arange(*np.searchsorted(self.done_timeline_s, [now_s, now_s + DONE_WITHIN_S]))
+        deeds = deeds[np.isin(self.done_callsign[deeds], self.aircraft_callsign[self._rows(scene)])]
+        return [
+            {
+                "after_s": round(float(self.done_timeline_s[deed]) - now_s, 1),
+                "callsign": str(self.callsigns[self.done_callsign[deed]]),
+                **msgpack.unpackb(self.done_packed[self.done_starts[deed] : self.done_starts[deed + 1]].tobytes()),
+            }
+            for deed in deeds[:MAX_DONE]
+        ]
+
+    def _rows(self, scene: int) -> slice:
+        return slice(self.aircraft_starts[scene], self.aircraft_starts[scene + 1])
+
+
+@dataclass(frozen=True)
+class Library:
+    about: About
+    scenes: Scenes
+    metric: Metric
+    label: Integers  # of each scene, as an index into `about.classes`
+    labelled: Mask  # False where the label is only the model's own
+
+    @cached_property
+    def points(self) -> Floats:
+        """The scenes in the learned metric."""
+        return self.metric.place(self.scenes.features)
+
+    @cached_property
+    def identity(self) -> dict[str, str]:
+        digest = hashlib.sha256(self.about.model_dump_json().encode())
+        for array in (self.scenes.timeline_s, self.metric.projection, self.label):
+            digest.update(array.tobytes())
+        return {"name": self.about.name, "hash": digest.hexdigest()[:16]}
+
+    def save(self, folder: Path) -> None:
+        arrays = {**vars(self.scenes), **vars(self.metric), "label": self.label, "labelled": self.labelled}
+        packed = io.BytesIO()
+        np.savez_compressed(packed, version=VERSION, about=np.bytes_(self.about.model_dump_json().encode()), **arrays)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_whole(folder / FILE_NAME, packed.getvalue())
+
+    @classmethod
+    def load(cls, folder: Path | str | None = None) -> "Library":
+        """The library in a folder, or the simulated one that ships with pilotseat."""
+        path = Path(folder or DEFAULT_LIBRARY) / FILE_NAME
+        if not path.is_file():
+            raise PilotseatError(f"{path.parent} holds no scene library. `pilotseat-train scenes` makes one")
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+                if (version := int(stored["version"])) > VERSION:
+                    raise PilotseatError(f"{path} is a version {version} scene library; this pilotseat reads {VERSION}")
+                library = cls(
+                    About.model_validate_json(stored["about"].item()),
+                    Scenes(*(stored[field.name] for field in fields(Scenes))),
+                    Metric(*(stored[field.name] for field in fields(Metric))),
+                    stored["label"],
+                    stored["labelled"],
+                )
+            library._check()
+        except ValidationError as error:
+            raise PilotseatError(f"{path} is damaged: {explain(error)}") from error
+        except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
+            raise PilotseatError(f"{path} is damaged, or is not a scene library") from error
+        return library
+
+    def _check(self) -> None:
+        """Fail now on what would fail a tag, and do the slow preparations that would delay the first."""
+        if self.about.features != NAMES:
+            raise PilotseatError(f"the scene library {self.about.name!r} has other features: build it again")
+        scenes = self.scenes
+        lengths = {len(self.points), len(self.label), len(self.labelled)}
+        if not (
+            lengths == {len(scenes), len(scenes.aircraft_starts) - 1}
+            and scenes.aircraft_states.shape == (len(scenes.aircraft_callsign), len(QUANTITIES))
+            and scenes.aircraft_callsign.max(initial=0) < len(scenes.callsigns)
+            and 0 <= self.label.min() <= self.label.max() < len(self.about.classes)
+            and self.labelled.any()
+            and np.isfinite(self.points).all()
+        ):
+            raise ValueError("its arrays disagree")
+        complete(measure(0, [(0, scenes.picture(0))], self.about.sector))
+        scenes.done(0)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file so that a crash leaves either the old one or the new."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

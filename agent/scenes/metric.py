@@ -1,0 +1,81 @@
+"""The learned metric, and the search for the nearest scenes under it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from agent.scenes.picture import Floats, Integers, Mask
+from agent.scenes.slices import Sliced
+
+# Scenes nearer in time than this are one episode.
+EPISODE_S = 1_800
+VOTERS = 15
+# A scene is familiar if it is like one of this many nearest episodes.
+FAMILIAR_AMONG = 5
+SCENES_A_SLICE = 8_192
+
+
+def steady(features: Floats) -> Floats:
+    """Most features are counts, whose square roots vary alike whether they are small or large."""
+    return np.sqrt(features)
+
+
+@dataclass(frozen=True)
+class Metric:
+    mean: Floats
+    scale: Floats
+    projection: Floats  # from standardised features, through their principal components, into the learned metric
+    familiar_within: Floats  # one number: the greatest `strangeness` of a scene that is like the library's
+
+    def standardise(self, features: Floats) -> Floats:
+        return (steady(features) - self.mean) / self.scale
+
+    def place(self, features: Floats) -> Floats:
+        points: Floats = (self.standardise(features) @ self.projection).astype(np.float32)
+        return points
+
+    def strangeness(self, features: Floats, neighbours: Floats) -> float:
+        """How far a scene is from the likest of its neighbours in every feature, also those the metric ignores."""
+        gaps = self.standardise(neighbours) - self.standardise(features)
+        return float(np.sqrt(np.mean(gaps**2, axis=1)).min())
+
+
+def distances(points: Floats, point: Floats) -> Sliced[Floats]:
+    squared = np.empty(len(points), dtype=np.float32)
+    for start in range(0, len(points), SCENES_A_SLICE):
+        gaps = points[start : start + SCENES_A_SLICE] - point
+        # Not a matrix product: a BLAS library's threads can stall for milliseconds on a busy machine.
+        np.einsum("ij,ij->i", gaps, gaps, out=squared[start : start + SCENES_A_SLICE])
+        yield
+    return np.sqrt(squared)
+
+
+def leave_out_episode(distance: Floats, timeline_s: Floats, scene: int) -> None:
+    """Put the scenes of one episode out of reach, in place."""
+    start = np.searchsorted(timeline_s, timeline_s[scene] - EPISODE_S, side="right")
+    distance[start : np.searchsorted(timeline_s, timeline_s[scene] + EPISODE_S)] = np.inf
+
+
+def nearest_episodes(distance: Floats, timeline_s: Floats, count: int) -> list[int]:
+    """The nearest scene of each of the nearest episodes."""
+    left = distance.copy()
+    found: list[int] = []
+    while len(found) < count and np.isfinite(left[scene := int(left.argmin())]):
+        found.append(scene)
+        leave_out_episode(left, timeline_s, scene)
+    return found
+
+
+def voters_among(labels: int) -> int:
+    """Few labels get few voters."""
+    return min(VOTERS, int(np.sqrt(labels)) | 1)
+
+
+def vote(distance: Floats, label: Integers, labelled: Mask) -> tuple[int, float]:
+    """The class of most of the nearest labelled scenes, and their share."""
+    distance, label = distance[labelled], label[labelled]
+    count = voters_among(len(label))
+    voters = np.argpartition(distance, count - 1)[:count]
+    votes = label[voters[np.argsort(distance[voters], kind="stable")]]
+    support = np.bincount(votes)[votes]
+    return int(votes[support.argmax()]), float(support.max() / count)

@@ -1,0 +1,116 @@
+"""How pairs of aircraft stand to each other, now and by dead reckoning."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from agent.scenes.picture import Floats, Integers, Mask, Picture, wrap_deg
+from agent.scenes.sector import Sector
+from agent.scenes.slices import Sliced
+
+# A close pair needs the controller's attention: this near, at the same or the next level.
+CLOSE_NM, CLOSE_FT = 10, 1_500
+# Lost separation. 800 ft, because aircraft at levels 1,000 ft apart report a little less.
+CONFLICT_NM, CONFLICT_FT = 5, 800
+LOOK_AHEAD_MIN = (2, 4, 6, 8, 10)
+CONFLICT_RANGES_NM = ((0, 25), (25, 40), (40, 70))
+PAIRS_A_SLICE = 8_000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Where the second aircraft of each pair is from the first."""
+
+    first: Integers
+    second: Integers
+    east_nm: Floats
+    north_nm: Floats
+    apart_nm: Floats
+    apart_ft: Floats
+
+    @property
+    def close(self) -> Mask:
+        return (self.apart_nm < CLOSE_NM) & (self.apart_ft < CLOSE_FT)
+
+
+def pairs_within(picture: Picture, reach_nm: float) -> Iterator[Pairs]:
+    """Every pair once, a slice at a time."""
+    nm_per_deg_lon = picture.nm_per_deg_lon
+    start = 0
+    while start < len(picture) - 1:
+        stop = start + max(1, PAIRS_A_SLICE // (len(picture) - start))
+        rows, columns = slice(start, stop), slice(start, None)
+        scale = (nm_per_deg_lon[columns] + nm_per_deg_lon[rows, None]) / 2
+        east_nm = wrap_deg(picture.lon[columns] - picture.lon[rows, None]) * scale
+        north_nm = (picture.lat[columns] - picture.lat[rows, None]) * 60
+        apart_nm = np.sqrt(east_nm**2 + north_nm**2)
+        kept = np.nonzero(np.triu(apart_nm < reach_nm, 1))
+        first, second = kept[0] + start, kept[1] + start
+        apart_ft = np.abs(picture.altitude_ft[second] - picture.altitude_ft[first])
+        yield Pairs(first, second, east_nm[kept], north_nm[kept], apart_nm[kept], apart_ft)
+        start = stop
+
+
+def count_pairs(picture: Picture, sector: Sector) -> Sliced[Counter[str]]:
+    """The features that are about pairs. A pair counts now if either is in the sector, and ahead if they meet in it."""
+    counts: Counter[str] = Counter()
+    inside = sector.contains(picture)
+    nearest_nm = np.full(len(picture), np.inf)
+    reach_nm = 2 * picture.groundspeed_kt.max(initial=0) * LOOK_AHEAD_MIN[-1] / 60 + 70
+    velocity_kt = picture.velocity_kt
+    for pairs in pairs_within(picture, reach_nm):
+        for name, which in _kinds(picture, velocity_kt, pairs, sector, inside):
+            counts[name] += int(np.count_nonzero(which))
+        close = pairs.close
+        for side in (pairs.first, pairs.second):
+            np.minimum.at(nearest_nm, side[close], pairs.apart_nm[close])
+        yield
+    counts["nearest_under_5_nm"] = int(np.count_nonzero(inside & (nearest_nm < 5)))
+    counts["nearest_5_to_10_nm"] = int(np.count_nonzero(inside & (nearest_nm >= 5) & (nearest_nm < 10)))
+    return counts
+
+
+def _kinds(
+    picture: Picture, velocity_kt: tuple[Floats, Floats], pairs: Pairs, sector: Sector, inside: Mask
+) -> Iterator[tuple[str, Mask]]:
+    def gap(quantity: Floats) -> Floats:
+        return quantity[pairs.second] - quantity[pairs.first]
+
+    here = inside[pairs.first] | inside[pairs.second]
+    east_kt, north_kt = map(gap, velocity_kt)
+    closing = -(pairs.east_nm * east_kt + pairs.north_nm * north_kt)
+    angle_deg = np.abs(wrap_deg(gap(picture.track_deg)))
+
+    yield "close_pairs", here & pairs.close
+    converging = here & (closing > 0) & (pairs.apart_nm < 40) & (pairs.apart_ft < 2_500)
+    yield "converging_pairs", converging
+    yield "crossing_pairs", converging & (angle_deg > 45) & (angle_deg < 135)
+    yield "opposite_pairs", converging & (angle_deg >= 135)
+
+    # EUROCONTROL's cell of 20 x 20 NM x 3,000 ft, centred on one of the two so that no grid line parts them.
+    in_cell = here & (np.abs(pairs.east_nm) < 10) & (np.abs(pairs.north_nm) < 10) & (pairs.apart_ft < 1_500)
+    yield "heading_interactions", in_cell & (angle_deg > 20)
+    yield "vertical_interactions", in_cell & (gap(picture.attitude) != 0)
+    yield "speed_interactions", in_cell & (np.abs(gap(picture.groundspeed_kt)) > 35)
+
+    # From here on, only pairs that will pass within twice the close distance.
+    speed_squared = np.maximum(east_kt**2 + north_kt**2, 1e-6)
+    hours = (closing / speed_squared).clip(0, LOOK_AHEAD_MIN[-1] / 60)
+    least_nm = np.sqrt((pairs.east_nm + east_kt * hours) ** 2 + (pairs.north_nm + north_kt * hours) ** 2)
+    passing = np.nonzero(least_nm < 2 * CLOSE_NM)[0]
+    hours, least_nm, apart_nm = hours[passing], least_nm[passing], pairs.apart_nm[passing]
+    first, second = picture[pairs.first[passing]], picture[pairs.second[passing]]
+    least_ft = np.abs(first.altitude_after(hours * 3600) - second.altitude_after(hours * 3600))
+    begins_h = (hours - np.sqrt(np.maximum(CLOSE_NM**2 - least_nm**2, 0) / speed_squared[passing])).clip(0)
+    in_sector = sector.will_contain(first, begins_h * 3600) & sector.will_contain(second, begins_h * 3600)
+
+    conflict = in_sector & (least_nm < CONFLICT_NM) & (least_ft < CONFLICT_FT)
+    for nearest, furthest in CONFLICT_RANGES_NM:
+        yield f"conflicts_{nearest}_to_{furthest}_nm", conflict & (apart_nm >= nearest) & (apart_nm < furthest)
+    new = in_sector & ~pairs.close[passing] & (hours > 0)
+    for minutes in LOOK_AHEAD_MIN:
+        due = new & (begins_h <= minutes / 60)
+        yield f"close_in_{minutes}_min", due & (least_nm < CLOSE_NM) & (least_ft < CLOSE_FT)
+        yield f"near_in_{minutes}_min", due & (least_nm < 1.5 * CLOSE_NM) & (least_ft < CLOSE_FT + 1_000)

@@ -1,0 +1,102 @@
+"""`pilotseat-train scenes`, `scenes-label` and `scenes-experiment`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+class Order(StrEnum):
+    dmy = "dmy"
+    mdy = "mdy"
+
+
+Outline = Annotated[Path | None, typer.Option("--sector", help="The sector's outline, as GeoJSON.")]
+Floor = Annotated[float | None, typer.Option(help="The sector's lowest level, in feet.")]
+Ceiling = Annotated[float | None, typer.Option(help="The sector's highest level, in feet.")]
+LabelsFile = Annotated[Path | None, typer.Option(help="A CSV of labels. Default: derived from what happened next.")]
+Dates = Annotated[Order | None, typer.Option(help="Whether 01/02/2024 has the day or the month first.")]
+
+
+@app.command()
+def scenes(
+    tracks: Annotated[list[Path], typer.Argument(help="CSV or Parquet tracks, or pilotseat recordings.")],
+    out: Annotated[Path, typer.Option(help="The folder to write the library to.")],
+    labels: LabelsFile = None,
+    outline: Outline = None,
+    floor_ft: Floor = None,
+    ceiling_ft: Ceiling = None,
+    every: Annotated[int, typer.Option(help="Seconds between scenes: a multiple of 30.")] = 60,
+    variance: Annotated[float, typer.Option(min=0.01, max=1, help="The share that PCA keeps; 1 for no PCA.")] = 0.85,
+    date_order: Dates = None,
+) -> None:
+    """Build a scene library from recorded traffic, for `pilotseat run --scenes`."""
+    from functools import partial
+
+    from rich.console import Console
+    from rich.progress import track
+
+    from agent.scenes.library import About
+    from bridge.errors import PilotseatError
+    from training.scenes import labelling
+    from training.scenes.build import read_history
+    from training.scenes.labels import derive_labels, read_labels
+    from training.scenes.learn import make_library
+    from training.scenes.outline import read_sector
+
+    if out.exists() and not out.is_dir():
+        raise PilotseatError(f"--out must be a folder, and {out} is a file")
+    if labels and not labels.is_file():
+        raise PilotseatError(f"{labels}: no such file")
+    order = date_order.value if date_order else None
+    progress = partial(track, description="Measuring scenes", console=Console(stderr=True))
+    source = read_history(tracks, read_sector(outline, floor_ft, ceiling_ft), every, order, progress)
+    print(f"Read {source.rows:,} rows and left out {source.left_out.total():,}.")
+    for cause, count in source.left_out.most_common():
+        print(f"{count:>12,}  {cause}")
+
+    found = source.history.scenes
+    given = read_labels(labels, found, every, order) if labels else derive_labels(source.history)
+    about = About(
+        name=out.resolve().name,
+        simulated=source.simulated,
+        labels="file" if labels else "derived",
+        classes=given.classes,
+        sector=source.sector,
+        variance=variance,
+    )
+    library = make_library(about, found, given.codes)
+    library.save(out)
+    counts = {name: int((given.codes == code).sum()) for code, name in enumerate(given.classes)}
+    print(f"Labels ({about.labels}): {', '.join(f'{count:,} {name}' for name, count in counts.items())}; {given.note}.")
+    if 0 in counts.values():
+        print("All the labels are alike, so no metric could be learned: scenes are compared by Euclidean distance.")
+    features, components = library.metric.projection.shape
+    print(f"Wrote {len(found):,} scenes to {out}, with {features} features in {components} components.")
+    if (out / labelling.FILE_NAME).exists():
+        print(f"Earlier answers are kept, and not in use: `pilotseat-train scenes-label {out} --apply` uses them.")
+
+
+@app.command()
+def scenes_label(
+    library: Annotated[Path, typer.Argument(help="A folder made by `pilotseat-train scenes`.")],
+    classes: Annotated[str | None, typer.Option(help="The classes' names, with commas between.")] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Ask nothing, and learn from the answers so far.")] = False,
+) -> None:
+    """Answer the committee's questions in the terminal. Each answer is saved at once; run it again to go on."""
+    from rich.console import Console
+
+    from training.scenes.labelling import Labelling
+    from training.scenes.terminal import ask_all
+
+    labelling = Labelling(library, classes.replace("，", ",").split(",") if classes else None)
+    if not apply:
+        ask_all(labelling, Console(markup=False, highlight=False, emoji=False))
+    if apply or labelling.has_two_classes:
+        labelling.apply()
+        print(f"\n{library} now uses your answers.")
+    else:
+        print(f"\nAny answers are saved. {library} will use them once they cover two classes.")

@@ -1,0 +1,124 @@
+"""Tables of tracks and labels, and their numbers and times as people write them."""
+
+import gzip
+import re
+import shutil
+import tempfile
+import warnings
+import zlib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow
+import pyarrow.parquet
+
+from bridge.errors import PilotseatError
+from bridge.tables import column_key, find_table
+
+DateOrder = Literal["dmy", "mdy"]
+
+MAX_UNIX_S = 1e10
+SPREADSHEET_EPOCH_DAYS = 25_569
+
+
+def read_columns(path: Path, known: Collection[str], text: Collection[str]) -> pd.DataFrame:
+    """The `known` columns of a CSV, gzipped CSV or Parquet file, without its empty rows. Those in `text` stay text."""
+    with path.open("rb") as file:
+        magic = file.read(4)
+    try:
+        if magic == b"PAR1":
+            names = {column_key(name): name for name in pyarrow.parquet.read_schema(path).names}
+            wanted = {key: name for key, name in names.items() if key in known}
+            table = pyarrow.parquet.read_table(path, columns=list(wanted.values())).rename_columns(list(wanted))
+            frame = table.to_pandas(ignore_metadata=True)
+        elif magic[:2] == b"\x1f\x8b":
+            with tempfile.TemporaryDirectory() as scratch, gzip.open(path) as packed:
+                with (unpacked := Path(scratch, path.stem)).open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+                frame = _read_csv(unpacked, known, text)
+        else:
+            frame = _read_csv(path, known, text)
+    except (pyarrow.ArrowException, pd.errors.ParserError, pd.errors.ParserWarning, EOFError, zlib.error) as error:
+        raise PilotseatError(f"{path} cannot be read: {str(error).strip()}") from error
+    except UnicodeDecodeError:
+        raise PilotseatError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    for name in frame.columns.intersection(list(text)):
+        frame[name] = frame[name].astype("string").str.strip().replace("", pd.NA)
+    return frame.dropna(how="all").reset_index(drop=True)
+
+
+def _read_csv(path: Path, known: Collection[str], text: Collection[str]) -> pd.DataFrame:
+    table = find_table(path, known)
+    with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+        frame = pd.read_csv(
+            path,
+            **table.pandas_options(),
+            dtype=dict.fromkeys(text, "string"),
+            keep_default_na=False,
+            na_values={name: [""] if name in text else ["", "NaN", "nan", "NA"] for name in table.columns},
+            low_memory=False,
+            compression=None,
+        )
+    return frame[[name for name in table.columns if name in known]]
+
+
+def numbers(cells: pd.Series, decimal: str = ".") -> pd.Series:
+    """Floats, with NaN for what is not a number."""
+    if not pd.api.types.is_numeric_dtype(cells):
+        text = cells.astype("string").str.replace("[\\s\u00a0\u202f'’]", "", regex=True).str.replace("−", "-")
+        mark = "," if decimal == "." else "."
+        grouped = text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{decimal}]\d*)?", na=False)
+        cells = pd.to_numeric(text.mask(grouped, text.str.replace(mark, "")).str.replace(",", "."), errors="coerce")
+    return cells.astype(float)
+
+
+def unix_times(cells: pd.Series, source: Path, date_order: DateOrder | None, decimal: str = ".") -> pd.Series:
+    """Seconds since 1970, with NaN for what is not a time. A time with no zone is UTC."""
+    codes, distinct = pd.factorize(cells)
+    values = pd.Series(distinct)
+    if (
+        not pd.api.types.is_datetime64_any_dtype(values)
+        and (counted := numbers(values, decimal)).count() > len(values) / 2
+    ):
+        seconds = _from_count(counted)
+    else:
+        moments = _from_text(values, source, date_order)
+        seconds = (moments - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds()
+    seconds = seconds.where(seconds.between(0, MAX_UNIX_S))
+    return pd.Series(np.append(seconds.to_numpy(float), np.nan)[codes], index=cells.index)
+
+
+def _from_count(counts: pd.Series) -> pd.Series:
+    """Seconds, a thousandth of them or less, or a spreadsheet's days."""
+    usual = counts[np.isfinite(counts)].median()
+    if SPREADSHEET_EPOCH_DAYS < usual < 80_000 and counts.sort_values().diff().median() < 0.005:
+        return ((counts - SPREADSHEET_EPOCH_DAYS) * 86_400).round()
+    return counts / next((unit for unit in (1, 1e3, 1e6) if usual / unit < MAX_UNIX_S), 1e9)
+
+
+def _from_text(values: pd.Series, source: Path, date_order: DateOrder | None) -> pd.Series:
+    moments = pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce")
+    text = (
+        values[moments.isna()]
+        .astype("string")
+        .str.strip()
+        .str.replace("[年月]", "-", regex=True)
+        .str.replace("日", " ")
+    )
+    # A time of day alone would be given today's date.
+    text = text[text.str.contains(r"\d{4}|\d[/.-]\w+[/.-]\d", flags=re.ASCII)]
+    if text.empty:
+        return moments
+    parts = text.str.extract(r"^(\d{1,2})([/.-])(\d{1,2})[/.-]\d").dropna()
+    first, second = parts[0].astype(int), parts[2].astype(int)
+    if date_order is None and ((first > 12).any() or (parts[1] == ".").any()):
+        date_order = "dmy"
+    if date_order is None and (first != second).any() and not (second > 12).any():
+        example = text[(first != second).idxmax()]
+        raise PilotseatError(f"{source}: {example!r} may have the day or the month first; give --date-order dmy or mdy")
+    if date_order == "dmy":
+        text = text.str.replace(r"^(\d{1,2})[/.-](\d{1,2})[/.-]", r"\2/\1/", regex=True)
+    return moments.fillna(pd.to_datetime(text, format="mixed", utc=True, errors="coerce").dt.as_unit(moments.dt.unit))

@@ -1,0 +1,92 @@
+"""Labels for scenes: from a file, or derived from what happened next."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from agent.scenes.library import RUN_S, Scenes
+from agent.scenes.picture import Integers
+from bridge.errors import PilotseatError
+from training.scenes.cells import DateOrder, read_columns, unix_times
+from training.scenes.history import History
+from training.scenes.learn import UNLABELLED
+
+DERIVED_CLASSES = ["routine", "demanding"]
+MAX_CLASSES, MAX_LABEL_LENGTH = 50, 60
+
+
+class Labels(NamedTuple):
+    classes: list[str]
+    codes: Integers  # of each scene: an index into `classes`, or UNLABELLED
+    note: str  # how they were come by
+
+
+def derive_labels(history: History) -> Labels:
+    """Demanding, where more pairs came close afterwards than after the median scene."""
+    known = ~np.isnan(history.outcome)
+    if not known.any():
+        raise PilotseatError("the traffic is too short to tell what happened after any scene: give more, or --labels")
+    usual = int(np.median(history.outcome[known]))
+    note = f"demanding means that more than {usual} pairs came close in the next {history.outcome_s / 60:g} min"
+    return Labels(DERIVED_CLASSES, np.where(known, history.outcome > usual, UNLABELLED), note)
+
+
+def check_classes(classes: list[str]) -> None:
+    if not 2 <= len(classes) <= MAX_CLASSES:
+        raise PilotseatError(f"labels need 2 to {MAX_CLASSES} classes; found {len(classes)}: {', '.join(classes[:5])}")
+    if not all(0 < len(name) <= MAX_LABEL_LENGTH and name.isprintable() for name in classes):
+        raise PilotseatError(f"the name of a class is 1 to {MAX_LABEL_LENGTH} printable characters")
+
+
+def read_labels(path: Path, scenes: Scenes, every_s: int, date_order: DateOrder | None = None) -> Labels:
+    """A `label` for the scene with that `id`, the one nearest a `time`, or those from `start` to before `end`."""
+    table = read_columns(path, ["label", "id", "time", "timestamp", "start", "end"], text=["label", "id"])
+    if "label" not in table:
+        raise PilotseatError(f"{path} needs a label column")
+    # A CSV's repeated header is not a label.
+    table = table[table["label"].notna() & (table["label"].str.casefold() != "label")]
+    names = table["label"].str.replace("[\\s\u00a0]+", " ", regex=True)
+    names = names.groupby(names.str.casefold()).transform("first")
+
+    found: dict[int, str] = {}
+    unmatched = 0
+    for name, matches in zip(names, _matches(table, scenes, every_s, path, date_order), strict=True):
+        unmatched += not len(matches)
+        for scene in matches:
+            if found.setdefault(scene, name) != name:
+                raise PilotseatError(f"{path} calls the scene {scenes.id(scene)} both {found[scene]} and {name}")
+    if not found:
+        span = f"{scenes.id(0)} to {scenes.id(len(scenes) - 1)}"
+        raise PilotseatError(f"no label in {path} matches a scene. The scenes run from {span}, in UTC")
+    classes = sorted(set(found.values()))
+    check_classes(classes)
+    codes = np.full(len(scenes), UNLABELLED)
+    codes[list(found)] = [classes.index(name) for name in found.values()]
+    return Labels(
+        classes, codes, f"from {path.name}" + (f"; {unmatched} of its rows match no scene" if unmatched else "")
+    )
+
+
+def _matches(
+    table: pd.DataFrame, scenes: Scenes, every_s: int, path: Path, date_order: DateOrder | None
+) -> list[list[int]]:
+    def times(column: str) -> pd.Series:
+        seconds = unix_times(table[column], path, date_order)
+        if seconds.isna().any():
+            raise PilotseatError(f"{path}: {table[column][seconds.isna()].iloc[0]!r} in the column {column} is no time")
+        return seconds
+
+    if {"start", "end"} <= set(table):
+        start_s, end_s = times("start"), times("end")
+    elif column := next((name for name in ("time", "timestamp") if name in table), None):
+        start_s = times(column) - every_s / 2
+        end_s = start_s + every_s
+    elif "id" in table:
+        by_id = {scenes.id(scene): [scene] for scene in range(len(scenes))}
+        return [by_id.get(name, []) for name in table["id"].str.upper()]
+    else:
+        raise PilotseatError(f"{path} needs a time column, start and end columns, or an id column")
+    order = np.argsort(time_s := scenes.timeline_s % RUN_S, kind="stable")
+    return [order[start:end].tolist() for start, end in np.searchsorted(time_s[order], np.c_[start_s, end_s])]
