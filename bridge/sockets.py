@@ -34,6 +34,11 @@ def is_local(endpoint: str) -> bool:
         return False
 
 
+def reachable(endpoint: str) -> str:
+    """Where a client on the same machine finds a daemon that is bound to `endpoint`."""
+    return endpoint.replace("://*:", "://127.0.0.1:").replace("://0.0.0.0:", "://127.0.0.1:")
+
+
 def open_socket(
     context: "zmq.Context[Any]", kind: int, endpoint: str, *, bind: bool = False, keys: Keys | None = None
 ) -> Any:

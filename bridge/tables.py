@@ -3,10 +3,10 @@
 import csv
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from bridge.errors import PilotseatError
 
@@ -114,3 +114,13 @@ def as_text(cell: str) -> str:
 def from_text(cell: str) -> str:
     """The inverse of `as_text`."""
     return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
+
+
+def write_table(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> int:
+    """Write CSV whose text stays text in a spreadsheet, to a file opened with `ENCODING`. Gives the number of rows."""
+    writer, count = csv.writer(file), 0
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in row)
+        count += 1
+    return count

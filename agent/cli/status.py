@@ -24,13 +24,13 @@ def status(
     from bridge import messages
     from bridge.errors import PilotseatError
     from bridge.keys import Keys
-    from bridge.sockets import DEFAULT_OUT, open_socket
+    from bridge.sockets import DEFAULT_OUT, open_socket, reachable
 
     if config and not outbound:
         from agent.daemon.settings import load_settings
 
         outbound = load_settings(config).outbound
-    outbound = (outbound or DEFAULT_OUT).replace("://*:", "://127.0.0.1:").replace("://0.0.0.0:", "://127.0.0.1:")
+    outbound = reachable(outbound or DEFAULT_OUT)
     curve = Keys.of_client(keys) if keys else None
     with zmq.Context() as context, open_socket(context, zmq.SUB, outbound, keys=curve) as socket:
         socket.subscribe("heartbeat")

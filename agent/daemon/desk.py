@@ -113,7 +113,7 @@ class Desk:
         try:
             outputs = seat.apply(message)
         except PilotseatError as error:
-            raise RefusedError("bad_field", f"{waiting.topic}: {error}") from None
+            raise RefusedError("bad_field", str(error)) from None
         self._outbox.record(seat, waiting.topic, waiting.body)
         if self._ports.echo_wanted and (echo := f"echo.{waiting.topic}") in TOPICS:
             self._outbox.again(echo, waiting.body)

@@ -18,7 +18,6 @@ from agent.daemon.settings import Settings
 from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
 from bridge import messages
-from bridge.keys import Keys
 from bridge.recording.writer import Recorder
 
 HEARTBEAT_S = 0.5
@@ -37,9 +36,8 @@ def serve(
 ) -> None:
     """Run the daemon until `stop` is set."""
     with ExitStack() as cleanup:
-        keys = Keys.of_daemon(settings.keys) if settings.keys else None
         ports = cleanup.enter_context(
-            open_ports(settings.inbound, settings.outbound, bind=not settings.connect, keys=keys)
+            open_ports(settings.inbound, settings.outbound, bind=not settings.connect, keys=settings.keys)
         )
         metrics = Metrics()
         if settings.metrics_port:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import zmq
 
@@ -42,9 +43,10 @@ class Ports:
 
 
 @contextmanager
-def open_ports(inbound: str, outbound: str, *, bind: bool, keys: Keys | None) -> Iterator[Ports]:
-    with ExitStack() as cleanup:
-        context = cleanup.enter_context(zmq.Context())
+def _context(folder: Path | None) -> Iterator[tuple["zmq.Context[Socket]", Keys | None]]:
+    """A context whose sockets, given the folder's keys, let in only the clients listed there."""
+    keys = Keys.of_daemon(folder) if folder else None
+    with zmq.Context() as context, ExitStack() as cleanup:
         if keys:
             from zmq.auth.thread import ThreadAuthenticator
 
@@ -53,9 +55,24 @@ def open_ports(inbound: str, outbound: str, *, bind: bool, keys: Keys | None) ->
             authenticator.configure_curve_callback(credentials_provider=keys)
             authenticator.start()
             cleanup.callback(authenticator.stop)
-        sub = cleanup.enter_context(open_socket(context, zmq.SUB, inbound, bind=bind, keys=keys))
-        pub = cleanup.enter_context(open_socket(context, zmq.XPUB, outbound, bind=bind, keys=keys))
+        yield context, keys
+
+
+@contextmanager
+def open_ports(inbound: str, outbound: str, *, bind: bool, keys: Path | None) -> Iterator[Ports]:
+    with (
+        _context(keys) as (context, curve),
+        open_socket(context, zmq.SUB, inbound, bind=bind, keys=curve) as sub,
+        open_socket(context, zmq.XPUB, outbound, bind=bind, keys=curve) as pub,
+    ):
         pub.xpub_verbose = True
         pub.linger = 500
         sub.subscribe(b"")
         yield Ports(sub, pub)
+
+
+@contextmanager
+def open_publisher(outbound: str, keys: Path | None) -> Iterator[Socket]:
+    """The outbound socket alone, for a replay."""
+    with _context(keys) as (context, curve), open_socket(context, zmq.XPUB, outbound, bind=True, keys=curve) as pub:
+        yield pub

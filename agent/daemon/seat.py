@@ -16,6 +16,7 @@ from bridge.recording import Event
 from bridge.replies import Reply
 
 HEARD = TypeAdapter(Heard)
+LONGEST_STEP_S = 3600.0  # of an exercise's own time, however far the simulator's clock jumps
 
 
 class Output(NamedTuple):
@@ -59,8 +60,10 @@ class Seat:
         """Take in traffic, a control or a reset."""
         if isinstance(message, Traffic):
             outcome = self._pilot.see(message.time, message.aircraft)
+            overtaken = self._time is not None and self._clock and self._time <= message.time < self._clock[1]
+            if not overtaken:  # by an instruction's own time
+                self._advance("simulator", message.time)
             self._time = message.time
-            self._advance("simulator", message.time)
             if self._tagger:
                 self.tagging = self._tagger.see(message.time, message.aircraft) or self.tagging
         elif isinstance(message, Control):
@@ -80,6 +83,8 @@ class Seat:
         answer = self._pilot.answer(heard, instruction.frequency, instruction.time)
         if self._time is None:
             self._advance(*(("wall", wall) if instruction.time is None else ("simulator", instruction.time)))
+        elif self._clock and instruction.time and self._clock[1] < instruction.time < self._time + LONGEST_STEP_S:
+            self._advance("simulator", instruction.time)
         time = self._time if instruction.time is None else instruction.time
         reply = self._say(answer.reply, time, answer.frequency)
         reply.update(id=instruction.id, instruction=instruction.text, delay_s=answer.delay_s)
@@ -112,7 +117,7 @@ class Seat:
 
     def _advance(self, clock: str, reading: float) -> None:
         if self._clock and self._clock[0] == clock:
-            self.elapsed_s += max(reading - self._clock[1], 0.0)
+            self.elapsed_s += min(max(reading - self._clock[1], 0.0), LONGEST_STEP_S)
         self._clock = (clock, reading)
 
     def _say(self, reply: Reply, time: float | None, frequency: str | None) -> Fields:

@@ -1,0 +1,124 @@
+"""`pilotseat replay`, `pilotseat debrief` and `pilotseat pairs`: what is done with a recording afterwards."""
+
+import heapq
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from agent.cli._options import Device, Exercise, Model, RecordingFile
+from bridge.errors import PilotseatError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from bridge.recording import Event
+
+app = typer.Typer()
+
+From = Annotated[str, typer.Option("--from", help="Begin this far into the exercise: seconds or H:MM:SS.")]
+
+
+@app.command()
+def replay(
+    file: Annotated[Path, typer.Argument(help="A recording, or a transcript as text, CSV or JSON Lines.")],
+    exercise: Annotated[str | None, typer.Option(help="Only this exercise.")] = None,
+    start: From = "0",
+    pace: Annotated[
+        float | None,
+        typer.Option(min=0, help="1 is the exercise's own pace; 0 is unpaced.", show_default="0, or 1 with --out"),
+    ] = None,
+    jsonl: Annotated[bool, typer.Option("--jsonl", help="Print a line of JSON for each instruction's reply.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Print only the differences.")] = False,
+    outbound: Annotated[str | None, typer.Option("--out", help="Also publish on this endpoint.")] = None,
+    keys: Annotated[Path | None, typer.Option(help="With --out: a folder made by `pilotseat keys`.")] = None,
+    config: Annotated[Path | None, typer.Option(help="Settings, as TOML, that outweigh the recorded ones.")] = None,
+    model: Model = None,
+    device: Device = None,
+) -> None:
+    """Send a recording through the pilot again. Exits 1 if anything is now said otherwise."""
+    import time
+
+    from agent.daemon.ports import open_publisher
+    from agent.daemon.settings import read_config
+    from agent.replay import playing
+    from agent.replay.engine import SAID, Replay
+    from agent.replay.times import parse_time
+
+    changes = read_config(config) if config else {}
+    changes |= {name: value for name, value in (("model", model), ("device", device)) if value}
+    if (jsonl or quiet) and not outbound:
+        changes["scene_period_s"] = 0
+    engine = Replay(changes, parse_time(start), lambda warning: print(f"note: {warning}", file=sys.stderr))
+    shows = [playing.print_json] if jsonl else [] if quiet else [playing.Terminal().show]
+    said = different = 0
+    with ExitStack() as cleanup:
+        replayed, wait = engine.run(_events(file, exercise, cleanup)), time.sleep
+        if outbound:
+            wire = playing.Wire(cleanup.enter_context(open_publisher(outbound, keys)), engine)
+            print(f"waiting for a subscriber on {outbound}", file=sys.stderr, flush=True)
+            wire.wait_for_subscriber()
+            shows, wait, pace = [*shows, wire.show], wire.wait, 1.0 if pace is None else pace
+        for step in playing.paced(replayed, pace, wait) if pace else replayed:
+            for show in shows:
+                show(step)
+            playing.print_differences(step, sys.stderr if jsonl else sys.stdout)
+            said += sum(topic in SAID for topic, _ in step.outputs)
+            different += len(step.differences)
+    verdict = f"; {different or 'none'} differ from the recording" if engine.compares else ""
+    print(f"{said} replies and calls{verdict}", file=sys.stderr)
+    raise typer.Exit(1 if different else 0)
+
+
+def _events(file: Path, exercise: str | None, cleanup: ExitStack) -> "Iterable[Event]":
+    from agent.replay.transcript import read_transcript
+    from bridge.recording import Recording, is_recording
+
+    if is_recording(file):
+        recording = cleanup.enter_context(Recording(file))
+        if exercise is None:
+            return recording.events()
+        return heapq.merge(recording.events("", ["start"]), recording.events(recording.choose(exercise)))
+    events = [event for event in read_transcript(file) if exercise in (None, event.exercise)]
+    if not events:
+        raise PilotseatError(f"{file} holds no exercise named {exercise!r}")
+    return events
+
+
+@app.command()
+def debrief(
+    file: RecordingFile,
+    exercise: Exercise = None,
+    out: Annotated[Path, typer.Option(help="The report. The CSV goes beside it.")] = Path("debrief.html"),
+    language: Annotated[Literal["zh", "en"] | None, typer.Option(show_default="the one most spoken")] = None,
+    start: From = "0",
+    end: Annotated[str | None, typer.Option("--to", help="End this far into the exercise.")] = None,
+) -> None:
+    """Turn a recording into a report for the debriefing, as one HTML file, and its transcript as CSV."""
+    from agent.debrief import write_debrief
+    from agent.replay.times import parse_time
+
+    span_s = (parse_time(start), parse_time(end) if end else float("inf"))
+    for path in write_debrief(file, out, exercise, language, span_s):
+        print(path)
+
+
+@app.command()
+def pairs(
+    file: RecordingFile,
+    out: Annotated[Path, typer.Option(help="The CSV file to make.")] = Path("pairs.csv"),
+    exercise: Annotated[str | None, typer.Option(help="Only this exercise.")] = None,
+) -> None:
+    """Export a recording's instructions and readbacks as CSV, to correct and fine-tune on."""
+    from agent.replay import pairs as export
+    from bridge.recording import Recording
+    from bridge.tables import ENCODING, write_table
+
+    if out.exists():
+        raise PilotseatError(f"{out} exists and may hold corrections; pass another --out")
+    with Recording(file) as recording:
+        rows = export.pairs(recording, exercise and recording.choose(exercise))
+        with out.open("x", encoding=ENCODING, newline="") as table:
+            print(f"{write_table(table, export.COLUMNS, rows)} pairs in {out}")

@@ -1,0 +1,138 @@
+"""The report, as one HTML file with no scripts, and its transcript as CSV."""
+
+import math
+import tomllib
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from agent.debrief import figures
+from agent.debrief.review import Review
+from agent.phraseology.phrases import say
+from agent.phraseology.words import Language, join
+from agent.replay.times import clock
+from bridge.commands import Command
+from bridge.errors import PilotseatError
+from bridge.messages import Fields
+from bridge.recording import Recording
+from bridge.tables import ENCODING, write_table
+
+FOLDER = Path(__file__).parent
+WHOLE = (0.0, math.inf)
+LANES = 40
+PROFILES = 48
+SCENES = 8
+HTML_START = "<!doctype html><!-- pilotseat debrief -->"
+COLUMNS = (
+    *("time", "elapsed_s", "seq", "frequency", "callsign", "instruction", "reply", "kind", "departures"),
+    *("standard_wording", "injected_error", "caught", "caught_after_s", "predicted_conflict", "airtime_s"),
+)
+
+
+def debrief_html(path: Path, exercise: str | None = None, language: Language | None = None) -> str:
+    with Recording(path) as recording:
+        review = Review(recording, exercise, WHOLE)
+    return _render(review, language or review.language)
+
+
+def write_debrief(
+    path: Path,
+    out: Path,
+    exercise: str | None = None,
+    language: Language | None = None,
+    span_s: tuple[float, float] = WHOLE,
+) -> tuple[Path, Path]:
+    """Write the report and, beside it, the CSV. Only an earlier debrief is ever replaced."""
+    table = out.with_suffix(".csv")
+    if out == table:
+        raise PilotseatError(f"--out names the HTML report, such as {out.with_suffix('.html')}; the CSV goes beside it")
+    _check_replaceable(out, HTML_START.encode())
+    _check_replaceable(table, ",".join(COLUMNS).encode(ENCODING))
+    with Recording(path) as recording:
+        review = Review(recording, exercise, span_s)
+    if review.start_s > review.end_s:
+        raise PilotseatError(f"--from {clock(review.start_s)} is after the end, {clock(review.end_s)}")
+    language = language or review.language
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(_render(review, language), encoding="utf-8")
+    with table.open("w", encoding=ENCODING, newline="") as file:
+        write_table(file, COLUMNS, _rows(review, _wording(language)))
+    return out, table
+
+
+def _check_replaceable(path: Path, start: bytes) -> None:
+    if path.exists():
+        with path.open("rb") as file:
+            if not start.startswith(file.read(len(start))):
+                raise PilotseatError(f"{path} exists and is not a debrief; pass another --out")
+
+
+def _wording(language: Language) -> dict[str, str]:
+    both = tomllib.loads((FOLDER / "wording.toml").read_text(encoding="utf-8"))
+    return {key: forms[language == "zh"] for key, forms in both.items()}
+
+
+def _rows(review: Review, wording: dict[str, str]) -> Iterator[tuple[object, ...]]:
+    for each in review.exchanges:
+        said = each.said
+        yield (
+            *(clock(each.elapsed_s), round(each.elapsed_s, 1), said["seq"], said["frequency"], said["callsign"]),
+            *(each.instruction, said["text"], said["kind"] if "id" in said else "call"),
+            "; ".join(wording[kind].format(words) for kind, words in each.departures),
+            *(each.standard, each.error, each.caught if each.error else None, each.caught_after_s),
+            " ".join(conflict["other"] for conflict in each.conflicts),
+            round(each.airtime_s, 1),
+        )
+
+
+def _render(review: Review, language: Language) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER / "templates"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(clock=clock, utc=_utc, percent="{:.0%}".format, deed=lambda deed: _deed(deed, language))
+    environment.globals.update(Plan=figures.Plan, Scale=figures.Scale, t=_wording(language), language=language)
+    return HTML_START + environment.get_template("report.html").render(review=review, **_views(review))
+
+
+def _views(review: Review) -> dict[str, Any]:
+    exchanges = review.exchanges
+    units = Counter(each["unit"] for one in exchanges for each in one.said["commands"] if each["action"] == "level")
+    metric = units["m"] > units["ft"] if units else review.language == "zh"
+    busiest = {name for name, _ in Counter(one.said["callsign"] for one in exchanges).most_common(LANES)}
+    routes = figures.routes(review.tracks)
+    outline = review.chart.get("sector", [])
+    # The busiest spells of each label in turn, so that a rare label is not crowded out.
+    ranks: Counter[str] = Counter()
+    ranked = []
+    for spell in sorted(review.spells, key=lambda spell: -spell.scene["aircraft_count"]):
+        ranks[spell.label] += 1
+        ranked.append((ranks[spell.label], spell.start_s, spell))
+    shown = [spell for *_, spell in sorted(ranked, key=lambda entry: entry[:2])[:SCENES]]
+    return {
+        "instructions": [one for one in exchanges if "id" in one.said],
+        "lanes": list(dict.fromkeys(name for one in exchanges if (name := one.said["callsign"]) and name in busiest)),
+        "routes": routes,
+        "plan": figures.Plan([at for _, route in routes for at in route] + outline, 1000, 720, 40),
+        "metric": metric,
+        "profiles": figures.profiles(review, metric, PROFILES),
+        "loads": figures.frequency_load(review),
+        "labels": sorted(ranks),
+        "scenes": sorted(shown, key=lambda spell: spell.start_s),
+    }
+
+
+def _utc(unix_s: float) -> str:
+    return datetime.fromtimestamp(unix_s, UTC).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def _deed(deed: Fields, language: Language) -> str:
+    """What was done in a past scene, in the report's language."""
+    parts = [say(Command.model_validate(command), language) for command in deed["commands"]]
+    return join(parts, language).text or str(deed["text"])

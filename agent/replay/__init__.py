@@ -1,0 +1,1 @@
+"""Sends a recording, or a plain transcript, through the pilot again."""

@@ -1,0 +1,40 @@
+"""A recording's instructions beside their readbacks, to be corrected in a spreadsheet and fine-tuned on."""
+
+from collections.abc import Iterator
+
+from agent.phraseology.phrases import say
+from agent.phraseology.words import join
+from agent.pilot.dialogue import DIALOGUE
+from agent.readback.heard import Heard
+from agent.replay.steps import steps
+from bridge.recording import Recording
+
+COLUMNS = ("instruction", "readback", "check", "pilot_said", "language", "exercise", "seq")
+
+
+def pairs(recording: Recording, exercise: str | None = None) -> Iterator[tuple[object, ...]]:
+    """A row for each different pair.
+
+    The readback is that of what was understood, never what the pilot made of it, so it holds no injected error.
+    It is left empty wherever it would teach the wrong thing, and `check` says why.
+    """
+    seen: set[tuple[str, str]] = set()
+    for step in steps(recording.events(exercise, ("instruction", "heard", "reply"))):
+        heard, (reply,) = step.heard, step.recorded("reply")
+        check, readback = _fault(heard), ""
+        if not check:
+            parts = [say(command, heard.language) for command in heard.commands]
+            readback = join([*parts, heard.addressees[0].words], heard.language).text
+        if (pair := (reply["instruction"], readback)) not in seen:
+            seen.add(pair)
+            yield (*pair, check, reply["text"], heard.language, reply["exercise"], reply["seq"])
+
+
+def _fault(heard: Heard) -> str:
+    if len(heard.addressees) != 1:
+        return "no one aircraft was addressed"
+    if heard.doubts or heard.unknown_fixes:
+        return f"not understood: {', '.join((*heard.doubts, *heard.unknown_fixes))}"
+    if any(command.action in DIALOGUE for command in heard.commands):
+        return "part of a dialogue"
+    return "" if any(say(command, heard.language).text for command in heard.commands) else "nothing to read back"

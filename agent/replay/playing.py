@@ -1,0 +1,123 @@
+"""Where a replay goes, and how fast: to the terminal, as JSON Lines, or onto the wire."""
+
+import json
+import sys
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from typing import TextIO
+
+import zmq
+
+from agent.daemon.loop import HEARTBEAT_S
+from agent.daemon.seat import Output
+from agent.replay.engine import COMPARED, SAID, Replay, Replayed
+from agent.replay.times import clock
+from bridge import messages
+from bridge.messages import TOPICS, Fields
+from bridge.sockets import Socket, waiting
+
+
+def paced(replayed: Iterable[Replayed], pace: float, wait: Callable[[float], None] = time.sleep) -> Iterator[Replayed]:
+    """Hold each step until its time, at `pace` times its exercise's own."""
+    origins: dict[str, float] = {}
+    for step in replayed:
+        offset_s = step.cause.elapsed_s / pace
+        due = origins.setdefault(step.cause.exercise, time.monotonic() - offset_s) + offset_s
+        wait(max(due - time.monotonic(), 0.0))
+        yield step
+
+
+def print_json(step: Replayed) -> None:
+    for topic, fields in step.outputs:
+        if topic == "reply":
+            print(json.dumps({"exercise": step.cause.exercise, **fields}, ensure_ascii=False), flush=True)
+
+
+def print_differences(step: Replayed, file: TextIO) -> None:
+    for then, now in step.differences:
+        said = (then or now or {}).get("instruction", "(the pilot speaks first)")
+        _line(step, "DIFFERS", said, file)
+        changed = [name for name in COMPARED if then and now and then.get(name) != now.get(name)]
+        shown = [name for name in changed if name != "spoken" or "text" not in changed] or ["text"]
+        for title, fields in (("  was", then), ("  now", now)):
+            values = json.dumps({name: fields.get(name) for name in shown}, ensure_ascii=False) if fields else "nothing"
+            _line(step, title, values, file)
+
+
+class Terminal:
+    """The radio log, with the instructor's notes and each change of scene."""
+
+    def __init__(self) -> None:
+        self._labels: dict[str, str] = {}
+
+    def show(self, step: Replayed) -> None:
+        for topic, fields in step.outputs:
+            if topic == "reply":
+                _line(step, "ATC", fields["instruction"], sys.stdout)
+            if topic in SAID:
+                _line(step, "pilot", fields["text"] or "(silence)", sys.stdout)
+            elif topic == "instructor" and fields["event"] != "settings":
+                _line(step, "note", fields["message"], sys.stdout)
+            elif topic == "scene" and self._labels.get(step.cause.exercise) != fields["label"]:
+                self._labels[step.cause.exercise] = fields["label"]
+                _line(step, "scene", fields["label"], sys.stdout)
+
+
+def _line(step: Replayed, who: str, text: str, file: TextIO) -> None:
+    where = "" if step.cause.exercise == messages.DEFAULT_EXERCISE else f" [{step.cause.exercise}]"
+    line = f"{clock(step.cause.elapsed_s)}{where} {who:<7} {text}"
+    print("".join(char if char.isprintable() else " " for char in line), file=file, flush=True)
+
+
+class Wire:
+    """Publishes as a daemon would, numbering from 1. It waits for a slow subscriber, since nobody can ask again."""
+
+    def __init__(self, socket: Socket, replay: Replay) -> None:
+        self._socket, self._replay = socket, replay
+        socket.setsockopt(zmq.XPUB_NODROP, 1)
+        socket.setsockopt(zmq.XPUB_VERBOSE, 1)
+        socket.linger = 5000
+        self._seq: dict[str, int] = {}
+        self._run = uuid.uuid4().hex
+        self._beat_at = 0.0
+
+    def wait_for_subscriber(self) -> None:
+        self._socket.poll()
+        self.wait(0.2)  # for the rest of its subscriptions
+
+    def wait(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while True:
+            if self._socket.poll(max(min(until, self._beat_at) - time.monotonic(), 0.0) * 1000):
+                list(waiting(self._socket))
+                for exercise in self._seq:
+                    self._publish(exercise, self._replay.status(exercise))
+                self._beat_at = 0.0
+            if time.monotonic() >= self._beat_at:
+                self._beat_at = time.monotonic() + HEARTBEAT_S
+                stream = {"run": self._run, "recording_id": self._run, "seq": self._seq, "exercises": list(self._seq)}
+                self._send("heartbeat", {"ready": False, "recording": False, "replay": True, **stream})
+            if time.monotonic() >= until:
+                return
+
+    def show(self, step: Replayed) -> None:
+        exercise = step.cause.exercise
+        self.wait(0)
+        if exercise not in self._seq:
+            self._seq[exercise] = 0
+            self._publish(exercise, self._replay.status(exercise))
+        if (echo := f"echo.{step.cause.topic}") in TOPICS:
+            self._socket.send_multipart([echo.encode(), step.cause.body])
+        self._publish(exercise, step.outputs)
+
+    def _publish(self, exercise: str, outputs: list[Output]) -> None:
+        renumbered: dict[int, int] = {}
+        for topic, fields in outputs:
+            if topic in SAID:
+                self._seq[exercise] = renumbered[fields["seq"]] = self._seq[exercise] + 1
+            seq = {"seq": renumbered[fields["seq"]]} if "seq" in fields else {}
+            self._send(topic, {"exercise": exercise, **fields, **seq})
+
+    def _send(self, topic: str, fields: Fields) -> None:
+        self._socket.send_multipart([topic.encode(), messages.pack(fields)])
