@@ -1,0 +1,213 @@
+"""Whether a clearance would lose separation: each aircraft is flown ahead on what it has been told."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent.pilot.memory import Clearance, Memory
+from agent.pilot.questions import LEVEL_FPM
+from agent.pilot.settings import Setup
+from bridge import performance
+from bridge.chart import Chart
+from bridge.clearances import number
+from bridge.geometry import Position, along_and_right, offset_nm, turn_to
+from bridge.traffic import Aircraft
+
+MOVING_CHANNELS = frozenset({"level", "rate", "lateral", "speed"})
+AIRBORNE_KT = 60
+SAMPLES = 61
+# Adjacent metric levels can be 900 ft apart, and are separated.
+LEVEL_TOLERANCE_FT = 110
+# A clearance this recent may not show in the traffic yet.
+REACTION_S = 20
+# By then any turn is over, and the track is a better guide than a clearance that may have lapsed.
+TURN_S = 150
+
+
+class Conflict(NamedTuple):
+    other: str
+    in_s: int
+    distance_nm: float
+    vertical_ft: int
+
+
+class State(NamedTuple):
+    aircraft: Aircraft
+    position: Position
+    altitude_ft: float
+    track_deg: float
+    speed_kt: float
+
+
+class Intent(NamedTuple):
+    """One aircraft's path: a turn, a change of level and a change of speed, all begun now."""
+
+    east_nm: float
+    north_nm: float
+    track_deg: float
+    turn_deg: float
+    turn_deg_s: float
+    altitude_ft: float
+    climb_ft: float
+    rate_ft_s: float
+    speed_kt: float
+    speed_change_kt: float
+    kt_per_ft: float  # at one indicated speed, true speed grows with height
+
+
+def _state(aircraft: Aircraft) -> State | None:
+    lat, lon, feet = aircraft.lat, aircraft.lon, aircraft.altitude_ft
+    track, speed = aircraft.track_deg, aircraft.groundspeed_kt
+    if lat is None or lon is None or feet is None or track is None or speed is None:
+        return None
+    return State(aircraft, (lat, lon), feet, track, speed) if AIRBORNE_KT <= speed < 2000 and abs(feet) < 1e5 else None
+
+
+def _vertical(state: State, cleared: Mapping[str, Clearance], memory: Memory, span_s: float) -> tuple[float, float]:
+    """Feet to climb, and the rate in feet a minute."""
+    observed = state.aircraft.vertical_rate_fpm or 0
+    level, rate = cleared.get("level"), cleared.get("rate")
+    if level and level.command.action == "level_off" and memory.since(level.time) < REACTION_S:
+        return 0, 0
+    if level and level.command.feet is not None:
+        to_go = level.command.feet - state.altitude_ft
+        begun = observed * to_go > 0 and abs(observed) > LEVEL_FPM
+        recent = min(memory.since(given.time) for given in (level, rate or level)) < REACTION_S
+        if recent and (begun or not level.command.when):
+            kind = performance.performance_of(state.aircraft.type)
+            usual = kind.usual_rate_fpm(state.altitude_ft, level.command.feet)
+            return to_go, (number(rate.command) or usual * performance.EXPEDITE) if rate else usual
+        if begun or abs(to_go) < 200:
+            return to_go, abs(observed)
+    if abs(observed) <= LEVEL_FPM:
+        return 0, 0
+    return max(observed * span_s / 60, -max(state.altitude_ft, 0)), min(abs(observed), 20_000)
+
+
+def _turn_onto(state: State, fix: Position, side: str | None) -> float:
+    """The turn after which the fix is dead ahead."""
+    ahead, right = along_and_right(state.position, state.track_deg, fix)
+    bearing = turn_to(0, math.degrees(math.atan2(right, ahead)), side)
+    radius = performance.turn_radius_nm(state.speed_kt)
+    across = right * math.copysign(1, bearing) - radius  # from the centre of the turn
+    reach = math.hypot(ahead, across)
+    if reach <= radius or abs(bearing) < 1:
+        return bearing
+    return math.copysign(math.degrees(math.atan2(across, ahead) + math.asin(radius / reach)) % 360, bearing)
+
+
+def _turn(state: State, lateral: Clearance | None, memory: Memory, chart: Chart | None) -> float:
+    if lateral is None or lateral.command.when or memory.since(lateral.time) > TURN_S:
+        return 0
+    command = lateral.command
+    if command.action in ("direct", "hold"):
+        fix = chart.fixes.get(str(command.value)) if chart else None
+        if fix is None:
+            return 0
+        turn = _turn_onto(state, fix, command.direction if command.action == "direct" else None)
+    elif command.action == "heading":
+        turn = turn_to(state.track_deg, number(command) + (chart.variation_deg if chart else 0), command.direction)
+    elif command.action == "turn" and lateral.track_deg is not None:
+        target = lateral.track_deg + number(command) * (-1 if command.direction == "left" else 1)
+        turn = turn_to(state.track_deg, target, command.direction)
+    else:
+        return 0
+    # Drift can leave the track just past the heading, which is not a circle still to fly.
+    return 0 if abs(turn) > 330 and memory.since(lateral.time) > REACTION_S else turn
+
+
+def _speeds(state: State, speed: Clearance | None, level_ft: float) -> tuple[float, float]:
+    """The change of true speed that was ordered, and the change for each foot climbed. Wind is taken to stay."""
+    now_ft, reported = state.altitude_ft, getattr(state.aircraft, "airspeed_kt", None)
+    if reported is not None and 0 < reported < 2000:
+        indicated = reported
+    else:
+        indicated = performance.indicated_kt(state.speed_kt / performance.sound_kt(now_ft), now_ft)
+    kind = performance.performance_of(state.aircraft.type)
+    here, there = indicated, kind.unassigned_kt(indicated, level_ft)
+    if speed and speed.command.action == "speed" and not speed.command.when:
+        ordered = [performance.cleared_kt(speed.command, feet) for feet in (now_ft, level_ft)]
+        bound = {"at_least": max, "at_most": min}.get(speed.command.bound or "")
+        here, there = (bound(knots, indicated) if bound else knots for knots in ordered)
+    there = min(there, kind.speeds_kt(level_ft)[1])
+    true_here = performance.true_kt(here, now_ft)
+    per_ft = (performance.true_kt(there, level_ft) - true_here) / (level_ft - now_ft) if level_ft != now_ft else 0
+    return true_here - performance.true_kt(indicated, now_ft), per_ft
+
+
+def _paths(intents: list[Intent], times: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+    """East, north and altitude: a row for each aircraft and a column for each time."""
+    east, north, track, turn, turn_rate, feet, climb, rate, speed, change, per_ft = np.array(intents).T[:, :, None]
+    step = times[1]
+    middle = np.maximum(times - step / 2, 0)
+    course = np.radians(track + np.copysign(np.minimum(np.abs(turn), turn_rate * middle), turn))
+    climbed = np.copysign(np.minimum(np.abs(climb), rate * times), climb)
+    gained = np.copysign(np.minimum(np.abs(change), performance.ACCELERATION_KT_S * middle), change)
+    miles = (speed + gained + per_ft * climbed) * (step / 3600)
+    miles[:, 0] = 0
+    return east + (miles * np.sin(course)).cumsum(1), north + (miles * np.cos(course)).cumsum(1), feet + climbed
+
+
+def predict(aircraft: Aircraft, cleared: Mapping[str, Clearance], memory: Memory, setup: Setup) -> Conflict | None:
+    """The first loss of separation if `aircraft` flies `cleared`. A pair that has already lost it is left out."""
+    own, settings = _state(aircraft), setup.settings
+    if own is None or not memory.traffic:
+        return None
+    span_s, apart_ft = settings.look_ahead_s, settings.separation_ft - LEVEL_TOLERANCE_FT
+
+    def intent(state: State, held: Mapping[str, Clearance], climb_ft: float, rate_fpm: float) -> Intent:
+        return Intent(
+            *offset_nm(own.position, state.position),
+            state.track_deg,
+            _turn(state, held.get("lateral"), memory, setup.chart),
+            performance.turn_rate_deg_s(state.speed_kt),
+            state.altitude_ft,
+            climb_ft,
+            rate_fpm / 60,
+            state.speed_kt,
+            *_speeds(state, held.get("speed"), state.altitude_ft + climb_ft),
+        )
+
+    intents, callsigns = [intent(own, cleared, *_vertical(own, cleared, memory, span_s))], []
+    low, high = sorted((own.altitude_ft, own.altitude_ft + intents[0].climb_ft))
+    for state in _within_reach(own, memory.traffic, span_s, settings.separation_nm):
+        flight = memory.flights.get(state.aircraft.callsign)
+        held = flight.cleared if flight else {}
+        climb_ft, rate_fpm = _vertical(state, held, memory, span_s)
+        bottom, top = sorted((state.altitude_ft, state.altitude_ft + climb_ft))
+        if bottom < high + apart_ft and top > low - apart_ft:
+            intents.append(intent(state, held, climb_ft, rate_fpm))
+            callsigns.append(state.aircraft.callsign)
+    if not callsigns:
+        return None
+    times = np.linspace(0, span_s, max(SAMPLES, round(span_s / 3) + 1))
+    east, north, feet = _paths(intents, times)
+    miles, vertical = np.hypot(east[1:] - east[0], north[1:] - north[0]), np.abs(feet[1:] - feet[0])
+    lost = (miles < settings.separation_nm) & (vertical < apart_ft)
+    lost[lost[:, 0]] = False
+    if not lost.any():
+        return None
+    first = int(lost.any(0).argmax())
+    other = int(lost[:, first].argmax())
+    closest = np.where(lost[other], miles[other], np.inf).argmin()
+    distance_nm = round(float(miles[other, closest]), 1)
+    return Conflict(callsigns[other], round(times[first]), distance_nm, round(vertical[other, closest]))
+
+
+def _within_reach(own: State, traffic: tuple[Aircraft, ...], span_s: float, separation_nm: float) -> list[State]:
+    """The airborne traffic that could come near, in a box that allows for speeding up."""
+    lat, lon = own.position
+    reach_deg = ((1.2 * own.speed_kt + 650) * span_s / 3600 + separation_nm) / 60
+    south, north, wide_deg = lat - reach_deg, lat + reach_deg, reach_deg / max(math.cos(math.radians(lat)), 0.01)
+    near = (
+        _state(other)
+        for other in traffic
+        if (other_lat := other.lat) is not None
+        and south < other_lat < north
+        and abs(((other.lon or 0) - lon + 180) % 360 - 180) < wide_deg
+        and other.callsign != own.aircraft.callsign
+    )
+    return [state for state in near if state]

@@ -1,0 +1,43 @@
+"""Bearings and distances over the few hundred miles of a sector. Bearings are true, in degrees."""
+
+import math
+
+Position = tuple[float, float]  # latitude, longitude
+
+
+def turn_to(from_deg: float, to_deg: float, side: str | None = None) -> float:
+    """The turn between two bearings, right positive: to the given side, or else the short way."""
+    short = (to_deg - from_deg + 180) % 360 - 180
+    # A heading a hair to the other side is the present one, not a full circle.
+    if side == "right" and short < -3:
+        return short + 360
+    if side == "left" and short > 3:
+        return short - 360
+    return short
+
+
+def offset_nm(origin: Position, point: Position) -> tuple[float, float]:
+    """How far east and north of `origin` the point lies."""
+    east = (point[1] - origin[1] + 180) % 360 - 180
+    return 60 * east * math.cos(math.radians((origin[0] + point[0]) / 2)), 60 * (point[0] - origin[0])
+
+
+def distance_nm(origin: Position, point: Position) -> float:
+    return math.hypot(*offset_nm(origin, point))
+
+
+def bearing_deg(origin: Position, point: Position) -> float:
+    return math.degrees(math.atan2(*offset_nm(origin, point))) % 360
+
+
+def along_and_right(origin: Position, course_deg: float, point: Position) -> tuple[float, float]:
+    """How many miles the point lies along a course from `origin`, and to the right of it."""
+    east, north = offset_nm(origin, point)
+    sin, cos = math.sin(math.radians(course_deg)), math.cos(math.radians(course_deg))
+    return east * sin + north * cos, east * cos - north * sin
+
+
+def moved(origin: Position, course_deg: float, miles: float) -> Position:
+    lat = origin[0] + miles * math.cos(math.radians(course_deg)) / 60
+    east = miles * math.sin(math.radians(course_deg))
+    return lat, origin[1] + east / 60 / math.cos(math.radians((origin[0] + lat) / 2))
