@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 Value = int | float | str | list[str] | None
+Datum = Literal["qnh", "standard"]
 
 
 class _Sparse(BaseModel):
@@ -37,6 +38,8 @@ class Condition(_Sparse):
     value: Value = None
     unit: str | None = None
     feet: int | None = None
+    datum: Datum | None = None
+    name: str | None = None
 
 
 class Command(_Sparse):
@@ -47,12 +50,13 @@ class Command(_Sparse):
     unit: str | None = None
     feet: int | None = None
     direction: str | None = None
-    datum: Literal["qnh", "standard"] | None = None  # `standard` with `ft` is a flight level
+    datum: Datum | None = None  # `standard` with `ft` is a flight level
     maintain: bool | None = None  # said as "descend and maintain" or 保持
     bound: Literal["at_least", "at_most"] | None = None
     type: str | None = None  # of an approach: ILS, RNAV, RNP, visual, localizer, VOR, NDB
     station: str | None = None  # whom to contact
-    fix: str | None = None  # of a crossing restriction
+    fix: str | None = None  # of a crossing restriction, or that a level is to be reached by
+    name: str | None = None  # the place name that the fix goes by, where it has one
     runway: str | None = None  # that a taxi route leads to
     when: Condition | None = None
     until: Condition | None = None

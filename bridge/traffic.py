@@ -19,6 +19,8 @@ class Aircraft(BaseModel):
     lon: Annotated[float, Field(ge=-180, le=360)] | None = None
     altitude_ft: float | None = None
     track_deg: float | None = None
+    heading_deg: float | None = None  # magnetic
+    airspeed_kt: float | None = None  # indicated
     groundspeed_kt: float | None = None
     vertical_rate_fpm: float | None = None
     type: Name | None = None

@@ -7,8 +7,6 @@ from agent.phraseology.words import Language, Words
 from bridge.commands import Command
 from bridge.traffic import Aircraft
 
-MAX_TEXT = 1000
-
 
 @dataclass(frozen=True)
 class Transmission:

@@ -1,0 +1,75 @@
+"""`pilotseat readback`: replies to single instructions, with no daemon."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, get_args
+
+import typer
+
+from agent.cli._options import Device, Model
+from bridge.errors import PilotseatError
+
+if TYPE_CHECKING:
+    from agent.readback.listener import Listener
+
+app = typer.Typer()
+
+
+@app.command()
+def readback(
+    text: Annotated[str | None, typer.Argument(help="The controller's words, with the callsign.")] = None,
+    jsonl: Annotated[bool, typer.Option("--jsonl", help="Read a JSON request a line; write a reply a line.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole reply, with its commands.")] = False,
+    model: Model = None,
+    device: Device = None,
+    airlines: Annotated[Path | None, typer.Option(help="More airlines, as a table.")] = None,
+) -> None:
+    """Print the pilot's reply to one instruction."""
+    if jsonl == (text is not None):
+        raise PilotseatError("give either an instruction or --jsonl")
+
+    from agent.daemon.monitoring import configure_logs
+    from agent.readback import runtime
+    from agent.readback.listener import Listener
+    from agent.request import parse_request, reply_to
+
+    chosen = next((name for name in get_args(runtime.Device) if name == (device or "auto")), None)
+    if chosen is None:
+        raise PilotseatError(f"the device is auto, cpu or cuda, not {device}")
+    configure_logs("warning")
+    listener = Listener(model, chosen, airlines)
+    if text is None:
+        raise typer.Exit(_serve_lines(listener))
+    reply = reply_to(parse_request({"text": text}), listener)
+    if as_json:
+        print(reply.model_dump_json())
+    elif reply.kind == "silence":
+        print("(silence: no aircraft was addressed)")
+    else:
+        print(reply.text)
+
+
+def _serve_lines(listener: "Listener") -> int:
+    """A bad line gets a line with `error`, so that the replies stay in step, and makes the exit status 1."""
+    import json
+
+    from agent.request import parse_request, reply_to
+    from bridge.messages import MAX_MESSAGE_BYTES
+
+    status = number = 0
+    while line := sys.stdin.buffer.readline(MAX_MESSAGE_BYTES + 1):
+        number += 1
+        try:
+            if len(line) > MAX_MESSAGE_BYTES:
+                while line and not line.endswith(b"\n"):
+                    line = sys.stdin.buffer.readline(MAX_MESSAGE_BYTES)
+                raise PilotseatError(f"a request has at most {MAX_MESSAGE_BYTES} bytes")
+            if not line.strip():
+                continue
+            answer = reply_to(parse_request(line.removeprefix(b"\xef\xbb\xbf")), listener).model_dump_json()
+        except PilotseatError as error:
+            print(f"error: line {number}: {error}", file=sys.stderr)
+            answer, status = json.dumps({"error": f"line {number}: {error}"}), 1
+        sys.stdout.buffer.write(answer.encode() + b"\n")
+        sys.stdout.buffer.flush()
+    return status

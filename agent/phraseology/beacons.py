@@ -1,0 +1,26 @@
+"""Chinese beacons by their place names, for when the simulator gives no `fix_names`."""
+
+BEACONS = {
+    "大王庄": "VYK",
+    "怀柔": "HUR",
+    "泊头": "BTO",
+    "魏县": "WXI",
+    "周口": "ZHO",
+    "邳县": "PIX",
+    "无锡": "VMB",
+    "南汇": "NHW",
+    "横沙": "HSH",
+    "九亭": "JTN",
+    "南浔": "NXD",
+    "庵东": "AND",
+    "嵊县": "SHZ",
+    "桐庐": "TOL",
+    "龙口": "LKO",
+    "醴陵": "LIG",
+    "英德": "YIN",
+    "石龙": "SHL",
+    "平洲": "POU",
+    "高要": "GYA",
+    "观澜": "GLN",
+    "金堂": "JTG",
+}

@@ -1,0 +1,126 @@
+"""Airlines by their codes and names, and a callsign as the pilot writes and says it."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from agent.phraseology.numbers import count, spell
+from agent.phraseology.tokens import language_of, normalise, tokenize
+from agent.phraseology.words import Language, Words
+from bridge.errors import PilotseatError
+from bridge.tables import find_table
+from bridge.traffic import Aircraft
+
+MAX_AIRLINES = 20_000
+_COLUMNS = ("icao", "iata", "telephony", "chinese", "other_names")
+
+
+class Airline(NamedTuple):
+    icao: str
+    iata: str = ""
+    telephony: str = ""
+    chinese: str = ""
+    other_names: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.telephony, self.chinese, *self.other_names) if name]
+
+
+class Callsign(NamedTuple):
+    """A callsign taken apart, with every name that a controller may use for it."""
+
+    name: str  # the radio name; empty for a registration that is spelled out
+    chinese: str
+    flight: str  # what follows the name: the flight number or the registration
+    names: tuple[str, ...]
+    codes: tuple[str, ...]
+    wake: str  # "heavy", "super" or nothing
+    registration: bool
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\W_]", "", normalise(name).lower())
+
+
+def _read(path: Path) -> Iterator[Airline]:
+    table = find_table(path, _COLUMNS)
+    if "icao" not in table.columns or not {"telephony", "chinese"} & set(table.columns):
+        raise PilotseatError(f"{path}: an airline table needs the column icao, and telephony or chinese")
+    for count_so_far, (line, row) in enumerate(table.rows()):
+        icao, iata, telephony, chinese, others = (" ".join(row.get(column, "").split()) for column in _COLUMNS)
+        if not re.fullmatch("[A-Za-z]{3}", icao):
+            raise PilotseatError(f"{path}, line {line}: the ICAO code {icao!r} is not three letters")
+        if re.search(r"\d", telephony + chinese):
+            raise PilotseatError(f"{path}, line {line}: write the digits in a radio name as words")
+        if count_so_far == MAX_AIRLINES:
+            raise PilotseatError(f"{path}: more than {MAX_AIRLINES} airlines")
+        other_names = tuple(name.strip() for name in others.split("/") if name.strip())
+        yield Airline(icao.upper(), iata.upper(), telephony, chinese, other_names)
+
+
+class Airlines:
+    """The built-in table, with the rows of `extra` added or put in place of those with the same ICAO code."""
+
+    def __init__(self, extra: Path | None = None) -> None:
+        files = [Path(__file__).with_name("airlines.csv"), *([extra] if extra else [])]
+        self.by_icao = {airline.icao: airline for file in files for airline in _read(file)}
+        airlines = self.by_icao.values()
+        self.by_code = {airline.iata: airline for airline in airlines if airline.iata} | self.by_icao
+        self.by_name = {name_key(name): airline for airline in airlines for name in airline.names}
+        self.callsign = lru_cache(maxsize=16_384)(self._callsign)
+
+    def _callsign(self, callsign: str, telephony: str | None) -> Callsign:
+        code = re.sub("[^A-Z0-9]", "", normalise(callsign).upper())
+        said = tokenize(telephony or "")
+        wake = said[-1].key if said and said[-1].key in ("heavy", "super") else ""
+        first_digit = next((at for at, token in enumerate(said) if at and token.is_digit), len(said))
+        given = normalise(telephony or "")[: said[first_digit].start].strip() if first_digit < len(said) else ""
+        if re.search(r"\d", given) or all(
+            token.exact for token in said[:first_digit] if token.form == 0 and token.word
+        ):
+            given = given if given.isalpha() and given.isupper() else ""  # an initialism, not a spelled registration
+
+        flight = re.fullmatch(r"([A-Z]{3,4}|[A-Z0-9]{2}(?<!\d\d))(\d\w*)", code)
+        if not flight or (
+            re.fullmatch(r"[NB]\d\w*", code) and not (len(code) == 6 and code[:2] in self.by_code and given)
+        ):
+            names = (given,) if given else ()
+            return Callsign("", "", code, names, (), wake, registration=True)
+        airline = self.by_code.get(flight[1], Airline(flight[1]))
+        in_chinese = language_of(given) == "zh"
+        name = ("" if in_chinese else given) or airline.telephony or flight[1]
+        chinese = given if in_chinese else airline.chinese or name
+        names = tuple(dict.fromkeys([name, chinese, *airline.names]))
+        return Callsign(name, chinese, flight[2], names, (airline.icao, airline.iata), wake, registration=False)
+
+    def words(self, aircraft: Aircraft, language: Language, heavy: bool = False) -> Words:
+        callsign = self.callsign(aircraft.callsign, aircraft.telephony)
+        flight = spell(callsign.flight, language)
+        wake = callsign.wake or ("heavy" if heavy else "")
+        if language == "zh":
+            name = callsign.chinese
+            said = spell(name, "en").spoken + " " if name.isupper() and name.isascii() else name
+            wake = "重型" if wake else ""
+            return Words(name + flight.text + wake, (said + flight.spoken + wake).strip())
+        if not callsign.registration and (re.search(r"\d\d", aircraft.telephony or "") or flight.text[1:] == "000"):
+            flight = Words(flight.text, in_groups(flight.text))
+        said = spell(callsign.name, "en").spoken if re.search(r"\d", callsign.name) else callsign.name
+        return Words(f"{callsign.name} {flight.text} {wake}".strip(), f"{said} {flight.spoken} {wake}".strip())
+
+
+def in_groups(flight: str) -> str:
+    """A flight number the American way: "thirty seven twenty nine", "five thousand", "six zero eight"."""
+    digits, letters = re.findall(r"(\d*)(.*)", flight)[0]
+    if re.fullmatch("[1-9]0?00", digits):
+        groups = [count(int(digits), "en").spoken]
+    else:
+        pairs = [pair for pair in (digits[:-2], digits[-2:]) if pair]
+        groups = [
+            (spell(pair, "en") if pair[0] == "0" or len(pair) > 2 else count(int(pair), "en")).spoken for pair in pairs
+        ]
+        if len(pairs) == 2 and pairs[1] == "00":
+            groups[1] = "hundred"
+    return " ".join([*groups, spell(letters, "en").spoken]).strip()

@@ -1,0 +1,114 @@
+"""From a standard readback, as a list of phrases with their values, to commands."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agent.phraseology.slots import Fields
+from agent.phraseology.table import IN_PARTS, MODIFIERS, Phrase
+from agent.phraseology.tokens import Token
+from agent.phraseology.words import Language
+from bridge.commands import Command
+
+MANOEUVRES = frozenset({"level", "vertical_rate", "heading", "turn", "speed", "direct", "offset"})
+# These take the runway named anywhere in the transmission.
+ON_A_RUNWAY = frozenset({"line_up", "takeoff", "land", "approach", "expect_approach", "intercept"})
+_BOUNDED = frozenset({"level", "vertical_rate", "speed", "cross"})
+
+
+class Item(NamedTuple):
+    """One phrase of a readback with the tokens of its value."""
+
+    phrase: Phrase
+    tokens: Sequence[Token] = ()
+    doubtful: bool = False
+
+
+class Reading(NamedTuple):
+    commands: list[Command]
+    doubts: list[str]  # actions with a doubtful, missing or impossible value
+
+
+def fields_of(item: Item, language: Language) -> Fields | None:
+    """What the item says, or None if that cannot be made out."""
+    phrase = item.phrase
+    if item.doubtful or (phrase.needs_value and not item.tokens):
+        return None
+    value = phrase.slot.read(item.tokens, language) if phrase.slot and item.tokens else {}
+    return None if value is None else phrase.fixed | value
+
+
+def assemble(items: Sequence[Item], language: Language) -> Reading:
+    drafts: list[Fields] = []
+    waiting: list[tuple[Phrase, Fields | None]] = []
+    for item in items:
+        phrase, fields = item.phrase, fields_of(item, language)
+        if phrase.action not in MODIFIERS:
+            draft = _draft_for(phrase, drafts)
+            draft.update(fields or {})
+            draft["doubtful"] = draft.get("doubtful") or fields is None
+            if phrase.action != "runway":
+                while waiting:
+                    _modify(draft, *waiting.pop())
+        elif phrase.forward:
+            waiting.append((phrase, fields))
+        elif drafts:
+            _modify(drafts[-1], phrase, fields)
+    _share_runway(drafts)
+    _share_conditions(drafts)
+    doubts = list(dict.fromkeys(draft["action"] for draft in drafts if draft["doubtful"]))
+    commands: list[Command] = []
+    for command in (Command(**draft) for draft in drafts if draft["action"] not in doubts):
+        if command not in commands:
+            commands.append(command)
+    return Reading(commands, doubts)
+
+
+def _draft_for(phrase: Phrase, drafts: list[Fields]) -> Fields:
+    """The command that a phrase starts or completes."""
+    draft: Fields = {"action": phrase.action}
+    if phrase.action in IN_PARTS and phrase.slot and drafts and drafts[-1]["action"] == phrase.action:
+        if not drafts[-1].get(phrase.slot.field):
+            return drafts[-1]
+        if phrase.action == "cross" and phrase.slot.field == "value":  # a level and a speed at one fix
+            draft["fix"] = drafts[-1].get("fix")
+    if phrase.action == "taxi":
+        draft["value"] = []
+    drafts.append(draft)
+    return draft
+
+
+def _modify(draft: Fields, phrase: Phrase, fields: Fields | None) -> None:
+    if fields is None:
+        # Without its condition a command would be flown too early. A lost limit only shortens the readback.
+        draft["doubtful"] |= phrase.action == "when"
+    elif phrase.action != "detail":
+        draft[phrase.action] = fields
+    elif draft["action"] in _BOUNDED:
+        draft.update(fields)
+
+
+def _share_runway(drafts: list[Fields]) -> None:
+    naming = [draft for draft in drafts if draft["action"] in ON_A_RUNWAY | {"runway"}]
+    named = {draft["value"] for draft in naming if draft.get("value")}
+    lacking = [draft for draft in naming if not draft.get("value") and draft["action"] != "runway"]
+    unclear = len(named) > 1 or any(draft["doubtful"] for draft in naming if draft["action"] == "runway")
+    for draft in lacking:
+        draft["value"] = next(iter(named), None)
+        draft["doubtful"] |= unclear
+    if any(draft["action"] != "runway" for draft in naming) and len(named) <= 1:
+        drafts[:] = [draft for draft in drafts if draft["action"] != "runway"]
+
+
+def _share_conditions(drafts: list[Fields]) -> None:
+    """ "After passing DOGAR" holds for the manoeuvres that follow it, and a route clearance for when airborne."""
+    on_the_ground = any(draft["action"] == "route_clearance" for draft in drafts)
+    running = None
+    for draft in drafts:
+        if draft["action"] not in MANOEUVRES:
+            running = None
+        elif "when" in draft:
+            running = draft["when"] if draft["when"]["event"] in ("airborne", "fix", "level") else None
+        elif running or on_the_ground:
+            draft["when"] = running or {"event": "airborne"}
+        if draft["action"] == "cross":
+            draft["doubtful"] |= not (draft.get("fix") and draft.get("value"))

@@ -1,0 +1,117 @@
+"""Finds the standard phrases in a readback's text, written or spoken."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from agent.phraseology.grammar import Item, fields_of
+from agent.phraseology.table import PHRASES, Phrase
+from agent.phraseology.tokens import Token, tokenize
+from agent.phraseology.words import Language
+
+_VALUE = "{}"
+_LONGEST_VALUE = 24
+Pattern = tuple[str, ...]  # token keys, with _VALUE where the value stands
+
+
+def _spellings(wording: str) -> Iterator[str]:
+    """The wording with and without each of its optional parts."""
+    optional = re.search(r"\[(.*?)\]", wording)
+    if optional is None:
+        yield wording
+    else:
+        for kept in (optional[1], ""):
+            yield from _spellings(wording[: optional.start()] + kept + wording[optional.end() :])
+
+
+@cache
+def _patterns(language: Language) -> dict[str, list[tuple[Pattern, Phrase]]]:
+    """By their first key."""
+    patterns: dict[str, list[tuple[Pattern, Phrase]]] = {}
+    for phrase in PHRASES.values():
+        if phrase.key == "remark" or phrase.key.endswith(("_first", "_last")):
+            continue
+        for spelling in (spelling for wording in phrase.wordings[language] for spelling in _spellings(wording)):
+            before, value, after = spelling.partition(_VALUE)
+            keys = [[token.key for token in tokenize(part) if token.key != ","] for part in (before, after)]
+            pattern = (*keys[0], *([value] if value else []), *keys[1])
+            # A bare number is a frequency only after a station, and never a pressure.
+            if pattern != (_VALUE,) or phrase.key == "frequency":
+                patterns.setdefault(pattern[0], []).append((pattern, phrase))
+            elif language == "zh":
+                patterns.setdefault("修正海压", []).append((("修正海压", _VALUE), phrase))
+    return patterns
+
+
+def _past(keys: Pattern, tokens: Sequence[Token], at: int) -> int | None:
+    """Where the keys end, if they stand at `at`. Pauses may come between them."""
+    for key in keys:
+        at += at < len(tokens) and tokens[at].key == ","
+        if at == len(tokens) or tokens[at].key != key:
+            return None
+        at += 1
+    return at
+
+
+def _value_ends(phrase: Phrase, tokens: Sequence[Token], start: int, language: Language) -> list[int]:
+    assert phrase.slot
+    end = start
+    while end < min(len(tokens), start + _LONGEST_VALUE):
+        token = tokens[end]
+        if phrase.slot.is_name:
+            goes_on = token.key != "," and not (
+                phrase.key == "contact" and _match_at(tokens, end, language, "frequency")
+            )
+        else:
+            listed = token.key == "," and phrase.key == "taxi" and end + 1 < len(tokens) and tokens[end + 1].is_letter
+            goes_on = token.exact or listed or token.key in _IN_VALUES
+        if not goes_on:
+            break
+        end += 1
+    # A number is never cut short, so only words may be left for what follows.
+    return [at for at in range(start + 1, end + 1) if at == end or not (tokens[at].exact and tokens[at - 1].exact)]
+
+
+_IN_VALUES = frozenset(
+    re.findall(
+        r"\S+",
+        "flight level fl feet ft metres meters left right centre center 左 中 右 米 英尺 高度层 修正海压 标准气压",
+    )
+)
+
+
+def _match_at(tokens: Sequence[Token], at: int, language: Language, only: str | None = None) -> tuple[int, Item] | None:
+    """The longest phrase that starts here, and of those the one with most fixed words."""
+    patterns = _patterns(language)
+    found = []
+    for pattern, phrase in patterns.get(tokens[at].key, []) + patterns[_VALUE]:
+        if only not in (None, phrase.key):
+            continue
+        cut = pattern.index(_VALUE) if _VALUE in pattern else len(pattern)
+        start = _past(pattern[:cut], tokens, at)
+        if start is not None and cut == len(pattern):
+            found.append((start, len(pattern), Item(phrase)))
+        elif start is not None:
+            for end in _value_ends(phrase, tokens, start, language):
+                past, item = _past(pattern[cut + 1 :], tokens, end), Item(phrase, tokens[start:end])
+                if past is not None and fields_of(item, language) is not None:
+                    found.append((past, len(pattern) - 1 - phrase.slot.is_name * 0.5 if phrase.slot else 0, item))
+    best = max(found, key=lambda match: match[:2], default=None)
+    return best and (best[0], best[2])
+
+
+def items_in(tokens: Sequence[Token], language: Language) -> list[Item]:
+    """Each standard phrase in order. A stretch of other words is a remark."""
+    items: list[Item] = []
+    at = unread = 0
+    while at <= len(tokens):
+        pause = at == len(tokens) or tokens[at].key == ","
+        inside_number = 0 < at < len(tokens) and tokens[at].exact and tokens[at - 1].exact and at > unread
+        match = None if pause or inside_number else _match_at(tokens, at, language)
+        if (pause or match) and any(token.key != "and" for token in tokens[unread:at]):
+            items.append(Item(PHRASES["remark"], tokens[unread:at]))
+        if match:
+            items.append(match[1])
+        at = match[0] if match else at + 1
+        unread = at if pause or match else unread
+    return items

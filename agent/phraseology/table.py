@@ -1,0 +1,53 @@
+"""The table of standard phrases, from phrases.txt."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agent.phraseology.slots import SLOTS, Fields, Slot
+from agent.phraseology.words import Language
+
+MODIFIERS = ("when", "until", "detail")
+# Several phrases make one command of these: a station and its frequency, a route and its runway.
+IN_PARTS = frozenset({"contact", "taxi", "cross"})
+
+
+@dataclass(frozen=True, eq=False)
+class Phrase:
+    key: str
+    action: str  # or one of MODIFIERS
+    fixed: Fields
+    slot: Slot | None
+    wordings: dict[Language, list[str]]
+    forward: bool = False  # a modifier of the next command, not of the last
+
+    @property
+    def needs_value(self) -> bool:
+        wording = self.wordings["en"][0]
+        return self.slot is not None and not wording.find("[") < wording.find("{}") < wording.find("]")
+
+
+def _fixed(settings: list[str]) -> Fields:
+    fields: Fields = dict(setting.split("=") for setting in settings)
+    if "maintain" in fields:
+        fields["maintain"] = True
+    if "when" in fields:
+        fields["when"] = {"event": fields["when"]}
+    return fields
+
+
+def _load() -> dict[str, Phrase]:
+    phrases = {}
+    for line in Path(__file__).with_name("phrases.txt").read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            key, gives, slot, english, chinese = (cell.strip() for cell in line.split("|"))
+            action, *settings = gives.split()
+            wordings: dict[Language, list[str]] = {"en": english.split(" / "), "zh": chinese.split(" / ")}
+            phrase = Phrase(key, action, _fixed(settings), SLOTS[slot] if slot else None, wordings, action == "when")
+            phrases[key] = phrase
+            if action in MODIFIERS:  # also said on the other side of its command
+                twin = replace(phrase, key=key + ("_last" if phrase.forward else "_first"), forward=not phrase.forward)
+                phrases[twin.key] = twin
+    return phrases
+
+
+PHRASES = _load()

@@ -1,0 +1,177 @@
+"""Splits radio text into tokens, and gives each the symbol that it stands for inside a value.
+
+Digits are single tokens, because only the context shows where one number ends and the next begins.
+"""
+
+import re
+import unicodedata
+from enum import IntEnum
+from functools import cache
+from string import ascii_uppercase, digits
+from typing import NamedTuple
+
+import opencc
+
+from agent.phraseology.words import Language
+
+ALPHABET = dict(
+    zip(
+        ascii_uppercase,
+        re.findall(
+            r"\S+",
+            "alpha bravo charlie delta echo foxtrot golf hotel india juliett kilo lima mike november oscar papa quebec"
+            " romeo sierra tango uniform victor whiskey x-ray yankee zulu",
+        ),
+        strict=True,
+    )
+)
+UNITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+TEENS = ("ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
+TENS = ("", "", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+RADIO_DIGITS_ZH = "洞幺两三四五六拐八九"
+COUNTING_DIGITS_ZH = "零一二三四五六七八九"
+
+# "ty" is the tens of "twenty" and 二十; "myriad" is 万.
+SYMBOLS = (*digits, *ascii_uppercase, ".", "ty", "hundred", "thousand", "myriad", "FL", "ft", "qnh", "standard")
+
+
+class Form(IntEnum):
+    """How a token stood in the text. The network takes it as the token type."""
+
+    WORD = 0
+    TYPED = 1  # a numeral or a lone letter
+    JOINED = 2  # the same, with no space before it
+    COUNTED = 3  # a digit of "twelve", or an everyday Chinese digit such as 一
+    MISHEARD = 4  # stands for a known word that sounds like it
+    FIX = 5  # names one of the aircraft's fixes
+    READBACK = 6
+
+
+class Token(NamedTuple):
+    word: str  # as it stood
+    key: str  # in the network's vocabulary
+    symbol: str | None
+    form: Form
+    start: int
+
+    @property
+    def exact(self) -> bool:
+        """It is its symbol, and does not merely sound like it, as "to" and 要 do."""
+        return self.key == self.symbol and self.form != Form.MISHEARD
+
+    @property
+    def is_digit(self) -> bool:
+        return self.exact and self.key.isdigit()
+
+    @property
+    def is_letter(self) -> bool:
+        return self.exact and self.key in ALPHABET
+
+
+def _by_word(table: dict[str, str]) -> dict[str, str]:
+    return {word: symbol for symbol, words in table.items() for word in words.split()}
+
+
+# Words that are their symbol and nothing else.
+EXACT = (
+    {word: str(digit) for digit, word in enumerate(UNITS)}
+    | {char: str(digit) for digit, char in enumerate(RADIO_DIGITS_ZH)}
+    | {word.replace("-", ""): letter for letter, word in ALPHABET.items()}
+    | _by_word({"3": "tree", "4": "fower", "5": "fife", "9": "niner", "A": "alfa", "J": "juliet", "W": "whisky"})
+    | _by_word(
+        {".": "point decimal 点", "ty": "十", "hundred": "hundred 百", "thousand": "thousand 千", "myriad": "万"}
+    )
+)
+# Words with a meaning of their own that also stand for a symbol, some of them only by their sound.
+READINGS = _by_word(
+    {
+        "L": "left lift 左",
+        "R": "right write rite 右 又",
+        "C": "center centre central sinner 中",
+        "M": "meters metres meter metre 米",
+        "FL": "fl level 高度层",
+        "ft": "ft feet foot 英尺",
+        "qnh": "修正海压 修压 海压",
+        "standard": "标准气压 标压",
+        "0": "oh 动 冻 栋 东 〇 令",
+        "1": "won and 要 妖 腰 么 夭 邀",
+        "2": "to too do 俩 辆 亮 量",
+        "3": "free 伞 山",
+        "4": "for fore 是 寺",
+        "5": "fine 无 午 舞",
+        "6": "sex 溜 流 留",
+        "7": "怪 乖",
+        "8": "ate 吧 巴 把",
+        "9": "non nein 酒 久 就 勾",
+    }
+)
+_SPELLINGS = {"fourty": "forty", "rwy": "runway", "localiser": "localizer", "kts": "knots", "kt": "knots"}
+_SHORT_WORDS = frozenset({"fl", "ft", "kt", "to", "at", "on", "of", "or", "up", "in", "is", "by", "no", "go", "ok"})
+
+_HAN = re.compile("[\u4e00-\u9fff]")
+_TOKEN = re.compile(
+    r"(?P<word>\b(?:i[ .-]l[ .-]s|q n h|d m e|v o r|x[ -]ray|r[ -]nav|take[ -]off)\b|[a-z]+(?:'[a-z]+)?)"
+    r"|(?P<numeral>[0-9]|\.(?=[0-9]))"
+    r"|(?P<han>修正海压|标准气压|高度层|修压|海压|标压|英尺|[\u4e00-\u9fff〇])"
+    r"|(?P<thousands>(?<=[0-9]),(?=[0-9]00(?![0-9]))(?<![0-9]{3},))"
+    r"|(?P<pause>[,.;:!?。、][,.;:!?。、 ]*(?<![.])|[.])",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+@cache
+def _simplifier() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")
+
+
+def language_of(text: str) -> Language:
+    return "zh" if _HAN.search(text) else "en"
+
+
+def normalise(text: str) -> str:
+    """Half-width, simplified and without accents."""
+    if text.isascii():
+        return text
+    # The Chinese comma never separates thousands, so it must not become one that could.
+    decomposed = unicodedata.normalize("NFKD", text.replace("，", ";").replace("’", "'"))
+    plain = "".join(
+        char for char in decomposed if unicodedata.category(char) not in ("Mn", "Cc", "Cs") or char.isspace()
+    )
+    return str(_simplifier().convert(plain)) if _HAN.search(plain) else plain
+
+
+def tokenize(text: str) -> list[Token]:
+    text = normalise(text)
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(text):
+        word, start = match[0], match.start()
+        before = text[max(start - 1, 0) : start]
+        typed = Form.JOINED if before.isascii() and (before.isalnum() or before == ".") else Form.TYPED
+        if match.lastgroup == "numeral":
+            tokens.append(Token(word, word, word, typed, start))
+        elif match.lastgroup == "pause":
+            if tokens and tokens[-1].key != ",":
+                tokens.append(Token(",", ",", None, Form.WORD, start))
+        elif match.lastgroup != "thousands":
+            tokens += _word_tokens(word, start, typed)
+    return tokens[:-1] if tokens and tokens[-1].key == "," else tokens
+
+
+def _word_tokens(word: str, start: int, typed: Form) -> list[Token]:
+    key = re.sub(r"[ .'-]", "", word.lower())
+    key = _SPELLINGS.get(key, key)
+    if key in EXACT:
+        return [Token(word, EXACT[key], EXACT[key], Form.WORD, start)]
+    if key in COUNTING_DIGITS_ZH:
+        digit = str(COUNTING_DIGITS_ZH.index(key))
+        return [Token(word, digit, digit, Form.COUNTED, start)]
+    if key in TEENS:
+        unit = str(TEENS.index(key))
+        return [Token(word, "1", "1", Form.COUNTED, start), Token("", unit, unit, Form.COUNTED, start)]
+    if key in TENS:
+        tens = str(TENS.index(key))
+        return [Token(word, tens, tens, Form.WORD, start), Token("", "ty", "ty", Form.WORD, start)]
+    if word.isascii() and (len(word) == 1 or (len(word) == 2 and word.isupper() and key not in _SHORT_WORDS)):
+        forms = (typed, Form.JOINED)
+        return [Token(char, char.upper(), char.upper(), forms[at], start + at) for at, char in enumerate(word)]
+    return [Token(word, key, READINGS.get(key), Form.WORD, start)]

@@ -1,0 +1,49 @@
+"""Greedy decoding by draft and verify.
+
+The first pass reads the instruction and tags it, and the tags make a draft of the readback. The second pass checks
+every token of the draft at once. Where the generator would have written something else, its token stands and the rest
+is checked again. The result is plain greedy decoding's, whatever the draft.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agent.readback.layout import MAX_TARGET, Floats, lay_out_more
+from agent.readback.runtime import Pass, Runtime
+from agent.readback.vocabulary import END, START
+
+
+class Generated(NamedTuple):
+    ids: list[int]  # ends with END, unless it ran to the limit
+    following: Floats  # the log-probabilities that each id was chosen from
+    passes: int
+
+
+def _rest_of(draft: list[int], at: int, written: int) -> list[int]:
+    """What the draft may still be right about, after `written` took the place of its token `at`."""
+    rest = draft[at:]
+    return rest[rest.index(written) + 1 :] if written in rest[1:] else rest[1:]
+
+
+def verify(runtime: Runtime, read: Pass, source_lengths: Sequence[int], drafts: Sequence[list[int]]) -> list[Generated]:
+    """Each instruction's greedy readback. `read` is the pass over the instructions, and drafts have no END."""
+    guesses = [draft[: MAX_TARGET - 1] for draft in drafts]
+    settled = [0] * len(drafts)
+    done: dict[int, Generated] = {}
+    passes = 0
+    while len(done) < len(drafts):
+        following = runtime.run(
+            *lay_out_more(source_lengths, read.width, [[START, *guess] for guess in guesses]), read
+        ).following
+        passes += 1
+        for row, best in enumerate(following.argmax(-1).tolist()):
+            if row in done:
+                continue
+            guess = guesses[row]
+            at = next((at for at in range(settled[row], len(guess)) if best[at] != guess[at]), len(guess))
+            ids = [*guess[:at], best[at]]
+            if best[at] == END or len(ids) == MAX_TARGET:
+                done[row], guesses[row] = Generated(ids, following[row, : len(ids)], passes), []
+            else:
+                settled[row], guesses[row] = len(ids), (ids + _rest_of(guess, at, best[at]))[: MAX_TARGET - 1]
+    return [done[row] for row in range(len(drafts))]

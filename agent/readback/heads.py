@@ -1,0 +1,94 @@
+"""What each of the network's two heads makes of an instruction, as items of a readback."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from agent.phraseology.grammar import Item
+from agent.phraseology.table import PHRASES, Phrase
+from agent.phraseology.tokens import Token
+from agent.readback.decoding import Generated
+from agent.readback.layout import Floats, Role
+from agent.readback.source import ids_of
+from agent.readback.vocabulary import END, Vocabulary
+
+# The same instruction in other words: which way a level is, and the type of an approach, can go unsaid.
+_WORDING = {"level": ("direction", "maintain"), "approach": ("type",), "expect_approach": ("type",)}
+
+
+class Proposal(NamedTuple):
+    phrase: Phrase
+    value: tuple[int, ...]  # as the network writes it
+    confidence: float
+    places: Sequence[int] = ()  # of the instruction's tokens that hold the value; the tagging head's only
+
+
+def meaning_of(phrase: Phrase) -> tuple[object, ...]:
+    fixed = sorted(
+        (name, str(value)) for name, value in phrase.fixed.items() if name not in _WORDING.get(phrase.action, ())
+    )
+    return phrase.action, phrase.slot, phrase.forward, *fixed, *([phrase.key] if phrase.action == "remark" else [])
+
+
+def remark_phrase(text: str) -> Phrase:
+    """A centre's own phrase, which is read back and has nothing to fly."""
+    return replace(PHRASES["remark"], key=f"remark {text}", fixed={"value": text}, slot=None)
+
+
+class Heads:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.phrases: dict[int, Phrase] = {}
+        for at, key in enumerate(token[1:-1] for token in vocabulary.outputs):
+            if key in PHRASES or key.startswith("remark "):
+                self.phrases[at] = PHRASES.get(key) or remark_phrase(key.removeprefix("remark "))
+        self._ids = np.array(list(self.phrases))
+        alike: dict[tuple[object, ...], list[int]] = {}
+        for at, phrase in self.phrases.items():
+            alike.setdefault(meaning_of(phrase), []).append(at)
+        self._alike = {at: np.array(ids) for ids in alike.values() for at in ids}
+
+    def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> list[Proposal]:
+        """`roles` and `phrases` have a row for each of the tokens."""
+        runs: list[list[int]] = []
+        chosen, best = roles.argmax(-1).tolist(), self._ids[phrases[:, self._ids].argmax(-1)].tolist()
+        for at, role in enumerate(chosen):
+            if (
+                role == Role.MORE
+                and runs
+                and chosen[runs[-1][0]] != Role.CUE
+                and (runs[-1][-1] == at - 1 or best[at] in self._alike[best[runs[-1][0]]])
+            ):
+                runs[-1].append(at)
+            elif role != Role.SKIP:
+                runs.append([at])
+        proposals = []
+        for run in runs:
+            votes = phrases[run].mean(0)
+            phrase_id = int(self._ids[votes[self._ids].argmax()])
+            phrase = self.phrases[phrase_id]
+            valued = phrase.slot is not None and chosen[run[0]] != Role.CUE
+            places = [at for at in run if tokens[at].symbol or (phrase.slot and phrase.slot.is_name)] if valued else []
+            kept = 1 - np.exp(roles[run, Role.SKIP])
+            confidence = min(
+                kept.max() if phrase.slot and phrase.slot.is_name else kept.min(),
+                np.exp(votes[self._alike[phrase_id]]).sum(),
+            )
+            value = ids_of(Item(phrase, [tokens[at] for at in places]), self.vocabulary)[1:]
+            proposals.append(Proposal(phrase, tuple(value), float(confidence), places))
+        return proposals
+
+    def draft(self, proposals: Sequence[Proposal]) -> list[int]:
+        return [token for found in proposals for token in (*ids_of(Item(found.phrase), self.vocabulary), *found.value)]
+
+    def generated(self, readback: Generated) -> list[Proposal]:
+        proposals: list[Proposal] = []
+        for token, chances in zip(readback.ids, np.exp(readback.following), strict=True):
+            if token in self.phrases:
+                proposals.append(Proposal(self.phrases[token], (), float(chances[self._alike[token]].sum())))
+            elif proposals and token != END:
+                last = proposals[-1]
+                proposals[-1] = Proposal(last.phrase, (*last.value, token), min(last.confidence, float(chances[token])))
+        return proposals

@@ -1,0 +1,151 @@
+"""Hears transmissions: finds the addressee, has the network generate the readback, and checks it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import structlog
+
+from agent.phraseology.callsigns import Airlines
+from agent.phraseology.grammar import Item, assemble
+from agent.phraseology.tokens import Token, language_of, tokenize
+from agent.phraseology.words import Language
+from agent.readback.addressee import AddresseeFinder, Found
+from agent.readback.check import checked, worth_asking
+from agent.readback.context import Context, mark_fixes
+from agent.readback.decoding import Generated, verify
+from agent.readback.folder import ModelFolder
+from agent.readback.heads import Heads, Proposal
+from agent.readback.heard import Addressee, Heard, Transmission
+from agent.readback.layout import MAX_SOURCE, lay_out
+from agent.readback.runtime import Device, OnnxRuntime, Runtime, open_runtime
+from agent.readback.source import source_of, with_placeholder
+from agent.readback.vocabulary import END
+from bridge.traffic import Aircraft
+
+log = structlog.get_logger()
+
+# What a bare value follows, when it answers the pilot's request to say an item again.
+_LEAD_INS = {
+    "level": ("maintain", "保持"),
+    "heading": ("heading", "航向"),
+    "speed": ("speed", "速度"),
+    "vertical_rate": ("rate", "升降率"),
+    "contact": ("contact", "联系"),
+    "squawk": ("squawk", "应答机"),
+    "qnh": ("QNH", "修正海压"),
+    "direct": ("direct", "直飞"),
+    "hold": ("hold at", "加入等待"),
+}
+
+
+class Prepared(NamedTuple):
+    language: Language
+    found: Found
+    aircraft: Aircraft | None  # whose fixes and runways apply
+    tokens: list[Token]  # as the network reads them
+
+
+class Decoded(NamedTuple):
+    tagged: list[Proposal]
+    generated: Generated
+
+
+class Listener:
+    def __init__(self, model: str | Path | None = None, device: Device = "auto", airlines: Path | None = None) -> None:
+        self.folder = ModelFolder(model)
+        self.airlines = Airlines(airlines)
+        self.runtime: Runtime = open_runtime(self.folder, device)
+        self.heads = Heads(self.folder.vocabulary)
+        self._finder = AddresseeFinder(self.airlines)
+        self._digest = self.folder.digest()
+        # Fills the caches, and on a GPU captures the commonest graphs, before anyone waits for a reply.
+        self.hear([Transmission("东方5424，上到8100，直飞浯屿")])
+        self.hear([Transmission("Speedbird 12 desend flight level 120")])
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return {"model": self._digest, "device": self.runtime.device, "precision": self.runtime.precision}
+
+    def hear(self, transmissions: Sequence[Transmission]) -> list[Heard]:
+        prepared = [self.prepare(transmission) for transmission in transmissions]
+        ours = [
+            at for at, entry in enumerate(prepared) if not entry.found.for_others and len(entry.tokens) < MAX_SOURCE
+        ]
+        decoded = dict(zip(ours, self.decode([prepared[at].tokens for at in ours]), strict=True))
+        return [self._heard(entry, decoded.get(at)) for at, entry in enumerate(prepared)]
+
+    def prepare(self, transmission: Transmission) -> Prepared:
+        language, said = language_of(transmission.text), tokenize(transmission.text)
+        # Enough to find the addressee of a transmission that is too long, who then asks for it again.
+        tokens = [self.folder.vocabulary.known(token) for token in said[: MAX_SOURCE + 16]]
+        found = self._finder.find(tokens, transmission.traffic, language)
+        asked, last = transmission.asked_for, transmission.last_addressed
+        if asked and found.calls and not found.calls[0].named and found.calls[0].end == len(tokens):
+            found = Found()  # a bare number is the answer, even if it is also someone's flight number
+        aircraft = found.calls[0].aircraft if found.calls else last
+        first = 0
+        if found.calls:
+            tokens, first = with_placeholder(tokens, found.calls[0].start, found.calls[0].end), found.calls[0].start + 1
+        if (
+            asked in _LEAD_INS
+            and aircraft
+            and last
+            and aircraft.callsign == last.callsign
+            and _is_bare(tokens[first:], asked)
+        ):
+            tokens[first:first] = map(self.folder.vocabulary.known, tokenize(_LEAD_INS[asked][language == "zh"]))
+        return Prepared(language, found, aircraft, mark_fixes(tokens, aircraft))
+
+    def decode(self, instructions: Sequence[Sequence[Token]]) -> list[Decoded]:
+        try:
+            size = self.runtime.batch
+            return [
+                entry
+                for at in range(0, len(instructions), size)
+                for entry in self._decode(instructions[at : at + size])
+            ]
+        except RuntimeError as error:
+            if self.runtime.device == "cpu":
+                raise
+            log.error("the GPU failed; going on on the CPU", error=str(error))
+            self.runtime = OnnxRuntime(self.folder)
+            return self.decode(instructions)
+
+    def _decode(self, instructions: Sequence[Sequence[Token]]) -> list[Decoded]:
+        sources = [source_of(tokens, self.folder.vocabulary) for tokens in instructions]
+        lengths = [len(source.ids) for source in sources]
+        read = self.runtime.run(*lay_out(sources, [()] * len(sources)))
+        tagged = [
+            self.heads.tagged(tokens, read.roles[row, 1 : lengths[row]], read.phrases[row, 1 : lengths[row]])
+            for row, tokens in enumerate(instructions)
+        ]
+        generated = verify(self.runtime, read, lengths, [self.heads.draft(proposals) for proposals in tagged])
+        return list(map(Decoded, tagged, generated))
+
+    def _heard(self, prepared: Prepared, decoded: Decoded | None) -> Heard:
+        language, found, aircraft, tokens = prepared
+        after = "".join(token.key for call in found.calls[:1] for token in tokens[call.start + 1 : call.start + 3])
+        heavy = after.startswith(("heavy", "重型"))
+        addressees = tuple(
+            Addressee(call.aircraft, self.airlines.words(call.aircraft, language, heavy)) for call in found.calls
+        )
+        if found.for_others:
+            return Heard(language, for_others=True)
+        if decoded is None or decoded.generated.ids[-1] != END or not all(call.sure for call in found.calls):
+            return Heard(language, addressees, doubts=("all",))
+        items: list[Item] = checked(self.heads.generated(decoded.generated), decoded.tagged, tokens)
+        context = Context(aircraft or Aircraft(callsign="?"), items, language)
+        commands, doubts = context.settle(assemble(items, language))
+        return Heard(
+            language, addressees, False, tuple(commands), tuple(worth_asking(doubts)), tuple(context.unknown_fixes)
+        )
+
+
+def _is_bare(tokens: Sequence[Token], asked: str) -> bool:
+    words = [token for token in tokens if token.key not in (",", "flight")]
+    if asked in ("direct", "hold"):
+        return 0 < len(words) <= 5 and all(token.exact or token.key.startswith("<") or token.form for token in words)
+    return any(token.is_digit for token in words) and all(
+        token.symbol or token.key in ("knots", "节") for token in words
+    )

@@ -1,0 +1,65 @@
+"""The readback network: a RoBERTa encoder used as a prefix language model, with a tagging head beside it."""
+
+import torch
+from torch import Tensor, nn
+from transformers import RobertaConfig, RobertaModel
+
+from agent.readback.layout import Role
+
+
+class ReadbackNetwork(nn.Module):
+    """`outputs` is how many of the vocabulary's first tokens it can write."""
+
+    def __init__(self, config: RobertaConfig, outputs: int) -> None:
+        super().__init__()
+        self.config, self.outputs = config, outputs
+        self.roberta = RobertaModel(config, add_pooling_layer=False)  # type: ignore[no-untyped-call]
+        self.next_norm = nn.LayerNorm(config.hidden_size)
+        self.next_bias = nn.Parameter(torch.zeros(outputs))
+        self.roles = nn.Linear(config.hidden_size, len(Role))
+        self.phrases = nn.Linear(config.hidden_size, outputs)
+
+    def no_past(self, batch: int) -> Tensor:
+        heads = self.config.num_attention_heads
+        shape = (2 * self.config.num_hidden_layers, batch, heads, 0, self.config.hidden_size // heads)
+        return self.next_bias.new_zeros(shape)
+
+    def encode(self, inputs: Tensor, mask: Tensor, past: Tensor | None = None) -> tuple[Tensor, list[Tensor]]:
+        """RoBERTa's own computation on its own modules, with the keys and values as plain tensors.
+
+        That is the form which ONNX export and CUDA graphs both need.
+        """
+        embed = self.roberta.embeddings
+        ids, types, positions = inputs.unbind()
+        hidden = embed.LayerNorm(
+            embed.word_embeddings(ids) + embed.token_type_embeddings(types) + embed.position_embeddings(positions)
+        )
+        batch, heads = len(ids), self.config.num_attention_heads
+        present = []
+        for depth, layer in enumerate(self.roberta.encoder.layer):
+            attention = layer.attention.self
+            query, key, value = (
+                project(hidden).reshape(batch, -1, heads, attention.attention_head_size).transpose(1, 2)
+                for project in (attention.query, attention.key, attention.value)
+            )
+            present += [key, value]
+            if past is not None:
+                key, value = torch.cat([past[2 * depth], key], 2), torch.cat([past[2 * depth + 1], value], 2)
+            weights = (query @ key.transpose(2, 3) * attention.attention_head_size**-0.5 + mask).softmax(-1)
+            hidden = layer.attention.output(
+                (weights @ value).transpose(1, 2).reshape(batch, -1, self.config.hidden_size), hidden
+            )
+            hidden = layer.output(layer.intermediate(hidden), hidden)
+        return hidden, present
+
+    def next_token(self, hidden: Tensor) -> Tensor:
+        table = self.roberta.embeddings.word_embeddings.weight[: self.outputs]
+        return nn.functional.linear(self.next_norm(hidden), table, self.next_bias)
+
+    def forward(self, inputs: Tensor, mask: Tensor, past: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """For each token, log-probabilities of the next token, of its role and of its phrase; then keys and values."""
+        hidden, present = self.encode(inputs, mask, past)
+        following, roles, phrases = (
+            head(hidden).float().log_softmax(-1) for head in (self.next_token, self.roles, self.phrases)
+        )
+        return following, roles, phrases, torch.stack(present)

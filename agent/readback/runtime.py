@@ -1,0 +1,78 @@
+"""Where the network runs: its int8 export in ONNX Runtime on the CPU, or torch on a GPU."""
+
+import ctypes
+from importlib.metadata import version
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+import onnxruntime
+
+from agent.readback.folder import EXPORT, ModelFolder
+from agent.readback.layout import Floats, Ints
+from bridge.errors import PilotseatError
+
+Device = Literal["auto", "cpu", "cuda"]
+
+
+class Pass(NamedTuple):
+    """Log-probabilities for each token of one pass."""
+
+    following: Floats
+    roles: Floats
+    phrases: Floats
+    kept: Any  # its keys and values, wherever the runtime holds them
+    width: int  # of `kept`, in tokens
+
+
+class Runtime(Protocol):
+    device: str
+    precision: str
+    batch: int  # the most transmissions in one pass
+
+    def run(self, inputs: Ints, mask: Floats, past: Pass | None = None) -> Pass: ...
+
+
+class OnnxRuntime:
+    device, precision = "cpu", "int8"
+    # One at a time: a core is as busy with one transmission as with many, and no reply can depend on its neighbours.
+    batch = 1
+
+    def __init__(self, folder: ModelFolder) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        try:
+            self._session = onnxruntime.InferenceSession(folder.path / EXPORT, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise PilotseatError(f"{folder.path / EXPORT} is damaged: {error}") from None
+        layers, _, heads, _, size = self._session.get_inputs()[2].shape
+        self._no_past = np.zeros((layers, 1, heads, 0, size), np.float32)
+
+    def run(self, inputs: Ints, mask: Floats, past: Pass | None = None) -> Pass:
+        feed = {"inputs": inputs, "mask": mask, "past": past.kept if past else self._no_past}
+        following, roles, phrases, kept = self._session.run(None, feed)
+        return Pass(following, roles, phrases, kept, inputs.shape[-1])
+
+
+def has_cuda() -> bool:
+    """Asks torch only where there is a driver, because importing it takes seconds and hundreds of megabytes."""
+    for driver in ("libcuda.so.1", "nvcuda.dll"):
+        try:
+            ctypes.CDLL(driver)
+        except OSError:
+            continue
+        import torch
+
+        return torch.cuda.is_available()
+    return False
+
+
+def open_runtime(folder: ModelFolder, device: Device) -> Runtime:
+    if device != "cpu" and has_cuda():
+        from agent.readback.torch_runtime import TorchRuntime
+
+        return TorchRuntime(folder.network(), "cuda")
+    if device == "cuda":
+        raise PilotseatError(
+            f"CUDA was asked for, but torch {version('torch')} finds no NVIDIA GPU; use the device auto or cpu"
+        )
+    return OnnxRuntime(folder)

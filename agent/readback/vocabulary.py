@@ -1,0 +1,73 @@
+"""The network's tokens: first those that it can write, then those that it can only read."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from agent.phraseology.sounds import likeness, sound_of
+from agent.phraseology.table import PHRASES
+from agent.phraseology.tokens import EXACT, READINGS, SYMBOLS, Form, Token
+
+PAD, START, END, NAME = 0, 1, 2, 3
+SPECIALS = ("<pad>", "<s>", "</s>", "<name>")
+UNKNOWN, CALLSIGN = "<unk>", "<callsign>"
+_ALIKE, _SAME_SYMBOL = 0.68, 0.8
+
+
+def phrase_token(key: str) -> str:
+    return f"<{key}>"
+
+
+class Vocabulary:
+    def __init__(self, outputs: Sequence[str], inputs: Sequence[str]) -> None:
+        self.outputs, self.inputs = list(outputs), list(inputs)
+        self.tokens = self.outputs + self.inputs
+        self.ids = {token: at for at, token in enumerate(self.tokens)}
+        self.nearest = lru_cache(maxsize=65_536)(self._find_nearest)
+
+    @classmethod
+    def of(cls, words: Iterable[str], remarks: Iterable[str] = ()) -> "Vocabulary":
+        """The standard phrases and symbols, a centre's own remarks, and `words`, commonest first."""
+        outputs = [*SPECIALS, *SYMBOLS, *map(phrase_token, PHRASES), *map(phrase_token, remarks)]
+        return cls(
+            outputs, [word for word in dict.fromkeys([UNKNOWN, CALLSIGN, *words, *READINGS]) if word not in outputs]
+        )
+
+    def known(self, token: Token) -> Token:
+        """The token itself, or else one for the known word that sounds most like it."""
+        if token.key in self.ids:
+            return token
+        key, symbol = self.nearest(token.key)
+        return token._replace(key=key, symbol=symbol, form=Form.WORD if key == UNKNOWN else Form.MISHEARD)
+
+    @cached_property
+    def _by_sound(self) -> dict[str, str]:
+        """Radio digits come first, then the commonest words, as those win where several sound the same."""
+        words = [
+            word
+            for word in [*EXACT, *self.inputs]
+            if word.isalpha() and (len(word) > 2 if word.isascii() else len(word) == 1)
+        ]
+        return {word: sound_of(word)[0] for word in words}
+
+    @cached_property
+    def _by_pinyin(self) -> dict[str, str]:
+        return {sound: word for word, sound in reversed(self._by_sound.items()) if not word.isascii()}
+
+    @cached_property
+    def _english(self) -> dict[str, str]:
+        return {word: sound for word, sound in self._by_sound.items() if word.isascii()}
+
+    def _find_nearest(self, key: str) -> tuple[str, str | None]:
+        if key.isascii():
+            near = process.extract(sound_of(key)[0], self._english, scorer=Indel.normalized_similarity, limit=4)
+            score, _, word = max((likeness(key, word), -place, word) for place, (_, _, word) in enumerate(near))
+        else:
+            word = self._by_pinyin.get(sound_of(key)[0], "")
+            score = float(bool(word))
+        if score < _ALIKE:
+            return UNKNOWN, None
+        symbol = EXACT.get(word) or READINGS.get(word)
+        return EXACT.get(word, word), symbol if score >= _SAME_SYMBOL else None

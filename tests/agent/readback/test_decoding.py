@@ -1,0 +1,105 @@
+from itertools import islice
+from random import Random
+
+import pytest
+import torch
+
+from agent.readback.decoding import verify
+from agent.readback.heard import Transmission
+from agent.readback.layout import FIRST_POSITION, lay_out
+from agent.readback.listener import Listener
+from agent.readback.runtime import has_cuda
+from agent.readback.source import source_of
+from agent.readback.torch_runtime import TorchRuntime
+from bridge.errors import PilotseatError
+from training.readback.corpus.generator import samples
+from training.readback.generation import beam_search, generate
+
+TRANSMISSIONS = [Transmission(sample.text) for sample in islice(samples(7), 48)]
+
+
+@pytest.fixture(scope="module")
+def network(listener):
+    return listener.folder.network()
+
+
+@pytest.fixture(scope="module")
+def instructions(listener):
+    return [listener.prepare(transmission).tokens for transmission in TRANSMISSIONS]
+
+
+@pytest.fixture(scope="module")
+def sources(listener, instructions):
+    return [source_of(tokens, listener.folder.vocabulary) for tokens in instructions]
+
+
+@pytest.fixture(scope="module")
+def greedy(network, sources):
+    return generate(network, sources)
+
+
+def test_draft_and_verify_gives_plain_greedy_output_in_few_passes(network, instructions, greedy):
+    in_torch = Listener(device="cpu")
+    in_torch.runtime = TorchRuntime(network, "cpu")
+    decoded = [entry.generated for entry in in_torch.decode(instructions)]
+    assert [readback.ids for readback in decoded] == greedy
+    assert sum(readback.passes for readback in decoded) < 1.5 * len(decoded)
+
+
+def test_a_bad_draft_changes_nothing(network, sources, greedy):
+    random, runtime, few = Random(0), TorchRuntime(network, "cpu"), sources[:8]
+    drafts = [random.choices(range(3, network.outputs), k=random.randrange(12)) for _ in few]
+    read = runtime.run(*lay_out(few, [()] * len(few)))
+    assert [readback.ids for readback in verify(runtime, read, [len(source.ids) for source in few], drafts)] == greedy[
+        :8
+    ]
+
+
+def test_int8_agrees_with_full_precision(listener, instructions, greedy):
+    same = [entry.generated.ids == ids for entry, ids in zip(listener.decode(instructions), greedy, strict=True)]
+    assert sum(same) >= len(same) - 1
+
+
+def test_one_beam_is_greedy(network, sources, greedy):
+    assert beam_search(network, sources[:12], 1) == greedy[:12]
+
+
+@torch.no_grad()
+def test_the_network_computes_what_transformers_roberta_does(network, sources):
+    inputs, mask = map(torch.from_numpy, lay_out(sources[:1], [()]))
+    assert inputs[2, 0, 0] == FIRST_POSITION
+    theirs = network.roberta(input_ids=inputs[0], token_type_ids=inputs[1], position_ids=inputs[2]).last_hidden_state
+    torch.testing.assert_close(network.encode(inputs, mask)[0], theirs, atol=1e-4, rtol=1e-4)
+
+
+def test_a_batch_s_make_up_changes_nothing(listener):
+    assert listener.hear(TRANSMISSIONS) == [listener.hear([transmission])[0] for transmission in TRANSMISSIONS]
+
+
+def test_a_failing_gpu_gives_way_to_the_cpu(listener):
+    class Failing:
+        device, precision, batch = "cuda", "float16", 64
+
+        def run(self, *_):
+            raise RuntimeError("CUDA error: unspecified launch failure")
+
+    failing = Listener(device="cpu")
+    failing.runtime = Failing()
+    assert failing.hear(TRANSMISSIONS[:3]) == listener.hear(TRANSMISSIONS[:3])
+    assert failing.identity["device"] == "cpu"
+
+
+@pytest.mark.skipif(has_cuda(), reason="needs a machine with no GPU")
+def test_asking_for_cuda_without_a_gpu_is_a_clear_error():
+    with pytest.raises(PilotseatError, match="no NVIDIA GPU"):
+        Listener(device="cuda")
+
+
+@pytest.mark.skipif(not has_cuda(), reason="needs a GPU")
+def test_cuda_agrees_with_the_cpu(listener):
+    on_gpu = Listener(device="cuda")
+    same = [
+        ours == theirs for ours, theirs in zip(on_gpu.hear(TRANSMISSIONS), listener.hear(TRANSMISSIONS), strict=True)
+    ]
+    assert on_gpu.identity["device"] == "cuda"
+    assert sum(same) >= len(same) - 2

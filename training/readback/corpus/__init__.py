@@ -1,0 +1,1 @@
+"""A seeded generator of controller transmissions, from meaning to words to noise."""

@@ -1,0 +1,66 @@
+"""Scores a model, with its checks, on pairs or on generated transmissions."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from agent.phraseology.grammar import assemble
+from agent.phraseology.phrases import say, say_again
+from agent.phraseology.words import join
+from agent.readback.heard import Transmission
+from agent.readback.listener import Listener
+from bridge.commands import Command
+from bridge.traffic import Aircraft
+from training.readback.corpus.generator import samples
+from training.readback.examples import tagged_items
+from training.readback.metrics import PAPER_BETA, Readback, Scores, scores_of
+from training.readback.pairs import Pair
+
+# A readback may or may not acknowledge these.
+_OPTIONAL = frozenset({"roger", "radar_contact", "traffic", "information", "negative", "affirm", "stand_by"})
+_UNSEEN_SEED = 2**63  # training draws its seeds below this
+
+
+class Result(NamedTuple):
+    pair: Pair
+    got: str
+    scores: Scores
+
+
+def _keywords(commands: Sequence[Command]) -> list[Command]:
+    return [command for command in commands if command.action not in _OPTIONAL]
+
+
+def evaluate(listener: Listener, pairs: Sequence[Pair], beta: float = PAPER_BETA) -> list[Result]:
+    from training.readback.segmentation import segment
+
+    results = []
+    for pair, heard in zip(pairs, listener.hear([Transmission(pair.instruction) for pair in pairs]), strict=True):
+        parts = [say(command, heard.language) for command in heard.commands]
+        parts += [say_again(action, heard.language) for action in heard.doubts]
+        got = join(parts + [addressee.words for addressee in heard.addressees], heard.language).text
+        callsign = heard.addressees[0].aircraft.callsign if heard.addressees else None
+        asked = [Command(action="say_again")] * bool(heard.doubts)
+        ours = Readback(segment(got), callsign, _keywords(heard.commands) + asked)
+        results.append(
+            Result(
+                pair,
+                got,
+                scores_of(ours, Readback(segment(pair.readback), pair.callsign, _keywords(pair.commands)), beta),
+            )
+        )
+    return results
+
+
+def generated_accuracy(listener: Listener, size: int = 1000) -> float:
+    """The share of unseen generated transmissions, noise and all, that give exactly the right commands."""
+    right = 0
+    for sample in islice((sample for sample in samples(_UNSEEN_SEED) if sample.callsign), size):
+        (heard,) = listener.hear([Transmission(sample.text, [Aircraft(callsign=str(sample.callsign))])])
+        wanted = assemble(
+            [item for item, _ in tagged_items(sample, listener.folder.vocabulary)[1]], sample.language
+        ).commands
+        right += bool(
+            scores_of(Readback((), None, _keywords(heard.commands)), Readback((), None, _keywords(wanted))).total
+        )
+    return right / size

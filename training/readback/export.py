@@ -1,0 +1,56 @@
+"""Writes a trained network as a model folder."""
+
+import io
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from safetensors.torch import save
+
+from agent.readback.folder import DESCRIPTION, EXPORT, FORMAT, WEIGHTS, Description
+from agent.readback.layout import Source, lay_out
+from agent.readback.network import ReadbackNetwork
+from agent.readback.vocabulary import Vocabulary
+
+
+def save_model(network: ReadbackNetwork, vocabulary: Vocabulary, out: Path, recipe: dict[str, Any]) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    network = network.cpu().eval()
+    (out / WEIGHTS).write_bytes(save({name: weight.half() for name, weight in network.state_dict().items()}))
+    _export(network, out / EXPORT)
+    description = Description(
+        format=FORMAT,
+        roberta=network.config.to_diff_dict(),
+        outputs=vocabulary.outputs,
+        inputs=vocabulary.inputs,
+        recipe=recipe,
+    )
+    (out / DESCRIPTION).write_text(description.model_dump_json(), encoding="utf-8")
+
+
+def _export(network: ReadbackNetwork, path: Path) -> None:
+    inputs, mask = map(torch.from_numpy, lay_out([Source([1, 4, 5], [0, 0, 0])], [()]))
+    past = network(inputs, mask, network.no_past(1))[3].detach()
+    sizes = {"inputs": {2: "new"}, "mask": {2: "new", 3: "all"}, "past": {3: "kept"}}
+    results = {"following": {1: "new"}, "roles": {1: "new"}, "phrases": {1: "new"}, "present": {3: "new"}}
+    graph = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the tracing exporter warns of its own age
+        torch.onnx.export(
+            network,
+            (inputs, torch.cat([mask, mask], -1), past),
+            graph,  # type: ignore[arg-type]
+            input_names=list(sizes),
+            output_names=list(results),
+            dynamic_axes=sizes | results,
+            opset_version=20,
+            dynamo=False,
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        exact = Path(scratch) / "model.onnx"
+        exact.write_bytes(graph.getvalue())
+        # Seven bits a weight: with eight, processors without VNNI overflow while they add up products.
+        quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
