@@ -18,7 +18,10 @@ from bridge.traffic import Aircraft
 
 MOVING_CHANNELS = frozenset({"level", "rate", "lateral", "speed"})
 AIRBORNE_KT = 60
-SAMPLES = 61
+FASTEST_KT = 700
+STEP_S = 3.0
+# A missed conflict is worse than a false alarm, so the minimum grows by 0.1 NM in three minutes.
+DOUBT_NM_S = 0.1 / 180
 # Adjacent metric levels can be 900 ft apart, and are separated.
 LEVEL_TOLERANCE_FT = 110
 # A clearance this recent may not show in the traffic yet.
@@ -121,7 +124,7 @@ def _turn(state: State, lateral: Clearance | None, memory: Memory, chart: Chart 
 
 def _speeds(state: State, speed: Clearance | None, level_ft: float) -> tuple[float, float]:
     """The change of true speed that was ordered, and the change for each foot climbed. Wind is taken to stay."""
-    now_ft, reported = state.altitude_ft, getattr(state.aircraft, "airspeed_kt", None)
+    now_ft, reported = state.altitude_ft, state.aircraft.airspeed_kt
     if reported is not None and 0 < reported < 2000:
         indicated = reported
     else:
@@ -141,52 +144,80 @@ def _speeds(state: State, speed: Clearance | None, level_ft: float) -> tuple[flo
 def _paths(intents: list[Intent], times: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
     """East, north and altitude: a row for each aircraft and a column for each time."""
     east, north, track, turn, turn_rate, feet, climb, rate, speed, change, per_ft = np.array(intents).T[:, :, None]
-    step = times[1]
-    middle = np.maximum(times - step / 2, 0)
+    middle = np.maximum(times - STEP_S / 2, 0)
     course = np.radians(track + np.copysign(np.minimum(np.abs(turn), turn_rate * middle), turn))
     climbed = np.copysign(np.minimum(np.abs(climb), rate * times), climb)
     gained = np.copysign(np.minimum(np.abs(change), performance.ACCELERATION_KT_S * middle), change)
-    miles = (speed + gained + per_ft * climbed) * (step / 3600)
+    miles = (speed + gained + per_ft * climbed) * (STEP_S / 3600)
     miles[:, 0] = 0
     return east + (miles * np.sin(course)).cumsum(1), north + (miles * np.cos(course)).cumsum(1), feet + climbed
+
+
+def _intent(state: State, cleared: Mapping[str, Clearance], origin: Position, memory: Memory, setup: Setup) -> Intent:
+    climb_ft, rate_fpm = _vertical(state, cleared, memory, setup.settings.look_ahead_s)
+    return Intent(
+        *offset_nm(origin, state.position),
+        state.track_deg,
+        _turn(state, cleared.get("lateral"), memory, setup.chart),
+        performance.turn_rate_deg_s(state.speed_kt),
+        state.altitude_ft,
+        climb_ft,
+        rate_fpm / 60,
+        state.speed_kt,
+        *_speeds(state, cleared.get("speed"), state.altitude_ft + climb_ft),
+    )
+
+
+def _threats(own: State, intent: Intent, memory: Memory, setup: Setup) -> dict[str, Intent]:
+    """The traffic worth flying ahead. The tests come cheapest first, as nearly all fail the first ones."""
+    settings, (lat, lon) = setup.settings, own.position
+    minutes, apart_ft = settings.look_ahead_s / 60, settings.separation_ft
+    climb_ft = math.copysign(min(abs(intent.climb_ft), intent.rate_ft_s * settings.look_ahead_s), intent.climb_ft)
+    low, high = own.altitude_ft + min(climb_ft, 0) - apart_ft, own.altitude_ft + max(climb_ft, 0) + apart_ft
+    own_nm = (own.speed_kt + max(intent.speed_change_kt, 0) + max(intent.kt_per_ft * climb_ft, 0)) * minutes / 60
+    own_nm += settings.separation_nm + 1
+    reach_deg = (own_nm + FASTEST_KT * minutes / 60) / 60
+    south, north, wide_deg = lat - reach_deg, lat + reach_deg, reach_deg / max(math.cos(math.radians(lat)), 0.01)
+    threats = {}
+    for other in [each for each in memory.traffic or () if south < (each.lat or 0) < north]:
+        if abs(((other.lon or 0) - lon + 180) % 360 - 180) > wide_deg or other.callsign == own.aircraft.callsign:
+            continue
+        flight, feet = memory.flights.get(other.callsign), other.altitude_ft or 0
+        cleared = flight.cleared if flight else {}
+        later_ft = feet + (other.vertical_rate_fpm or 0) * minutes
+        if "level" not in cleared and (min(feet, later_ft) >= high or max(feet, later_ft) <= low):
+            continue
+        if (state := _state(other)) is None:
+            continue
+        # Unless it has been turned, it can come no nearer than the line that it is on.
+        ahead, right = along_and_right(state.position, state.track_deg, own.position)
+        reach_nm = 1.2 * state.speed_kt * minutes / 60
+        if "lateral" in cleared:
+            gap_nm = math.hypot(ahead, right) - reach_nm
+        else:
+            gap_nm = math.hypot(ahead - max(0, min(ahead, reach_nm)), right)
+        if gap_nm < own_nm:
+            threats[other.callsign] = _intent(state, cleared, own.position, memory, setup)
+    return threats
 
 
 def predict(aircraft: Aircraft, cleared: Mapping[str, Clearance], memory: Memory, setup: Setup) -> Conflict | None:
     """The first loss of separation if `aircraft` flies `cleared`. A pair that has already lost it is left out."""
     own, settings = _state(aircraft), setup.settings
-    if own is None or not memory.traffic:
+    if own is None:
         return None
-    span_s, apart_ft = settings.look_ahead_s, settings.separation_ft - LEVEL_TOLERANCE_FT
-
-    def intent(state: State, held: Mapping[str, Clearance], climb_ft: float, rate_fpm: float) -> Intent:
-        return Intent(
-            *offset_nm(own.position, state.position),
-            state.track_deg,
-            _turn(state, held.get("lateral"), memory, setup.chart),
-            performance.turn_rate_deg_s(state.speed_kt),
-            state.altitude_ft,
-            climb_ft,
-            rate_fpm / 60,
-            state.speed_kt,
-            *_speeds(state, held.get("speed"), state.altitude_ft + climb_ft),
-        )
-
-    intents, callsigns = [intent(own, cleared, *_vertical(own, cleared, memory, span_s))], []
-    low, high = sorted((own.altitude_ft, own.altitude_ft + intents[0].climb_ft))
-    for state in _within_reach(own, memory.traffic, span_s, settings.separation_nm):
-        flight = memory.flights.get(state.aircraft.callsign)
-        held = flight.cleared if flight else {}
-        climb_ft, rate_fpm = _vertical(state, held, memory, span_s)
-        bottom, top = sorted((state.altitude_ft, state.altitude_ft + climb_ft))
-        if bottom < high + apart_ft and top > low - apart_ft:
-            intents.append(intent(state, held, climb_ft, rate_fpm))
-            callsigns.append(state.aircraft.callsign)
-    if not callsigns:
+    intent = _intent(own, cleared, own.position, memory, setup)
+    threats = _threats(own, intent, memory, setup)
+    if not threats:
         return None
-    times = np.linspace(0, span_s, max(SAMPLES, round(span_s / 3) + 1))
-    east, north, feet = _paths(intents, times)
+    times = np.arange(round(settings.look_ahead_s / STEP_S) + 1) * STEP_S
+    east, north, feet = _paths([intent, *threats.values()], times)
     miles, vertical = np.hypot(east[1:] - east[0], north[1:] - north[0]), np.abs(feet[1:] - feet[0])
-    lost = (miles < settings.separation_nm) & (vertical < apart_ft)
+    near = miles < settings.separation_nm + DOUBT_NM_S * times
+    level = vertical < settings.separation_ft - LEVEL_TOLERANCE_FT
+    # A climb may run a step early or late.
+    level[:, 1:-1] |= level[:, :-2] | level[:, 2:]
+    lost = near & level
     lost[lost[:, 0]] = False
     if not lost.any():
         return None
@@ -194,20 +225,4 @@ def predict(aircraft: Aircraft, cleared: Mapping[str, Clearance], memory: Memory
     other = int(lost[:, first].argmax())
     closest = np.where(lost[other], miles[other], np.inf).argmin()
     distance_nm = round(float(miles[other, closest]), 1)
-    return Conflict(callsigns[other], round(times[first]), distance_nm, round(vertical[other, closest]))
-
-
-def _within_reach(own: State, traffic: tuple[Aircraft, ...], span_s: float, separation_nm: float) -> list[State]:
-    """The airborne traffic that could come near, in a box that allows for speeding up."""
-    lat, lon = own.position
-    reach_deg = ((1.2 * own.speed_kt + 650) * span_s / 3600 + separation_nm) / 60
-    south, north, wide_deg = lat - reach_deg, lat + reach_deg, reach_deg / max(math.cos(math.radians(lat)), 0.01)
-    near = (
-        _state(other)
-        for other in traffic
-        if (other_lat := other.lat) is not None
-        and south < other_lat < north
-        and abs(((other.lon or 0) - lon + 180) % 360 - 180) < wide_deg
-        and other.callsign != own.aircraft.callsign
-    )
-    return [state for state in near if state]
+    return Conflict(list(threats)[other], round(times[first]), distance_nm, round(vertical[other, closest]))

@@ -56,10 +56,8 @@ def vertical_state(flight: Flight, language: Language) -> Words | None:
 
 def _heading(flight: Flight, chart: Chart | None, language: Language) -> Words | None:
     aircraft, lateral = flight.aircraft, flight.holding("lateral")
-    if getattr(aircraft, "heading_deg", None) is not None:
-        return phrase(
-            "heading", language, figure(round(getattr(aircraft, "heading_deg", None)) % 360 or 360, language, 3)
-        )
+    if aircraft.heading_deg is not None:
+        return phrase("heading", language, figure(round(aircraft.heading_deg) % 360 or 360, language, 3))
     if lateral and lateral.action == "heading" and not lateral.when:
         return phrase("assigned", language, say(Command(action="heading", value=lateral.value), language))
     if aircraft.track_deg is None:
@@ -70,8 +68,8 @@ def _heading(flight: Flight, chart: Chart | None, language: Language) -> Words |
 
 def _speed(flight: Flight, language: Language) -> Words | None:
     aircraft, speed = flight.aircraft, flight.holding("speed")
-    if getattr(aircraft, "airspeed_kt", None) is not None:
-        return phrase("speed", language, figure(abs(getattr(aircraft, "airspeed_kt", None)), language))
+    if aircraft.airspeed_kt is not None:
+        return phrase("speed", language, figure(abs(aircraft.airspeed_kt), language))
     parts = []
     if speed and speed.action == "speed":
         plain = Command(action="speed", value=speed.value, unit=speed.unit, bound=speed.bound)

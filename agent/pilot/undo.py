@@ -37,9 +37,7 @@ def _before(command: Command, flight: Flight, chart: Chart | None, language: Lan
         return level_at(aircraft.altitude_ft, language, command if command.unit else None)
     if name == "lateral":
         if held and held.action in ("turn", "present_heading") and aircraft.track_deg is not None:
-            heading = getattr(aircraft, "heading_deg", None) or aircraft.track_deg - (
-                chart.variation_deg if chart else 0
-            )
+            heading = aircraft.heading_deg or aircraft.track_deg - (chart.variation_deg if chart else 0)
             return Command(action="heading", value=round(heading) % 360 or 360)
         return Command(action="resume_navigation")
     if name == "contact":

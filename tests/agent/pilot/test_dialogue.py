@@ -76,6 +76,8 @@ def test_say_again_repeats_the_words_but_not_the_turn(radio):
         (CES, "报告高度", "高度8400保持"),
         (BAW, "say level", "Maintaining FL240"),
         (CES, "say heading", "Track 090"),
+        (CES | {"heading_deg": 0.2}, "say heading", "Heading 360"),
+        (CES | {"airspeed_kt": 280}, "say speed", "Speed 280 knots"),
         (CES, "报告速度", "地速440"),
         (BAW, "say speed", "Speed not available"),
         ({"callsign": "CCA1501"}, "报告高度", "暂时无法提供高度"),

@@ -1,0 +1,79 @@
+"""`pilotseat bluesky`: the adapter between BlueSky and a daemon."""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.cli._options import Config
+
+app = typer.Typer()
+
+
+@app.command()
+def bluesky(
+    exercise: Annotated[
+        str | None,
+        typer.Argument(help="area-zh, approach-zh, approach-en, an exercise's .toml file, or a BlueSky .scn file."),
+    ] = None,
+    attach: Annotated[bool, typer.Option("--attach", help="Use the BlueSky that runs on this machine.")] = False,
+    ports: Annotated[tuple[int, int], typer.Option(help="That BlueSky's recv_port and send_port.")] = (11000, 11001),
+    config: Config = None,
+    inbound: Annotated[str | None, typer.Option("--in", help="The daemon's --in.")] = None,
+    outbound: Annotated[str | None, typer.Option("--out", help="The daemon's --out.")] = None,
+    name: Annotated[str, typer.Option(help="The exercise's name on the daemon's wire.")] = "default",
+    keys: Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")] = None,
+    pace: Annotated[float | None, typer.Option(min=0.1, max=1000, help="Times real time.", show_default="1")] = None,
+    paused: Annotated[bool, typer.Option("--paused", help="Wait until the instructor resumes it.")] = False,
+    child: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Fly the daemon's readbacks in BlueSky, and send it the traffic. Starts BlueSky unless told to attach."""
+    from agent.daemon.monitoring import configure_logs
+    from agent.daemon.settings import load_settings
+    from agent.exercise import pilot_settings
+    from bridge.bluesky.adapter import TOPICS, Adapter
+    from bridge.bluesky.attached import Attached
+    from bridge.bluesky.embedded import Embedded
+    from bridge.bluesky.exercise import Exercise, load_exercise
+    from bridge.client import Client
+    from bridge.pace import Pace
+    from bridge.sockets import reachable
+
+    if not (exercise or attach):
+        raise typer.BadParameter("name an exercise, or pass --attach")
+    if child:  # of `agent.exercise.running`, which holds standard input open
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+    chosen = load_exercise(exercise) if exercise else Exercise()
+    pilot_settings(chosen)
+    settings = load_settings(config, inbound=inbound, outbound=outbound)
+    configure_logs(settings.log_level)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    wanted = Pace(paused=paused, pace=pace or 1) if pace or paused or not attach else None
+    endpoints = reachable(settings.inbound), reachable(settings.outbound)
+    with ExitStack() as held:
+        client = held.enter_context(Client(*endpoints, name, topics=TOPICS, keys=keys))
+        simulator = held.enter_context(Attached(ports)) if attach else Embedded()
+        Adapter(simulator, client, chosen, wanted).run()
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+@app.command("bluesky-plugin")
+def bluesky_plugin(
+    workdir: Annotated[Path, typer.Argument(help="Your BlueSky's working folder.")] = Path("~/bluesky"),
+) -> None:
+    """Add the ATC command to your own BlueSky's console."""
+    from bridge.bluesky.workdir import install_plugin
+
+    folder = workdir.expanduser()
+    if not folder.is_dir():
+        raise typer.BadParameter(f"{folder} is not a folder; BlueSky makes it when it first starts")
+    print(f"Wrote {install_plugin(folder)}. Restart BlueSky, then type PLUGIN PILOTSEAT in its console.")

@@ -1,0 +1,127 @@
+"""BlueSky inside this process, detached from its network: it opens no port and has no child."""
+
+import contextlib
+import io
+import time
+from functools import cache
+from typing import Any
+
+from filelock import FileLock
+
+from bridge.bluesky.simulator import COLUMNS, FEET_PER_METRE, Picture, states
+from bridge.bluesky.workdir import install_plugin, own_workdir
+from bridge.chart import Runway
+from bridge.errors import PilotseatError
+from bridge.pace import Pace
+
+STEP_S = 1.0
+IDLE_S = 0.05
+_SETTINGS = f"""
+simdt = {STEP_S}
+enabled_plugins = ['area', 'pilotseat']
+"""
+_SENDER = b"pilot"  # with no sender, BlueSky passes an unknown command on in silence
+
+
+@cache
+def _bluesky() -> Any:
+    """BlueSky is a set of singletons, so a process starts it once."""
+    try:
+        import bluesky
+    except ImportError:
+        raise PilotseatError("BlueSky is not installed; install the extra: pip install 'pilotseat[bluesky]'") from None
+    workdir = own_workdir()
+    workdir.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with FileLock(workdir / "starting.lock"), contextlib.redirect_stdout(io.StringIO()):
+        started = workdir / "started"
+        if not started.exists():  # a first start that was cut short leaves half a cache
+            (workdir / "cache" / "navdata.p").unlink(missing_ok=True)
+        install_plugin(workdir)
+        defaults = bluesky.resource("default.cfg").read_text(encoding="utf-8")
+        (workdir / "settings.cfg").write_text(defaults + _SETTINGS, encoding="utf-8")
+        bluesky.init(mode="sim", detached=True, workdir=workdir)
+        started.touch()
+    return bluesky
+
+
+class Embedded:
+    attached = False
+
+    def __init__(self) -> None:
+        self._bs = _bluesky()
+        self._bs.net.send = self._hear
+        self._pace = Pace(paused=True)  # until the exercise is loaded
+        self._due = 0.0  # the next step, on the wall clock
+        self._refusals: list[str] = []
+        self._own_fixes = len(self._bs.navdb.wpid)
+        self._charted: set[str] = set()
+        self._restarted = False
+
+    def stack(self, lines: list[str]) -> None:
+        # One at a time, because a reset throws away the rest of the stack.
+        for line in lines:
+            self._bs.stack.stack(line, sender_id=_SENDER)
+            self._bs.stack.simstack.process()
+
+    def set_pace(self, pace: Pace) -> None:
+        self._pace, self._due = pace, time.monotonic()
+
+    def wait_s(self) -> float:
+        return min(max(self._due - time.monotonic(), 0), IDLE_S)
+
+    def poll(self) -> Picture | None:
+        now = time.monotonic()
+        if now < self._due:
+            return None
+        if self._pace.holds(self._bs.sim.simt):
+            self._due = now + IDLE_S
+            return self.picture()
+        # After a stall, carry on from now rather than race to catch up.
+        self._due = max(self._due + STEP_S / self._pace.pace, now - IDLE_S)
+        return self.step()
+
+    def step(self) -> Picture:
+        """Fly one second, whatever step and pace a scenario has asked for."""
+        sim = self._bs.sim
+        start = sim.simt
+        while start <= sim.simt < start + STEP_S - 1e-6:
+            sim.state = self._bs.OP
+            sim.step()
+        return self.picture()
+
+    def picture(self) -> Picture:
+        traf, now = self._bs.traf, float(self._bs.sim.simt)
+        plain = states({name: getattr(traf, name).tolist() for name in COLUMNS}, traf.id)
+        aircraft = [
+            state._replace(type=kind, heading_deg=heading, route=tuple(route.wpname))
+            for state, kind, heading, route in zip(plain, traf.type, traf.hdg.tolist(), traf.ap.route, strict=True)
+        ]
+        picture = Picture(now, aircraft, restarted=self._restarted, refusals=self._refusals)
+        self._restarted, self._refusals = False, []
+        if picture.restarted:
+            self._charted.clear()
+        self._chart(picture)
+        return picture
+
+    def _chart(self, picture: Picture) -> None:
+        """Add the points that a scenario defines or routes through, and the runways of its destinations."""
+        navdb, autopilot = self._bs.navdb, self._bs.traf.ap
+        places = [(navdb.wpid[self._own_fixes :], navdb.wplat[self._own_fixes :], navdb.wplon[self._own_fixes :])]
+        places += [(route.wpname, route.wplat, route.wplon) for route in autopilot.route]
+        for names, lats, lons in places:
+            for name, lat, lon in zip(names, lats, lons, strict=True):
+                if name not in self._charted and name.isalpha():
+                    self._charted.add(name)
+                    picture.fixes[name] = float(lat), float(lon)
+        for airport in {name.partition("/")[0] for name in autopilot.dest} & navdb.rwythresholds.keys():
+            if f"{airport}/" not in self._charted:
+                self._charted.add(f"{airport}/")
+                feet = round(float(navdb.aptelev[navdb.getaptidx(airport)]) * FEET_PER_METRE)
+                for name, (lat, lon, course) in navdb.rwythresholds[airport].items():
+                    picture.runways[name] = Runway(lat=lat, lon=lon, course_deg=course % 360, elevation_ft=feet)
+
+    def _hear(self, topic: str | bytes, data: Any = "", to_group: bytes = b"") -> None:
+        """In place of BlueSky's network, which is where it sends its complaints."""
+        if topic == "ECHO" and data["flags"]:
+            self._refusals.append(str(data["text"]))
+        self._restarted |= topic == b"RESET"

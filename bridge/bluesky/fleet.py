@@ -1,0 +1,161 @@
+"""Every aircraft of an exercise: brought in on time, flown, reported and taken away. No sockets and no clock."""
+
+from typing import Any
+
+from bridge.bluesky.cockpit import Cockpit
+from bridge.bluesky.exercise import Exercise, Flight
+from bridge.bluesky.simulator import Picture, State
+from bridge.commands import Command
+from bridge.geometry import bearing_deg, distance_nm
+from bridge.performance import true_kt
+from bridge.traffic import MAX_AIRCRAFT, MAX_FIXES
+
+LEAVES_NM = 40  # beyond the chart's farthest point, an exercise's flight is removed
+APPEARS_S = 30  # BlueSky has this long to show an aircraft that it was told to create
+
+
+class Fleet:
+    def __init__(self, exercise: Exercise, from_s: float = 0.0) -> None:
+        """Flights due before `from_s` are taken to be in BlueSky already, or gone."""
+        self.chart = exercise.chart
+        self.cockpits: dict[str, Cockpit] = {}
+        self.time = from_s
+        self._exercise = exercise
+        self._plans = {flight.callsign: flight for flight in exercise.flights if not flight.runway}
+        due = (flight for flight in exercise.flights if flight.at_s >= from_s)
+        self._to_come = sorted(due, key=lambda flight: flight.at_s)[::-1]
+        self._seen: dict[str, float] = {}
+        self._removed: set[str] = set()  # until BlueSky stops showing them
+        self._replies: list[tuple[float, str, list[Command]]] = []
+        self._notices: list[str] = []
+        points = [*self.chart.fixes.values(), *self.chart.sector, *(f.start(self.chart) for f in exercise.flights)]
+        self._centre = points[0] if points else (0, 0)
+        self._reach_nm = max((distance_nm(self._centre, point) for point in points), default=0) + LEAVES_NM
+
+    def drawing(self) -> list[str]:
+        """The chart, for BlueSky's own screen."""
+        lines = [f"DEFWPT {name},{lat:.6f},{lon:.6f},FIX" for name, (lat, lon) in self._exercise.chart.fixes.items()]
+        if self.chart.sector:
+            lines.append("POLY SECTOR," + ",".join(f"{lat:.6f},{lon:.6f}" for lat, lon in self.chart.sector))
+        return lines
+
+    def obey(self, callsign: str, commands: list[Command], delay_s: float = 0.0) -> None:
+        """Fly a reply once the pilot has had time to say it, and never before an earlier one."""
+        due = max([self.time + delay_s, *(due for due, name, _ in self._replies if name == callsign)])
+        self._replies.append((due, callsign, commands))
+
+    def fly(self, picture: Picture) -> list[str]:
+        """BlueSky's commands for this picture."""
+        self.time = picture.time
+        self._extend_chart(picture)
+        shown = {state.callsign: state for state in picture.aircraft}
+        self._removed &= shown.keys()
+        lines = self._adopt(shown) + self._bring_in()
+        due, self._replies = (
+            [r for r in self._replies if r[0] <= self.time],
+            [r for r in self._replies if r[0] > self.time],
+        )
+        for _, callsign, commands in due:
+            if cockpit := self.cockpits.get(callsign):
+                cockpit.obey(commands)
+                lines += cockpit.fly(self.time, shown.get(callsign))
+            else:
+                self._notices.append(f"{callsign} is not in BlueSky, so its clearance is not flown")
+        for callsign, cockpit in list(self.cockpits.items()):
+            state = shown.get(callsign)
+            if state or cockpit.waiting:
+                self._seen[callsign] = self.time
+                lines += cockpit.fly(self.time, state)
+            self._notices += cockpit.notices
+            cockpit.notices.clear()
+            lines += self._remove_if_done(cockpit, state is not None)
+        return lines
+
+    def notices(self) -> list[str]:
+        """What the instructor should be told, each once."""
+        notices, self._notices = self._notices, []
+        return notices
+
+    def traffic(self) -> list[dict[str, Any]]:
+        names = {
+            "fixes": list(self.chart.fixes),
+            "fix_names": self.chart.fix_names,
+            "runways": list(self.chart.runways),
+        }
+        shared = {field: value for field, value in names.items() if value}
+        return [self._report(cockpit) | shared for cockpit in list(self.cockpits.values())[:MAX_AIRCRAFT]]
+
+    def _report(self, cockpit: Cockpit) -> dict[str, Any]:
+        state, flight = cockpit.state, cockpit.flight
+        fields = {
+            "callsign": state.callsign[:20],
+            "telephony": flight.telephony if flight else None,
+            "type": state.type,
+            "frequency": cockpit.frequency,
+            "lat": round(max(-90, min(state.position[0], 90)), 5),
+            "lon": round((state.position[1] + 180) % 360 - 180, 5),
+            "altitude_ft": round(state.altitude_ft),
+            "track_deg": round(state.track_deg, 1),
+            "heading_deg": round(cockpit.autopilot.nav.heading_deg - self.chart.variation_deg) % 360,
+            "groundspeed_kt": round(state.groundspeed_kt),
+            "airspeed_kt": round(state.airspeed_kt),
+            "vertical_rate_fpm": round(state.vertical_rate_fpm),
+        }
+        return {field: value for field, value in fields.items() if value is not None}
+
+    def _extend_chart(self, picture: Picture) -> None:
+        chart = self.chart
+        if picture.fixes.keys() - chart.fixes.keys() or picture.runways.keys() - chart.runways.keys():
+            # The first to bear a name keeps it.
+            fixes = dict(list((chart.fixes | picture.fixes | chart.fixes).items())[:MAX_FIXES])
+            runways = dict(list((chart.runways | picture.runways | chart.runways).items())[:100])
+            self.chart = chart.model_copy(update={"fixes": fixes, "runways": runways})
+            for cockpit in self.cockpits.values():
+                cockpit.autopilot.nav.chart = self.chart
+
+    def _adopt(self, shown: dict[str, State]) -> list[str]:
+        """Take on what BlueSky has that we did not create, and set its limits once its type is known."""
+        lines = []
+        for callsign, state in shown.items():
+            cockpit = self.cockpits.get(callsign)
+            if cockpit is None and callsign not in self._removed:
+                plan = self._plans.get(callsign)
+                cockpit = self.cockpits[callsign] = Cockpit(self.time, state._replace(type=None), self.chart, plan)
+                if plan and plan.heading_deg is None:
+                    cockpit.autopilot.steer(cockpit.autopilot.nav.rejoin_route())
+            if cockpit and state.type is None:
+                shown[callsign] = state._replace(type=cockpit.state.type)
+            elif cockpit and cockpit.state.type is None:
+                cockpit.autopilot.see(self.time, state)
+                lines.append(cockpit.envelope())
+        return lines
+
+    def _bring_in(self) -> list[str]:
+        lines = []
+        while self._to_come and self._to_come[-1].at_s <= self.time:
+            flight = self._to_come.pop()
+            cockpit = self.cockpits[flight.callsign] = Cockpit(self.time, self._start(flight), self.chart, flight)
+            self._seen[flight.callsign] = self.time
+            lines += [] if cockpit.waiting else cockpit.create(flight.speed_kt)
+        return lines
+
+    def _start(self, flight: Flight) -> State:
+        chart, place = self.chart, flight.start(self.chart)
+        if flight.runway:
+            runway = chart.runways[flight.runway]
+            return State(flight.callsign, place, runway.elevation_ft, runway.course_deg, 0, 0, 0, flight.type)
+        if flight.heading_deg is None:
+            track = bearing_deg(place, next(chart.fixes[fix] for fix in flight.route if fix != flight.position))
+        else:
+            track = (flight.heading_deg + chart.variation_deg) % 360
+        feet, knots = flight.altitude_ft or 0, flight.speed_kt
+        return State(flight.callsign, place, feet, track, true_kt(knots, feet), knots, 0, flight.type)
+
+    def _remove_if_done(self, cockpit: Cockpit, shown: bool) -> list[str]:
+        callsign = cockpit.state.callsign
+        left = shown and cockpit.flight and distance_nm(self._centre, cockpit.state.position) > self._reach_nm
+        absent_s = self.time - self._seen.get(callsign, self.time)
+        if left or cockpit.gone or absent_s > (APPEARS_S if cockpit.flight else 0):
+            del self.cockpits[callsign], self._seen[callsign]
+            self._removed.add(callsign)
+        return [f"DEL {callsign}"] if left else []

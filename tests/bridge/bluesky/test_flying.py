@@ -1,0 +1,187 @@
+"""Readbacks flown in the real BlueSky."""
+
+from itertools import pairwise
+
+import pytest
+
+from agent.phraseology.phrases import read
+from bridge.bluesky.embedded import Embedded
+from bridge.bluesky.exercise import Exercise, load_exercise
+from bridge.bluesky.fleet import Fleet
+from bridge.geometry import along_and_right, distance_nm, turn_to
+
+pytestmark = pytest.mark.filterwarnings("ignore:::bluesky", "ignore:::openap", "ignore::ResourceWarning")
+
+CHART = {
+    "variation_deg": -7,
+    "fixes": {"WESKO": (52, -2), "MARLO": (52, -0.72), "ESTRA": (52, 1), "KELDA": (52.3, -1.5)},
+    "runways": {"27": {"lat": 52, "lon": -1.2, "course_deg": 270, "elevation_ft": 200}},
+}
+CRUISING = {"position": "WESKO", "altitude_ft": 20000, "speed_kt": 280, "route": ["MARLO", "ESTRA"]}
+ON_BASE = {"position": (52.07, -0.8), "altitude_ft": 3000, "speed_kt": 200, "heading_deg": 187}
+
+
+class Sky:
+    def __init__(self, exercise, *setup):
+        self.simulator, self.fleet = Embedded(), Fleet(exercise)
+        self.simulator.stack(["RESET", *setup])
+        self.refusals, self.notices, self.tracks = [], [], {}
+        self.fly(2)
+
+    def say(self, callsign, text):
+        self.fleet.obey(callsign, read(text))
+
+    def fly(self, seconds):
+        for _ in range(seconds):
+            picture = self.simulator.step()
+            self.simulator.stack(self.fleet.fly(picture))
+            self.refusals += picture.refusals
+            self.notices += self.fleet.notices()
+            self.now = {state.callsign: state for state in picture.aircraft}
+            for state in picture.aircraft:
+                self.tracks.setdefault(state.callsign, []).append(state)
+
+
+def flown(seconds, start, *setup, **clearances):
+    """One aircraft for each clearance, all flown at once, as a step costs the same for one as for twenty."""
+    sky = Sky(Exercise(chart=CHART, flights=[{"callsign": n, "type": "A320"} | start for n in clearances]), *setup)
+    for callsign, text in clearances.items():
+        sky.say(callsign, text)
+    sky.fly(seconds)
+    assert sky.refusals == []
+    return sky
+
+
+def turned(track):
+    return sum(turn_to(one.track_deg, other.track_deg) for one, other in pairwise(track))
+
+
+def nearest_nm(track, fix):
+    return min(distance_nm(state.position, CHART["fixes"][fix]) for state in track)
+
+
+def test_levels_rates_and_speeds_are_reached():
+    sky = flown(
+        760,
+        CRUISING,
+        METRIC="下到4500",
+        HIGH="climb to FL390, Mach 0.78",
+        RATE="500 feet per minute, descend to FL100",
+        SLOW="descend to 6000 feet, then speed 160 knots",
+        LATER="after MARLO climb to FL220",
+        CROSS="cross KELDA at FL110, direct KELDA",
+    )
+    now, tracks = sky.now, sky.tracks
+    assert now["METRIC"].altitude_ft == pytest.approx(14800, abs=1)
+    assert (now["HIGH"].altitude_ft, now["HIGH"].groundspeed_kt) == pytest.approx((39000, 0.78 * 573.6), abs=2)
+    assert now["RATE"].vertical_rate_fpm == pytest.approx(-500, abs=1)
+    assert now["SLOW"].airspeed_kt == pytest.approx(160, abs=1)
+    assert all(state.airspeed_kt > 245 for state in tracks["SLOW"] if state.altitude_ft > 6100)
+    assert all(state.altitude_ft < 20001 for state in tracks["LATER"] if state.position[1] < -0.75)
+    assert now["LATER"].altitude_ft == pytest.approx(22000, abs=1)
+    at_fix = min(tracks["CROSS"], key=lambda state: distance_nm(state.position, CHART["fixes"]["KELDA"]))
+    assert at_fix.altitude_ft == pytest.approx(11000, abs=100)
+
+
+@pytest.mark.parametrize("wind", [[], ["WIND 52,-1,360,40"]])
+def test_lateral_clearances_are_flown_to_the_side_that_was_said(wind):
+    sky = flown(
+        700,
+        CRUISING,
+        *wind,
+        SHORT="heading 140",
+        LONG="turn left heading 140",
+        BY="turn right 30 degrees",
+        DIRECT="direct KELDA",
+        OFFSET="offset 5 miles right",
+        HOLD="hold at KELDA",
+        ORBIT="orbit left",
+    )
+    now, tracks = sky.now, sky.tracks
+    assert (now["SHORT"].heading_deg, now["LONG"].heading_deg) == pytest.approx((133, 133), abs=1)
+    assert turned(tracks["LONG"]) == pytest.approx(turned(tracks["SHORT"]) - 360, abs=1)
+    assert turned(tracks["BY"][2:]) == pytest.approx(30, abs=5)
+    assert nearest_nm(tracks["DIRECT"], "KELDA") < 0.3
+    assert along_and_right((52, -2), 90, now["OFFSET"].position)[1] == pytest.approx(5, abs=0.3)
+    assert nearest_nm(tracks["HOLD"][400:], "KELDA") < 1
+    assert turned(tracks["HOLD"]) > 300
+    assert turned(tracks["ORBIT"]) < -720
+
+
+def test_an_approach_ends_in_a_landing_or_a_go_around():
+    sky = flown(
+        220,
+        ON_BASE,
+        ILS="turn right heading 245, cleared ILS runway 27, when established contact tower 118.3",
+        VISUAL="cleared visual approach runway 27",
+        JOIN="turn right heading 245, intercept the localizer runway 27",
+        AROUND="turn right heading 245, cleared ILS runway 27",
+    )
+    assert sky.fleet.cockpits["ILS"].frequency == "118.3"
+    assert sky.now["AROUND"].altitude_ft < 2500
+    sky.say("AROUND", "go around")
+    sky.fly(220)
+    assert sorted(sky.notices) == [
+        "ILS has landed",
+        "JOIN goes around: not cleared for the approach",
+        "VISUAL has landed",
+    ]
+    assert set(sky.now) == {entry["callsign"] for entry in sky.fleet.traffic()} == {"JOIN", "AROUND"}
+    touchdown = sky.tracks["ILS"][-1]
+    assert distance_nm(touchdown.position, (52, -1.2)) < 0.1
+    assert (touchdown.altitude_ft, touchdown.airspeed_kt) == pytest.approx((250, 135), abs=30)
+    assert min(state.altitude_ft for state in sky.tracks["JOIN"]) > 2990
+    assert sky.now["AROUND"].altitude_ft == pytest.approx(3000, abs=1)
+
+
+def test_a_departure_waits_for_its_take_off_clearance():
+    sky = flown(
+        15,
+        {"runway": "27", "route": ["KELDA"]},
+        GOES="initial level 5000 feet, runway 27, cleared for take-off",
+        STOPS="cleared for take-off",
+        WAITS="taxi via A, climb to 5000 feet",
+    )
+    sky.say("STOPS", "cancel take-off")
+    sky.fly(400)
+    assert set(sky.now) == {"GOES"}
+    assert [entry["groundspeed_kt"] > 0 for entry in sky.fleet.traffic()] == [True, False, False]
+    assert sky.now["GOES"].altitude_ft == pytest.approx(5000, abs=1)
+    assert nearest_nm(sky.tracks["GOES"], "KELDA") < 0.3
+
+
+def test_what_cannot_be_flown_is_told_and_not_guessed():
+    sky = flown(30, CRUISING, A="behind the traffic descend to FL100", B="hold at NOFIX", C="cleared ILS runway 09")
+    assert [notice.split(":")[0] for notice in sky.notices] == [
+        "A does not fly level",
+        "B does not fly hold NOFIX",
+        "C does not fly approach",
+    ]
+    assert sky.now["A"].altitude_ft == pytest.approx(20000)
+    sky.say("A", "direct NOFIX")
+    sky.fly(2)
+    assert "NOFIX not found" in sky.refusals[0]
+
+
+def test_a_scenario_file_brings_its_own_aircraft_routes_and_runways(tmp_path):
+    lines = [
+        "DEFWPT KELDA,52.6,4.2",
+        "CRE KLM204,B738,52,3.5,90,FL100,250",
+        "ADDWPT KLM204,SPY",
+        "DEST KLM204,EHAM",
+        "CRE KLM205,B738,52,3.5,90,FL120,250",
+        "ALT NOBODY,FL100",
+    ]
+    path = tmp_path / "my scenario.scn"
+    path.write_text("".join(f"00:00:00.00>{line}\n" for line in lines))
+    exercise = load_exercise(path)
+    sky = Sky(exercise, f"IC {exercise.scenario}")
+    assert {"KELDA", "SPY"} <= sky.fleet.chart.fixes.keys()
+    assert "27" in sky.fleet.chart.runways
+    assert "NOBODY" in sky.refusals[0]
+    sky.say("KLM204", "climb to FL120")
+    sky.say("KLM205", "direct KELDA")
+    sky.fly(700)
+    assert sky.now["KLM204"].altitude_ft == pytest.approx(12000, abs=1)
+    for callsign, fix in (("KLM204", "SPY"), ("KLM205", "KELDA")):  # BlueSky cuts the corner at SPY
+        assert min(distance_nm(state.position, sky.fleet.chart.fixes[fix]) for state in sky.tracks[callsign]) < 5

@@ -1,0 +1,42 @@
+"""The pilot and BlueSky joined in one process, with no sockets or network: for the scripts that fly many clearances."""
+
+from agent.phraseology.callsigns import Airlines
+from agent.phraseology.words import Words
+from agent.pilot import Pilot
+from agent.readback.heard import Addressee, Heard
+from bridge.bluesky.embedded import Embedded
+from bridge.bluesky.exercise import Exercise
+from bridge.bluesky.fleet import Fleet
+from bridge.traffic import Aircraft
+
+
+class Sky:
+    def __init__(self, chart, flights, settings=None, setup=()):
+        self.simulator = Embedded()
+        self.simulator.stack(["RESET", *setup])
+        self.fleet = Fleet(Exercise(chart=chart, flights=flights))
+        self.pilot = Pilot(settings, Airlines())
+        self.pilot.control({"chart": self.fleet.chart.model_dump()})
+        self.refusals, self.states, self.time = [], {}, 0
+        self.simulator.stack(self.fleet.fly(self.simulator.picture()))
+        self.fly(1)
+
+    def fly(self, seconds):
+        for _ in range(seconds):
+            picture = self.simulator.step()
+            self.simulator.stack(self.fleet.fly(picture))
+            self.refusals += picture.refusals
+            self.states, self.time = {state.callsign: state for state in picture.aircraft}, picture.time
+
+    def look(self):
+        """Show the pilot the traffic."""
+        reports = [{**fields, "fixes": None} for fields in self.fleet.traffic()]
+        self.traffic = {fields["callsign"]: Aircraft(**fields) for fields in reports}
+        self.pilot.see(self.time, list(self.traffic.values()))
+
+    def clear(self, callsign, commands):
+        """Give a clearance as if it had been heard perfectly, and fly what the pilot accepts."""
+        addressee = Addressee(self.traffic[callsign], Words.plain(callsign))
+        answer = self.pilot.answer(Heard("en", (addressee,), commands=tuple(commands)))
+        self.fleet.obey(callsign, answer.reply.commands)
+        return answer
