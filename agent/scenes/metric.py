@@ -12,7 +12,7 @@ EPISODE_S = 1_800
 VOTERS = 15
 # A scene is familiar if it is like one of this many nearest episodes.
 FAMILIAR_AMONG = 5
-SCENES_A_SLICE = 8_192
+SCENES_A_SLICE = 25_000
 
 
 def steady(features: Floats) -> Floats:
@@ -31,7 +31,7 @@ class Metric:
         return (steady(features) - self.mean) / self.scale
 
     def place(self, features: Floats) -> Floats:
-        points: Floats = (self.standardise(features) @ self.projection).astype(np.float32)
+        points: Floats = (self.standardise(features) @ self.projection).astype(np.float32, order="F")
         return points
 
     def strangeness(self, features: Floats, neighbours: Floats) -> float:
@@ -41,11 +41,12 @@ class Metric:
 
 
 def distances(points: Floats, point: Floats) -> Sliced[Floats]:
-    squared = np.empty(len(points), dtype=np.float32)
+    # Not a matrix product: a BLAS library's threads can stall for milliseconds on a busy machine.
+    squared = np.zeros(len(points), dtype=np.float32)
     for start in range(0, len(points), SCENES_A_SLICE):
-        gaps = points[start : start + SCENES_A_SLICE] - point
-        # Not a matrix product: a BLAS library's threads can stall for milliseconds on a busy machine.
-        np.einsum("ij,ij->i", gaps, gaps, out=squared[start : start + SCENES_A_SLICE])
+        rows = slice(start, start + SCENES_A_SLICE)
+        for column, value in zip(points[rows].T, point, strict=True):
+            squared[rows] += (column - value) ** 2
         yield
     return np.sqrt(squared)
 
@@ -73,8 +74,8 @@ def voters_among(labels: int) -> int:
 
 def vote(distance: Floats, label: Integers, labelled: Mask) -> tuple[int, float]:
     """The class of most of the nearest labelled scenes, and their share."""
-    distance, label = distance[labelled], label[labelled]
-    count = voters_among(len(label))
+    count = voters_among(np.count_nonzero(labelled))
+    distance = np.where(labelled, distance, np.inf)
     voters = np.argpartition(distance, count - 1)[:count]
     votes = label[voters[np.argsort(distance[voters], kind="stable")]]
     support = np.bincount(votes)[votes]

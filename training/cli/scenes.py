@@ -43,6 +43,7 @@ def scenes(
     from bridge.errors import PilotseatError
     from training.scenes import labelling
     from training.scenes.build import read_history
+    from training.scenes.evaluation import report
     from training.scenes.labels import derive_labels, read_labels
     from training.scenes.learn import make_library
     from training.scenes.outline import read_sector
@@ -76,6 +77,7 @@ def scenes(
         print("All the labels are alike, so no metric could be learned: scenes are compared by Euclidean distance.")
     features, components = library.metric.projection.shape
     print(f"Wrote {len(found):,} scenes to {out}, with {features} features in {components} components.")
+    print(report(found, given.codes, variance))
     if (out / labelling.FILE_NAME).exists():
         print(f"Earlier answers are kept, and not in use: `pilotseat-train scenes-label {out} --apply` uses them.")
 
@@ -100,3 +102,24 @@ def scenes_label(
         print(f"\n{library} now uses your answers.")
     else:
         print(f"\nAny answers are saved. {library} will use them once they cover two classes.")
+
+
+@app.command()
+def scenes_experiment(
+    out: Annotated[Path, typer.Option(help="The folder for the tables and figures.")],
+    uci: Annotated[Path | None, typer.Option(help="A folder of CSV data sets, beside scikit-learn's four.")] = None,
+    library: Annotated[Path | None, typer.Option(help="A scene library. Default: the simulated one.")] = None,
+    splits: Annotated[int, typer.Option(min=1, help="Random splits of each small data set.")] = 10,
+    peers: Annotated[bool, typer.Option(help="Compare with NCA, LMNN and ITML, which take minutes.")] = True,
+) -> None:
+    """Rerun the ASVM2L paper's experiments, and draw its figures."""
+    import numpy as np
+
+    from agent.scenes import Library
+    from training.scenes import peers as compared
+    from training.scenes.experiment import run_experiment
+    from training.scenes.learn import UNLABELLED
+
+    loaded = Library.load(library)
+    codes = np.where(loaded.labelled, loaded.label, UNLABELLED)
+    run_experiment(compared.standard_sets(uci), loaded.scenes, codes, compared.peers() if peers else {}, splits, out)

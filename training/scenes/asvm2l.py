@@ -39,7 +39,9 @@ class ASVM2L(ClassifierMixin, LinearMetric):  # type: ignore[misc]
     patience : stop after this many batches that do not raise the validation accuracy, and keep the best batch's
         metric. None spends the whole budget.
     validation_fraction : with `patience`, the share of the budget that is drawn at random and held out.
-    n_neighbors : how many labelled samples vote in `predict`.
+    self_train : at the end, give the samples that were not asked about the model's own labels, and fit on all of them.
+        The committee asks at the class boundaries, and this puts the classes' bulk back. The paper does not do it.
+    n_neighbors : how many samples vote in `predict`.
     oracle : called with the row numbers in question, and returns their labels. None looks them up in `y`.
 
     Attributes
@@ -57,6 +59,7 @@ class ASVM2L(ClassifierMixin, LinearMetric):  # type: ignore[misc]
         "strategy": [StrOptions({"margin", "committee", "random"})],
         "patience": [COUNT, None],
         "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
+        "self_train": ["boolean"],
         "n_neighbors": [COUNT],
         "oracle": [callable, None],
         "random_state": ["random_state"],
@@ -72,6 +75,7 @@ class ASVM2L(ClassifierMixin, LinearMetric):  # type: ignore[misc]
         strategy: str = "margin",
         patience: int | None = None,
         validation_fraction: float = 0.2,
+        self_train: bool = True,
         n_neighbors: int = 3,
         oracle: Oracle | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -83,6 +87,7 @@ class ASVM2L(ClassifierMixin, LinearMetric):  # type: ignore[misc]
         self.strategy = strategy
         self.patience = patience
         self.validation_fraction = validation_fraction
+        self.self_train = self_train
         self.n_neighbors = n_neighbors
         self.oracle = oracle
         self.random_state = random_state
@@ -131,7 +136,12 @@ class ASVM2L(ClassifierMixin, LinearMetric):  # type: ignore[misc]
                 batch = pool[:size]
 
         self.classes_, codes = np.unique(self.labels_, return_inverse=True)
-        self.classifier_ = self._voters(samples[self.queried_] @ self.components_.T, codes)
+        known = samples[self.queried_]
+        if self.self_train and len(pool):
+            guessed = self._voters(known @ self.components_.T, codes).predict(samples[pool] @ self.components_.T)
+            known, codes = np.vstack([known, samples[pool]]), np.concatenate([codes, guessed])
+            self.components_ = clone(self.metric or SVM2L()).fit(known, codes).components_
+        self.classifier_ = self._voters(known @ self.components_.T, codes)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:

@@ -24,14 +24,14 @@ MAX_UNIX_S = 1e10
 SPREADSHEET_EPOCH_DAYS = 25_569
 
 
-def read_columns(path: Path, known: Collection[str], text: Collection[str]) -> pd.DataFrame:
-    """The `known` columns of a CSV, gzipped CSV or Parquet file, without its empty rows. Those in `text` stay text."""
+def read_columns(path: Path, known: Collection[str], text: Collection[str], others: bool = False) -> pd.DataFrame:
+    """The `known` columns, and any `others`, of a CSV, gzipped CSV or Parquet file. Those in `text` stay text."""
     with path.open("rb") as file:
         magic = file.read(4)
     try:
         if magic == b"PAR1":
             names = {column_key(name): name for name in pyarrow.parquet.read_schema(path).names}
-            wanted = {key: name for key, name in names.items() if key in known}
+            wanted = {key: name for key, name in names.items() if others or key in known}
             table = pyarrow.parquet.read_table(path, columns=list(wanted.values())).rename_columns(list(wanted))
             frame = table.to_pandas(ignore_metadata=True)
         elif magic[:2] == b"\x1f\x8b":
@@ -45,6 +45,7 @@ def read_columns(path: Path, known: Collection[str], text: Collection[str]) -> p
         raise PilotseatError(f"{path} cannot be read: {str(error).strip()}") from error
     except UnicodeDecodeError:
         raise PilotseatError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    frame = frame[[name for name in frame if others or name in known]]
     for name in frame.columns.intersection(list(text)):
         frame[name] = frame[name].astype("string").str.strip().replace("", pd.NA)
     return frame.dropna(how="all").reset_index(drop=True)
@@ -53,7 +54,7 @@ def read_columns(path: Path, known: Collection[str], text: Collection[str]) -> p
 def _read_csv(path: Path, known: Collection[str], text: Collection[str]) -> pd.DataFrame:
     table = find_table(path, known)
     with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-        frame = pd.read_csv(
+        return pd.read_csv(
             path,
             **table.pandas_options(),
             dtype=dict.fromkeys(text, "string"),
@@ -62,7 +63,6 @@ def _read_csv(path: Path, known: Collection[str], text: Collection[str]) -> pd.D
             low_memory=False,
             compression=None,
         )
-    return frame[[name for name in table.columns if name in known]]
 
 
 def numbers(cells: pd.Series, decimal: str = ".") -> pd.Series:

@@ -20,6 +20,7 @@ from agent.scenes.metric import (
 from agent.scenes.picture import Floats, Integers
 from agent.scenes.slices import complete
 from training.scenes.svm2l import SVM2L
+from training.scenes.triplets import psd_root
 
 VARIANCE = 0.85
 UNLABELLED = -1
@@ -59,10 +60,11 @@ def _correlation_ratio(values: Floats, codes: Integers) -> Floats:
 def learn_metric(features: Floats, timeline_s: Floats, codes: Integers, variance: float = VARIANCE) -> Metric:
     """Neighbouring minutes are alike under any metric and teach nothing, so triplets join different episodes."""
     principal = principal_metric(features, variance, codes)
-    anchors = _sample(np.flatnonzero(codes != UNLABELLED), MAX_ANCHORS)
+    anchors = evenly(np.flatnonzero(codes != UNLABELLED), MAX_ANCHORS)
     points = principal.place(features[anchors])
-    learned = SVM2L().fit(points, codes[anchors], groups=timeline_s[anchors] // EPISODE_S).components_
-    projection = principal.projection @ learned.T
+    learned = SVM2L(max_iter=100).fit(points, codes[anchors], groups=timeline_s[anchors] // EPISODE_S)
+    # Half the metric stays Euclidean: labels are noisy, and a similar scene must also be alike in what they ignore.
+    projection = principal.projection @ psd_root(learned.get_mahalanobis_matrix() + np.eye(points.shape[1]))
     # One unit of distance is the spread of the scenes.
     spread = np.sqrt(np.var(principal.standardise(features) @ projection, axis=0).sum())
     return replace(principal, projection=projection / (spread or 1))
@@ -87,7 +89,7 @@ def make_library(about: About, scenes: Scenes, codes: Integers) -> Library:
 
 def _familiar_within(metric: Metric, scenes: Scenes, points: Floats) -> Floats:
     strangeness = []
-    for scene in _sample(np.arange(len(scenes)), CALIBRATION_SCENES).tolist():
+    for scene in evenly(np.arange(len(scenes)), CALIBRATION_SCENES).tolist():
         distance = complete(distances(points, points[scene]))
         leave_out_episode(distance, scenes.timeline_s, scene)
         if nearest := nearest_episodes(distance, scenes.timeline_s, FAMILIAR_AMONG):
@@ -96,5 +98,5 @@ def _familiar_within(metric: Metric, scenes: Scenes, points: Floats) -> Floats:
     return np.array(CALIBRATION_MARGIN * np.quantile(strangeness or [np.sqrt(2)], CALIBRATION_QUANTILE))
 
 
-def _sample(rows: Integers, most: int) -> Integers:
+def evenly(rows: Integers, most: int) -> Integers:
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dtrtri
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
@@ -53,7 +54,8 @@ class SVM2L(LinearMetric):
     n_friends, n_rivals : how many neighbours of its own class, and of others, each sample is paired with.
     n_rounds : each round finds the triplets afresh under the mean metric of the rounds before it.
     whiten : from 0 to below 1, how far to even out the scatter between friends before solving.
-    max_iter, tol : a round ends after this many steps, or at this relative duality gap.
+    max_iter, tol : a round ends after this many steps, or at this relative duality gap. None is 10 to 30 steps, more
+        for more samples: solving further did not classify better.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -62,7 +64,7 @@ class SVM2L(LinearMetric):
         "n_rivals": [COUNT],
         "n_rounds": [COUNT],
         "whiten": [Interval(Real, 0, 1, closed="left")],
-        "max_iter": [COUNT],
+        "max_iter": [COUNT, None],
         "tol": [Interval(Real, 0, None, closed="left")],
     }
 
@@ -74,7 +76,7 @@ class SVM2L(LinearMetric):
         n_rivals: int = 2,
         n_rounds: int = 2,
         whiten: float = 0.8,
-        max_iter: int = 15,
+        max_iter: int | None = None,
         tol: float = 1e-3,
     ) -> None:
         self.C = C
@@ -92,42 +94,45 @@ class SVM2L(LinearMetric):
         if labels.dtype.kind not in "iubU":
             check_classification_targets(labels)
         order = np.argsort(labels, kind="stable")
-        codes = np.unique(labels[order], return_inverse=True)[1]
+        codes = np.concatenate([[0], np.cumsum(labels[order[1:]] != labels[order[:-1]])])
         group_codes = None
         if groups is not None:
             check_consistent_length(samples, groups)
             group_codes = np.unique(groups, return_inverse=True)[1][order]
         samples = samples[order] - samples.mean(axis=0)
-        samples /= np.abs(samples).max() or 1
+        samples = (samples / (np.abs(samples).max() or 1)).astype(np.float32)
 
-        features = samples.shape[1]
-        root, total = np.eye(features), np.zeros((features, features))
+        # The sum of the rounds' matrices has their roots, side by side, for a root.
+        root = np.empty((samples.shape[1], 0), dtype=np.float32)
         self.n_iter_ = 0
         for _ in range(self.n_rounds):
-            total += self._round(samples, samples @ root, codes, group_codes)
-            if total.any():
-                root = psd_root(total * features / total.trace())
-        self.components_ = root.T
+            root = np.hstack([root, self._round(samples, samples @ root if root.size else samples, codes, group_codes)])
+        features, rank = root.shape
+        if rank > features:
+            root = psd_root(root @ root.T)
+        self.components_ = np.zeros((features, features)) if rank else np.eye(features)
+        self.components_[: root.shape[1]] = root.T * np.sqrt(features / (np.vdot(root, root) or 1))
         return self
 
     def _round(self, samples: Floats, placed: Floats, labels: Integers, groups: Integers | None) -> Floats:
-        """A positive semidefinite matrix of trace 1, or zeros if the triplets teach nothing."""
-        features = samples.shape[1]
-        friends, rivals = nearest_friends_and_rivals(placed, labels, groups, self.n_friends, self.n_rivals)
-        anchors = np.arange(len(samples))
-        real = (rivals != anchors)[:, None] & (friends != anchors)
-        compact = samples.astype(np.float32)
-        to_friends, to_rivals = compact - compact[friends], compact - compact[rivals]
+        """The root of a matrix of trace 1. It has no columns if the triplets teach nothing."""
+        count, features = samples.shape
+        neighbours = nearest_friends_and_rivals(placed, labels, groups, self.n_friends, self.n_rivals)
+        found = neighbours != np.arange(count)
+        upper = self.C * (found[self.n_friends :, None] & found[: self.n_friends])
+        gaps = (samples - samples[neighbours]).reshape(-1, features)
 
-        flat = to_friends.reshape(-1, features)
-        spread, axes = np.linalg.eigh((flat.T @ flat).astype(float))
-        spread = spread.clip(0) / (spread.mean() or 1)
-        whitening = (axes / np.sqrt(self.whiten * spread + 1 - self.whiten)).astype(np.float32)
-        to_friends, to_rivals = to_friends @ whitening, to_rivals @ whitening
-        length = float(np.sqrt((np.mean(to_friends**2) + np.mean(to_rivals**2)) * features / 2)) or 1
+        to_friends = gaps[: self.n_friends * count]
+        scatter = (to_friends.T @ to_friends).astype(float)
+        scatter *= self.whiten * features / (scatter.trace() or 1)
+        scatter.flat[:: features + 1] += max(1 - self.whiten, 1e-4)
+        whitening = dtrtri(np.linalg.cholesky(scatter), lower=True)[0].T.astype(np.float32)
+        gaps = gaps @ whitening
+        gaps *= np.sqrt(len(gaps) / (np.vdot(gaps, gaps) or 1))
+        gaps = gaps.reshape(-1, count, features)
 
-        solution = solve_dual(to_rivals / length, to_friends / length, self.C * real, self.max_iter, self.tol)
+        max_iter = self.max_iter or min(max(count // 15, 10), 30)
+        solution = solve_dual(gaps[self.n_friends :], gaps[: self.n_friends], upper, max_iter, self.tol)
         self.n_iter_ += solution.iterations
-        root = whitening @ psd_root(solution.matrix.astype(float))
-        matrix: Floats = root @ root.T / (np.vdot(root, root) or 1)
-        return matrix
+        root: Floats = whitening @ psd_root(solution.matrix)
+        return root / (np.sqrt(np.vdot(root, root)) or 1)

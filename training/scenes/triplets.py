@@ -5,7 +5,7 @@ T = aaᵀ - bbᵀ, the margin ⟨M, T⟩ is d²(x, q) - d²(x, p). The primal mi
 The dual minimises ½‖ΣαT‖² - Σα over 0 ≤ α ≤ C, and M = ΣαT.
 """
 
-from itertools import pairwise
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,34 +18,36 @@ STEP_GROWTH = 1.1
 
 def nearest_friends_and_rivals(
     points: Floats, labels: Integers, groups: Integers | None, friends: int, rivals: int
-) -> tuple[Integers, Integers]:
+) -> Integers:
     """Each point's nearest of its own class and of the others, outside its group; itself where there are too few.
 
-    `labels` must be sorted, so that each class is one run of columns.
+    The result has a row for each friend, then for each rival. `labels` must be sorted.
     """
     count = len(points)
     found = np.empty((friends + rivals, count), dtype=np.intp)
-    points = points.astype(np.float32)
+    least = np.empty(found.shape, dtype=points.dtype)
     lengths = np.einsum("ij,ij->i", points, points)
-    rows = max(64, DISTANCES_A_BLOCK // count)
-    edges = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), count]
-    for first, end in pairwise(edges):
-        for start in range(first, end, rows):
-            anchors = np.arange(start, min(start + rows, end))
-            row = anchors - start
-            block = (-2 * points[anchors]) @ points.T
-            block += lengths
-            block[row, anchors] = np.inf
-            if groups is not None:
-                block[groups[anchors, None] == groups] = np.inf
-            own = block[:, first:end].copy()
-            block[:, first:end] = np.inf
-            for rank in range(friends + rivals):
-                among, offset = (own, first) if rank < friends else (block, 0)
-                nearest = among.argmin(axis=1)
-                found[rank, anchors] = np.where(among[row, nearest] < np.inf, nearest + offset, anchors)
-                among[row, nearest] = np.inf
-    return found[:friends], found[friends:]
+    size = max(64, DISTANCES_A_BLOCK // count)
+    for start in range(0, count, size):
+        anchors = slice(start, start + size)
+        block = (-2 * points[anchors]) @ points.T
+        block += lengths
+        row = np.arange(len(block))
+        block[row, row + start] = np.inf
+        if groups is not None:
+            block[groups[anchors, None] == groups] = np.inf
+        # Friends can only be among the columns of these anchors' classes.
+        first, end = labels.searchsorted([labels[start], labels[anchors][-1] + 1])
+        same = labels[anchors, None] == labels[first:end]
+        own = np.where(same, block[:, first:end], np.inf)
+        np.copyto(block[:, first:end], np.inf, where=same)
+        for rank in range(friends + rivals):
+            among = own if rank < friends else block
+            found[rank, anchors] = nearest = among.argmin(axis=1)
+            least[rank, anchors] = among[row, nearest]
+            among[row, nearest] = np.inf
+        found[:friends, anchors] += first
+    return np.where(least < np.inf, found, np.arange(count))
 
 
 class Solution(NamedTuple):
@@ -67,9 +69,7 @@ def solve_dual(to_rivals: Floats, to_friends: Floats, upper: Floats, max_iter: i
     products = np.einsum("rij,fij->rfi", to_rivals, to_friends)
     diagonal = np.maximum(lengths[:rivals, None] ** 2 + lengths[rivals:] ** 2 - 2 * products**2, 1e-6).ravel()
     vectors = vectors.reshape(-1, features)
-    # A vector's weight in M is the sum of its triplets' α, negated for a friend's.
-    friends = len(to_friends)
-    signs = np.vstack([np.eye(rivals).repeat(friends, axis=1), -np.tile(np.eye(friends), rivals)]).astype(vectors.dtype)
+    signs = _signs(rivals, len(to_friends))
     bound = upper.ravel().astype(vectors.dtype)
 
     # α, the gradient and M are affine in one another, so they are kept in one array and extrapolated together.
@@ -93,15 +93,22 @@ def solve_dual(to_rivals: Floats, to_friends: Floats, upper: Floats, max_iter: i
         next_momentum = (1 + (1 + 4 * momentum**2) ** 0.5) / 2
         ahead = new + (momentum - 1) / next_momentum * (new - best)
         best, momentum, step = new, next_momentum, min(step * STEP_GROWTH, 1.0)
-        if iteration % 10 == 0:
+        if iteration % 10 == 0 and iteration < max_iter:
             norm, loss = float(best[matrix] @ best[matrix]), -float(bound @ np.minimum(best[gradient], 0))
             if norm + loss - best[alpha].sum() <= tol * (norm / 2 + loss):
                 break
     return Solution(best[matrix].reshape(features, features), best[alpha].reshape(upper.shape), iteration)
 
 
+@cache
+def _signs(rivals: int, friends: int) -> Floats:
+    """An anchor's vectors by its triplets. A vector's weight in M is the sum of their α, negated for a friend's."""
+    return np.vstack([np.eye(rivals).repeat(friends, axis=1), -np.tile(np.eye(friends), rivals)]).astype(np.float32)
+
+
 def psd_root(matrix: Floats) -> Floats:
     """L such that LLᵀ is the nearest positive semidefinite matrix, with the weightiest direction first."""
     values, vectors = np.linalg.eigh(matrix)
-    root: Floats = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1]
+    positive = values > 0
+    root: Floats = (vectors[:, positive] * np.sqrt(values[positive]))[:, ::-1]
     return root

@@ -1,0 +1,149 @@
+import itertools
+import subprocess
+import sys
+from dataclasses import replace
+
+import msgpack
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.scenes import DEFAULT_LIBRARY, Library, Tagger
+from agent.scenes.library import FILE_NAME
+from agent.scenes.metric import EPISODE_S
+from agent.scenes.picture import Picture
+from bridge.errors import PilotseatError
+from bridge.traffic import Aircraft
+
+
+@pytest.fixture(scope="module")
+def library():
+    return Library.load()
+
+
+def traffic(count, time=0.0):
+    """Aircraft that fly straight at one point from all round it."""
+    bearing = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    level_ft = 33_000.0 + 1_000 * (np.arange(count) % 4)
+    names = np.array([f"TST{n}" for n in range(count)])
+    reach = 0.8 + 0.1 * (np.arange(count) % 5)
+    start = Picture(
+        names,
+        reach * np.cos(bearing),
+        reach * np.sin(bearing),
+        level_ft,
+        np.degrees(bearing) + 180 - 360 * (bearing > np.pi),
+        np.full(count, 440.0),
+        np.zeros(count),
+    )
+    return [Aircraft(**fields) for fields in start.after(time).describe()]
+
+
+def test_a_quiet_sky_is_routine_and_a_crowded_one_demanding(library):
+    quiet, crowded = (Tagger(library).see(0, traffic(count)).finish() for count in (1, 12))
+    assert (quiet["label"], quiet["unfamiliar"], quiet["aircraft_count"]) == ("routine", False, 1)
+    assert (crowded["label"], crowded["aircraft_count"]) == ("demanding", 12)
+    assert quiet["library"] == {"name": "simulated", "simulated": True, "labels": "derived"}
+
+
+def test_similar_scenes_are_of_different_episodes_and_say_what_was_done(library):
+    tag = Tagger(library).see(7.5, traffic(8)).finish()
+    similar = tag["similar"]
+    assert msgpack.unpackb(msgpack.packb(tag)) == tag
+    assert (tag["time"], len(similar)) == (7.5, 5)
+    assert [one["distance"] for one in similar] == sorted(one["distance"] for one in similar)
+    assert all(abs(a["time"] - b["time"]) >= EPISODE_S for a, b in itertools.combinations(similar, 2))
+    assert all(len(one["why"]) == 3 for one in similar)
+    assert any(one["done"] for one in similar)
+    for one in similar:
+        present = {Aircraft(**fields).callsign for fields in one["aircraft"]}
+        assert all(deed["callsign"] in present and 0 <= deed["after_s"] < 300 for deed in one["done"])
+
+
+def test_a_scene_unlike_any_is_said_to_be_so(library):
+    tag = Tagger(library).see(0, traffic(300)).finish()
+    assert (tag["unfamiliar"], tag["confidence"]) == (True, 0)
+
+
+def test_the_update_rate_does_not_change_the_tag(library):
+    def last_tag(every_s):
+        tagger = Tagger(library)
+        tag = [tagger.see(time, traffic(7, time)) for time in range(0, 181, every_s)][-1].finish()
+        return tag["label"], [one["id"] for one in tag["similar"]]
+
+    assert last_tag(1) == last_tag(12) == last_tag(90)
+
+
+def test_tags_are_due_by_the_simulators_clock(library):
+    tagger = Tagger(library, period_s=60)
+    assert tagger.see(0, [Aircraft(callsign="NOWHERE")]) is None
+    times = [5, 20, 59, 60, 61, 119, 125, 3, 4, 5_000]
+    assert [time for time in times if tagger.see(time, traffic(2))] == [5, 60, 125, 3, 5_000]
+    assert tagger.see(5_060, []).finish()["aircraft_count"] == 0
+
+
+def test_a_tag_put_aside_is_the_same_as_one_finished_at_once(library):
+    at_once = Tagger(library).see(0, traffic(200)).finish()
+    tagger = Tagger(library)
+    tagging = tagger.see(0, traffic(200))
+    steps = 1
+    while (tag := tagging.step()) is None:
+        tagger.see(30 * steps, traffic(3))
+        steps += 1
+    assert tag == at_once == tagging.finish()
+    assert steps > 10
+
+
+numbers = st.none() | st.floats(allow_nan=False, allow_infinity=False)
+any_aircraft = st.builds(
+    Aircraft,
+    callsign=st.sampled_from(["A", "B", "C", "东方"]),
+    lat=st.floats(-90, 90),
+    lon=st.floats(-180, 360),
+    altitude_ft=numbers,
+    track_deg=numbers,
+    groundspeed_kt=numbers,
+    vertical_rate_fpm=numbers,
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(any_aircraft, max_size=5), min_size=2, max_size=3))
+def test_any_valid_traffic_gets_a_finite_tag(library, pictures):
+    tagger = Tagger(library)
+    tagger.see(0, traffic(1))
+    for step, aircraft in enumerate(pictures, start=1):
+        assert np.isfinite([one["distance"] for one in tagger.see(45.0 * step, aircraft).finish()["similar"]]).all()
+
+
+def test_tagging_loads_no_heavy_library():
+    heavy = {"pandas", "scipy", "sklearn", "torch"}
+    code = f"import sys, agent.scenes as s; s.Library.load(); print({heavy} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"
+
+
+def test_a_saved_library_is_the_same_library(library, tmp_path):
+    library.save(tmp_path)
+    assert Library.load(tmp_path).identity == library.identity
+    assert [path.name for path in tmp_path.iterdir()] == [FILE_NAME]
+
+
+def test_a_bad_library_is_refused_by_name(library, tmp_path):
+    def refused(cause):
+        with pytest.raises(PilotseatError, match=cause):
+            Library.load(tmp_path)
+
+    refused("holds no scene library")
+    path, whole = tmp_path / FILE_NAME, (DEFAULT_LIBRARY / FILE_NAME).read_bytes()
+    for content in (b"", b"text", whole[:50_000], whole[:50_000] + bytes(100) + whole[50_100:]):
+        path.write_bytes(content)
+        refused("damaged")
+    np.savez(path, version=np.array([print], dtype=object))
+    refused("damaged")
+    np.savez(path, version=2)
+    refused("version 2")
+    replace(library, label=library.label[:-1]).save(tmp_path)
+    refused("damaged")
+    replace(library, about=library.about.model_copy(update={"features": ["aircraft"]})).save(tmp_path)
+    refused("build it again")

@@ -1,0 +1,201 @@
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from agent.daemon.spawn import in_thread
+from agent.scenes import Library, Tagger
+from agent.scenes.picture import QUANTITIES
+from agent.scenes.sector import Sector
+from bridge.errors import PilotseatError
+from bridge.traffic import Aircraft
+from training.scenes.evaluation import GAP_S, time_blocks
+from training.scenes.history import cut
+from training.scenes.labels import read_labels
+from training.scenes.learn import UNLABELLED
+from training.scenes.outline import read_sector
+
+
+@pytest.fixture(scope="module")
+def built(tracks, train, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    tracks.to_csv(folder / "tracks.csv")
+    return folder, train("scenes", folder / "tracks.csv", "--out", folder / "library")
+
+
+def pictures(states):
+    for time, rows in states.groupby("timeline_s"):
+        yield time, [Aircraft(**row) for row in rows[["callsign", *QUANTITIES]].to_dict("records")]
+
+
+def test_a_build_reports_its_rows_labels_and_baselines(built, tracks):
+    folder, printed = built
+    library = Library.load(folder / "library")
+    for expected in (f"Read {len(tracks):,} rows", "Labels (derived)", "aircraft count alone", "Euclidean"):
+        assert expected in printed
+    assert (library.about.labels, library.about.simulated) == ("derived", False)
+    assert library.labelled[:-10].all()
+    assert not library.labelled[-10:].any()  # their next ten minutes were not recorded
+    assert {deed["source"] for scene in range(40) for deed in library.scenes.done(scene)} == {"track"}
+
+
+def test_live_traffic_finds_its_own_history_at_no_distance(built, flown):
+    tagger = Tagger(Library.load(built[0] / "library"), period_s=60)
+    tags = [tagging.finish() for time, aircraft in pictures(flown.round(5)) if (tagging := tagger.see(time, aircraft))][
+        5:
+    ]
+    assert len(tags) > 70
+    assert all(tag["similar"][0]["time"] == tag["time"] and not tag["unfamiliar"] for tag in tags)
+    assert max(tag["similar"][0]["distance"] for tag in tags) < 0.01
+
+
+def test_the_outcome_counts_pairs_that_come_newly_close():
+    # Head on, they are within 10 NM from 13 min to 15 min.
+    minutes = np.arange(0, 30.1, 0.5)
+    common = {
+        "timeline_s": minutes * 60,
+        "lat": 0.0,
+        "altitude_ft": 3e4,
+        "groundspeed_kt": 300.0,
+        "vertical_rate_fpm": 0.0,
+    }
+    states = pd.concat(
+        pd.DataFrame(
+            {
+                "flight": way,
+                "callsign": f"A{way}",
+                "lon": way * (minutes - 13.9) / 12,
+                "track_deg": 90.0 * way,
+                **common,
+            }
+        )
+        for way in (1, -1)
+    )
+    outcome = cut(states, [], Sector()).outcome
+    assert outcome[:21].tolist() == [0] * 3 + [1] * 10 + [0] * 8
+    assert np.isnan(outcome[21:]).all()
+
+
+def test_a_sector_limits_the_scenes(built, train, tmp_path):
+    ring = [[113, 33, 0], [115, 33, 0], [115, 36, 0], [113, 36, 0], [113, 33, 0]]
+    feature = {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [ring]}}
+    (tmp_path / "s.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [feature]}), "utf-8-sig")
+    command = ("scenes", built[0] / "tracks.csv", "--out", tmp_path, "--sector", tmp_path / "s.geojson")
+    train(*command, "--floor-ft", 32_000, "--every", 300)
+    _, lon, altitude_ft, *_ = Library.load(tmp_path).scenes.aircraft_states.T
+    assert (lon.min() >= 113, altitude_ft.min()) == (True, 32_000)
+    with pytest.raises(PilotseatError, match="no scene has an aircraft"):
+        train(*command, "--ceiling-ft", 350)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("sector", "not JSON"),
+        ("[" * 100_000, "not JSON"),
+        ("[1]", "not GeoJSON"),
+        ('{"type": "Point"}', "no Polygon"),
+        ('{"type": "Polygon", "coordinates": [[[33, 113], [34, 113], [34, 114]]]}', "longitude, then latitude"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_outline_is_refused_with_its_cause(content, cause, tmp_path):
+    (tmp_path / "s.geojson").write_text(content)
+    with pytest.raises(PilotseatError, match=cause):
+        read_sector(tmp_path / "s.geojson")
+
+
+def test_labels_come_from_a_file(built, train, tmp_path):
+    rows = ["Start;End;Label", "2024-03-14 08:10;2024-03-14 08:20;Calm", "2024-03-14 08:50;2024-03-14 08:55;繁忙"]
+    rows += ["2024-03-14 09:00;2024-03-14 09:01; calm ", "2020-03-14 09:00;2020-03-14 10:00;Calm"]
+    (tmp_path / "labels.csv").write_text("\n".join(rows), "utf-8")
+    printed = train("scenes", built[0] / "tracks.csv", "--out", tmp_path, "--labels", tmp_path / "labels.csv")
+    library = Library.load(tmp_path)
+    assert "11 Calm, 5 繁忙" in printed
+    assert "1 of its rows match no scene" in printed
+    assert (library.about.labels, library.labelled.sum()) == ("file", 16)
+
+
+def test_a_label_names_its_scene_by_id_or_time(built, tmp_path):
+    scenes, path = Library.load(built[0] / "library").scenes, tmp_path / "labels.csv"
+
+    def labelled(content):
+        path.write_text(content)
+        return np.flatnonzero(read_labels(path, scenes, 60).codes != UNLABELLED).tolist()
+
+    assert labelled(f"id,label\n{scenes.id(3)},a\n{scenes.id(9)},b") == [3, 9]
+    assert labelled(f"time,label\n{scenes.time(3) + 20},a\n{scenes.time(9) - 20},b") == [3, 9]
+    for content, cause in {
+        f"id,label\n{scenes.id(3)},a\n{scenes.id(3)},b": "both a and b",
+        f"id,label\n{scenes.id(3)},a": "2 to 50 classes",
+        "time,label\n5,a": "no label in .* matches a scene",
+        "time,label\nsoon,a": "'soon'",
+        "label\na": "needs a time column",
+    }.items():
+        with pytest.raises(PilotseatError, match=cause):
+            labelled(content)
+
+
+def test_training_and_test_scenes_are_never_neighbours_in_time():
+    timeline_s, codes = np.arange(600) * 60.0, np.arange(600) % 2
+    blocks = list(time_blocks(timeline_s, codes))
+    assert np.concatenate([test for _, test in blocks]).tolist() == list(range(600))
+    assert all(np.abs(timeline_s[train, None] - timeline_s[test]).min() > GAP_S for train, test in blocks)
+
+
+def test_a_recording_gives_scenes_with_its_real_clearances(flown, listener, train, tmp_path):
+    shown = list(pictures(flown))[40:70]
+    callsign = shown[10][1][-1].callsign
+    with in_thread(tmp_path / "day.db", listener=listener) as daemon, daemon.client() as client:
+        client.wait_ready()
+        for run in range(2):
+            client.reset()
+            for step, (_, aircraft) in enumerate(shown):
+                client.traffic(30.0 * step, aircraft)
+                if (run, step) == (0, 10):
+                    reply = client.ask(f"{callsign} turn left heading 270")
+        client.ask(f"{callsign} say again")
+    train("scenes", tmp_path / "day.db", "--out", tmp_path / "library")
+    library = Library.load(tmp_path / "library")
+    scenes = library.scenes
+    assert (len(scenes), library.about.simulated) == (30, True)
+    assert len({scenes.id(scene) for scene in range(30)}) == 30
+    (deed,) = scenes.done(5)
+    assert (deed["callsign"], deed["source"], deed["after_s"]) == (callsign, "clearance", 0)
+    assert (deed["text"], deed["commands"]) == (reply.instruction, [one.model_dump() for one in reply.commands])
+
+
+def test_the_default_library_is_what_its_script_makes(tmp_path):
+    runpy.run_path(str(Path(__file__).parents[3] / "tools" / "make_scene_library.py"))["main"](tmp_path)
+    made, shipped = Library.load(tmp_path), Library.load()
+    assert made.about == shipped.about
+    assert made.scenes.features.mean(axis=0) == pytest.approx(shipped.scenes.features.mean(axis=0), rel=0.1, abs=0.05)
+
+
+def test_the_experiment_writes_its_tables_and_figures(built, train, tmp_path, monkeypatch):
+    monkeypatch.setattr("training.scenes.peers.BUNDLED", ())
+    random = np.random.default_rng(0)
+    pd.DataFrame(random.normal(size=(60, 3)) + np.arange(60)[:, None] % 2 * 5).assign(label=np.arange(60) % 2).to_csv(
+        tmp_path / "blobs.csv.gz", index=False
+    )
+    monkeypatch.setattr("training.scenes.evaluation.BLOCKS", 2)
+    train(
+        "scenes-experiment",
+        "--uci",
+        tmp_path,
+        "--library",
+        built[0] / "library",
+        "--splits",
+        1,
+        "--out",
+        tmp_path / "out",
+    )
+    table = pd.read_csv(tmp_path / "out" / "accuracy.csv")
+    blobs = table[table["set"] == "blobs"].set_index("method")["accuracy"]
+    assert {"Euclidean", "NCA", "LMNN", "ITML", "SVM2L"} < set(blobs.index)
+    assert blobs.min() > 90
+    for name in ("variance", "correlation", "learning-curves"):
+        assert (tmp_path / "out" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
