@@ -1,5 +1,6 @@
 """The Python client. It waits for the daemon, repeats what was lost, and delivers each reply once, in order."""
 
+import math
 import time
 import uuid
 from collections import deque
@@ -150,10 +151,10 @@ class Client:
         self.send(topic, **fields)
 
     def _work_until(self, done: Callable[[], bool], timeout_s: float | None) -> None:
-        deadline = time.monotonic() + (float("inf") if timeout_s is None else timeout_s)
+        deadline = time.monotonic() + (math.inf if timeout_s is None else timeout_s)
         wait_s = 0.0
         while True:
-            for socket, _ in self._poller.poll(wait_s * 1000):
+            for socket, _ in self._poller.poll(math.ceil(wait_s * 1000)):
                 for frames in waiting(socket):
                     if socket is self._in:
                         self._take(frames)

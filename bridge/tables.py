@@ -13,6 +13,7 @@ from bridge.errors import PilotseatError
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
 ENCODING = "utf-8-sig"
+_END = "\uffff"  # a last line, which a quote left open would swallow
 
 
 class NoHeaderError(PilotseatError):
@@ -42,11 +43,15 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's first line number and stripped cells. Empty rows and repeats of the header are left out."""
-        body = itertools.islice(lines(self.path), self.header_line, None)
+        body = itertools.chain(itertools.islice(lines(self.path), self.header_line, None), [_END])
         reader = csv.reader(body, delimiter=self.separator, skipinitialspace=True)
         width, line = len(self.columns), self.header_line + 1
         try:
             for row in reader:
+                if row == [_END]:
+                    return
+                if row and row[-1].endswith(_END):
+                    raise PilotseatError(f"{self.path}, line {line}: a quote is opened and never closed")
                 cells = [cell.strip() for cell in row]
                 if any(cells[width:]):
                     raise PilotseatError(

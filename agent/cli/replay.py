@@ -2,6 +2,8 @@
 
 import heapq
 import sys
+import time
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -12,8 +14,6 @@ from agent.cli._options import Device, Exercise, Model, RecordingFile
 from bridge.errors import PilotseatError
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from bridge.recording import Event
 
 app = typer.Typer()
@@ -39,8 +39,6 @@ def replay(
     device: Device = None,
 ) -> None:
     """Send a recording through the pilot again. Exits 1 if anything is now said otherwise."""
-    import time
-
     from agent.daemon.ports import open_publisher
     from agent.daemon.settings import read_config
     from agent.replay import playing
@@ -55,7 +53,8 @@ def replay(
     shows = [playing.print_json] if jsonl else [] if quiet else [playing.Terminal().show]
     said = different = 0
     with ExitStack() as cleanup:
-        replayed, wait = engine.run(_events(file, exercise, cleanup)), time.sleep
+        replayed = engine.run(_events(file, exercise, cleanup))
+        wait: Callable[[float], None] = time.sleep
         if outbound:
             wire = playing.Wire(cleanup.enter_context(open_publisher(outbound, keys)), engine)
             print(f"waiting for a subscriber on {outbound}", file=sys.stderr, flush=True)

@@ -15,7 +15,6 @@ from agent.daemon.ports import Ports, open_ports
 from agent.daemon.seat import Equipment, Output, Seat
 from agent.daemon.seats import Seats
 from agent.daemon.settings import Settings
-from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
 from bridge import messages
 from bridge.recording.writer import Recorder
@@ -73,7 +72,6 @@ class Daemon:
     ) -> None:
         self._settings, self._ports, self._recorder, self._metrics = settings, ports, recorder, metrics
         self._listener = equipment.listener
-        self._listener.hear([Transmission("Speedbird 12 climb flight level 120")])  # the first hearing is the slowest
         self._model = self._first_model = dict(self._listener.identity)
         self._seats = Seats(settings, equipment, recorder)
         self._inbox = Inbox(settings.limits)

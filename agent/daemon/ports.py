@@ -25,7 +25,7 @@ class Ports:
 
     def wait(self, timeout_s: float) -> bool:
         """Whether a message has come, after waiting up to `timeout_s` for one or for a subscriber."""
-        ready = dict(self._poller.poll(timeout_s * 1000))
+        ready = dict(self._poller.poll(round(timeout_s * 1000)))
         if self._out in ready:
             for frames in waiting(self._out):
                 subscribes, prefix = frames[0].startswith(b"\x01"), frames[0][1:]

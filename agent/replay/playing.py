@@ -1,6 +1,7 @@
 """Where a replay goes, and how fast: to the terminal, as JSON Lines, or onto the wire."""
 
 import json
+import math
 import sys
 import time
 import uuid
@@ -89,7 +90,7 @@ class Wire:
     def wait(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while True:
-            if self._socket.poll(max(min(until, self._beat_at) - time.monotonic(), 0.0) * 1000):
+            if self._socket.poll(math.ceil(max(min(until, self._beat_at) - time.monotonic(), 0.0) * 1000)):
                 list(waiting(self._socket))
                 for exercise in self._seq:
                     self._publish(exercise, self._replay.status(exercise))

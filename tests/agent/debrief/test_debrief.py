@@ -1,0 +1,132 @@
+import csv
+import itertools
+import math
+import random
+
+import pytest
+
+from agent.daemon.spawn import in_thread
+from agent.debrief import debrief_html, write_debrief
+from agent.debrief.phraseology import departures
+from agent.debrief.review import Review
+from agent.debrief.separation import Separation
+from agent.phraseology.phrases import read
+from agent.phraseology.words import Words
+from agent.pilot import Settings
+from agent.readback.heard import Addressee, Heard
+from bridge.errors import PilotseatError
+from bridge.geometry import distance_nm
+from bridge.recording import Recording
+from bridge.traffic import Aircraft
+from tools.chromium import chromium
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def head_on(second):
+    """Closing at 0.2 NM a second from 20 NM, and passing 1.2 NM abeam at 100 s."""
+    state = {"altitude_ft": 20000, "groundspeed_kt": 360}
+    return [
+        {"callsign": "BAW12", "lat": 0.0, "lon": (second - 100) / 600, "track_deg": 90, **state},
+        {"callsign": "DLH4", "lat": 0.02, "lon": (100 - second) / 600, "track_deg": 270, **state},
+        {"callsign": "<b>", "lat": 0.0, "lon": 0.0, **state, "altitude_ft": 21000},
+    ]
+
+
+@pytest.fixture(scope="module")
+def record(tmp_path_factory, listener):
+    script = {
+        10: "Speedbird 12, please turn left heading 080",
+        20: MARKUP,
+        30: "Lufthansa 4, descend flight level 120",
+        45: "Lufthansa 4, descend flight level 120",
+        50: "Speedbird 12, turn left heading 400",
+    }
+    with in_thread(tmp_path_factory.mktemp("debrief") / "r.db", listener=listener) as daemon, daemon.client() as client:
+        for second in range(200):
+            client.traffic(1000 + second, head_on(second))
+            if second == 30:
+                client.control(next_error="wrong_digit")
+            if second in script:
+                client.ask(script[second])
+        client.ask("=HYPERLINK(1)")
+    return daemon.record
+
+
+def test_the_review_finds_what_happened(record):
+    with Recording(record) as recording:
+        review = Review(recording, None, (0, math.inf))
+    (loss,) = review.losses
+    assert (loss.callsigns, loss.start_s, loss.end_s) == (("BAW12", "DLH4"), 76, 124)
+    assert loss.distance_nm == pytest.approx(1.2)
+    polite, markup, slip, _, impossible, _ = review.exchanges
+    assert (polite.departures, polite.standard) == ([("chatter", "please")], "Speedbird 12, turn left heading 080")
+    assert markup.misheard and impossible.misheard
+    assert (slip.error, slip.caught, slip.caught_after_s) == ("wrong_digit", True, 15)
+    assert review.spells and len(review.tracks) == 3
+
+
+@pytest.mark.parametrize(("language", "heading"), [("en", "Losses of separation"), ("zh", "小于间隔")])
+def test_the_report_stands_alone_in_a_browser_and_text_stays_text(record, language, heading):
+    with chromium() as browser:
+        page, fetched = browser.new_page(), []
+        page.on("request", lambda request: fetched.append(request.url))
+        page.set_content(debrief_html(record, language=language))
+        assert page.locator("#losses").inner_text() == heading
+        assert MARKUP in page.locator("#seq2").inner_text()
+        assert page.locator("img, script, td b").count() == 0
+        assert (page.locator(".track").count(), page.locator(".ring").count()) == (3, 1)
+    assert fetched == []
+
+
+def test_the_csv_holds_the_chosen_span_and_only_a_debrief_is_replaced(record, tmp_path):
+    for _ in range(2):
+        _, table = write_debrief(record, tmp_path / "out.html", span_s=(25, math.inf))
+    rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
+    assert [row["time"] for row in rows] == ["0:00:30", "0:00:45", "0:00:50", "0:03:19"]
+    assert (rows[0]["injected_error"], rows[-1]["instruction"]) == ("wrong_digit", "'=HYPERLINK(1)")
+    (tmp_path / "mine.csv").write_text("my own table")
+    for out in (record, tmp_path / "mine.html"):
+        with pytest.raises(PilotseatError, match="is not a debrief"):
+            write_debrief(record, out)
+
+
+def test_an_exercise_with_no_traffic_has_a_report(tmp_path, listener):
+    with in_thread(tmp_path / "r.db", listener=listener) as daemon, daemon.client() as client:
+        client.ask("东方五四两四，下到拐五保持")
+    assert "模拟机未发送位置" in debrief_html(daemon.record)
+
+
+def test_the_sweep_finds_the_same_pairs_as_trying_them_all():
+    dice = random.Random(0)
+    aircraft = [
+        {"callsign": f"A{n:03}", "lat": dice.uniform(50, 51), "lon": (dice.uniform(179, 181) + 180) % 360 - 180}
+        | {"altitude_ft": dice.choice([30000, 30500, 31400])}
+        for n in range(200)
+    ]
+    expected = {
+        (one["callsign"], other["callsign"])
+        for one, other in itertools.combinations(aircraft, 2)
+        if distance_nm((one["lat"], one["lon"]), (other["lat"], other["lon"])) < 5
+        and abs(one["altitude_ft"] - other["altitude_ft"]) < 890
+    }
+    separation = Separation(Settings())
+    separation.see(0, aircraft)
+    assert {loss.callsigns for loss in separation.losses()} == expected != set()
+
+
+@pytest.mark.parametrize(
+    ("text", "readback", "kinds"),
+    [
+        ("Speedbird 12, descend flight level one two zero", "descend to FL120", []),
+        ("Speedbird 12, runway 09, cleared for take-off", "runway 09, cleared for take-off", []),
+        ("东方5424，下到拐五保持，右转航向洞九洞", "下到7500保持，右转航向090", []),
+        ("uh Speedbird 12 go down to one two zero", "descend to FL120", ["chatter", "keyword"]),
+        ("Speedbird 12 descend one two zero", "descend to FL120", ["flight_level"]),
+        ("东方5424，那个，右转航向零九零", "右转航向090", ["chatter", "plain_digit"]),
+    ],
+)
+def test_departures_from_standard_phraseology(text, readback, kinds):
+    addressee = Addressee(Aircraft(callsign="BAW12"), Words.plain("Speedbird 12"))
+    heard = Heard("en" if text.isascii() else "zh", (addressee,), commands=tuple(read(readback)))
+    assert [departure.kind for departure in departures(text, heard)] == kinds

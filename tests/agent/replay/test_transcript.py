@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent.replay.times import clock, parse_time
+from agent.replay.transcript import read_transcript
+from bridge.errors import PilotseatError
+
+FIRST, SECOND = "Speedbird 12, climb", "东方5424，下到拐五"
+
+
+def read(tmp_path, name, content):
+    (path := tmp_path / name).write_text(content, encoding="utf-8")
+    return read_transcript(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", f"# day 2\n[09:00:00] ATC: {FIRST}\n09:00:04 Pilot: roger\n\n09:01:30 管制员：{SECOND}"),
+        ("a.log", f"2025-03-01 23:59:00 {FIRST}\n2025-03-02T00:00:30Z {SECOND}\n"),
+        ("a.csv", f"Day 2\n\nTime;Speaker;Instruction\n0,5;ATC;{FIRST}\n4;Pilot;roger\n;;\n90,5;Controller;{SECOND}\n"),
+        ("a.txt", f"时间\t指令\n12:59:00 PM\t{FIRST}\n1:00:30 PM\t{SECOND}\n"),
+        ("a", f'\ufeff{{"time": 10, "text": "{FIRST}"}}\n\n{{"Time": "1:40", "Text": "{SECOND}"}}\n'),
+    ],
+)
+def test_every_form_gives_the_same_instructions(tmp_path, name, content):
+    events = read(tmp_path, name, content)
+    assert [(event.elapsed_s, event.fields["text"]) for event in events] == [(0, FIRST), (90, SECOND)]
+
+
+def test_a_json_line_may_bring_its_traffic(tmp_path):
+    events = read(tmp_path, "a.jsonl", '{"text": "a", "traffic": [{"callsign": "BAW12"}], "frequency": 118.1}')
+    assert [event.topic for event in events] == ["traffic", "instruction"]
+    assert events[1].fields["frequency"] == "118.1"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "time,text\n1,a\n01/02/2025 10:00,b\n", "line 3: '01/02/2025 10:00' is not a time"),
+        ("a.csv", "time;text\n1,234;a\n", "line 2: '1,234' is not a time"),
+        ("a.csv", "speaker,text\nBAW12,a\n", "line 2: the speaker 'BAW12'"),
+        ("a.csv", "a,b\n1,2\n", "no header"),
+        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not one JSON object"),
+        ("a.jsonl", '{"said": "a"}', "line 1: there is no `text`"),
+        ("a.txt", "x" * 1001, "line 1: .*1000 characters"),
+        ("a.txt", "\n", "holds no instruction"),
+    ],
+)
+def test_a_doubtful_transcript_is_refused_with_its_line(tmp_path, name, content, cause):
+    with pytest.raises(PilotseatError, match=cause):
+        read(tmp_path, name, content)
+
+
+@given(st.integers(0, 10**7))
+def test_a_printed_time_reads_back(seconds):
+    assert parse_time(clock(seconds)) == parse_time(str(seconds)) == seconds
