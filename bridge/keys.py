@@ -14,6 +14,7 @@ from bridge.errors import PilotseatError
 
 DAEMON_SECRET = "daemon.key_secret"
 ALLOWED = "allowed"
+DOMAIN = "pilotseat"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Keys:
         socket.curve_publickey, socket.curve_secretkey = self.public, self.secret
         if self.daemon is None:
             socket.curve_server = True
-            socket.zap_domain = b"pilotseat"
+            socket.zap_domain = DOMAIN.encode()
         else:
             socket.curve_serverkey = self.daemon
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import zmq
 
-from bridge.keys import Keys
+from bridge.keys import DOMAIN, Keys
 from bridge.sockets import Socket, open_socket, waiting
 
 
@@ -52,7 +52,7 @@ def _context(folder: Path | None) -> Iterator[tuple["zmq.Context[Socket]", Keys 
 
             # Before any socket is open: with no authenticator, ZeroMQ lets in whoever knows the public key.
             authenticator = ThreadAuthenticator(context)
-            authenticator.configure_curve_callback(credentials_provider=keys)
+            authenticator.configure_curve_callback(DOMAIN, keys)
             authenticator.start()
             cleanup.callback(authenticator.stop)
         yield context, keys

@@ -14,6 +14,7 @@ from agent.replay.steps import Step, steps
 from bridge.messages import Fields
 from bridge.recording import Recording
 
+HIGHEST_FT = 100_000
 TRACK_STEP_S = 5.0
 TRACK_POINTS = 720  # a longer exercise is sampled less often
 # For the time that a transmission takes: the radio's usual rates, and a pause to key the microphone.
@@ -143,6 +144,7 @@ class Review:
             one
             for one in traffic["aircraft"]
             if one.get("lat") is not None and one.get("lon") is not None and one.get("altitude_ft") is not None
+            if abs(float(one["altitude_ft"])) < HIGHEST_FT
         ]
         self._separation.see(elapsed_s, self._picture)
         flying, due_s = {}, elapsed_s - self._track_step_s

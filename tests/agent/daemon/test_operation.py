@@ -79,7 +79,7 @@ def test_only_listed_clients_hear_or_are_heard(start, tmp_path):
             socket.subscribe("")
         with daemon.client(keys=folder / "tower.key_secret", topics=["heartbeat"]) as client:
             for _ in range(3):
-                client.receive(60)
+                assert client.receive(60)
                 for socket in sending:
                     socket.send_multipart(messages.encode("instruction", id="unlisted", text=DESCEND))
             assert client.ask(DESCEND).seq == 1

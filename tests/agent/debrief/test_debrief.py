@@ -66,13 +66,13 @@ def test_the_review_finds_what_happened(record):
     assert review.spells and len(review.tracks) == 3
 
 
-@pytest.mark.parametrize(("language", "heading"), [("en", "Losses of separation"), ("zh", "小于间隔")])
-def test_the_report_stands_alone_in_a_browser_and_text_stays_text(record, language, heading):
+def test_the_report_stands_alone_in_a_browser_and_text_stays_text(record):
     with chromium() as browser:
         page, fetched = browser.new_page(), []
         page.on("request", lambda request: fetched.append(request.url))
-        page.set_content(debrief_html(record, language=language))
-        assert page.locator("#losses").inner_text() == heading
+        for language, heading in (("en", "Losses of separation"), ("zh", "小于间隔")):
+            page.set_content(debrief_html(record, language=language))
+            assert page.locator("#losses").inner_text() == heading
         assert MARKUP in page.locator("#seq2").inner_text()
         assert page.locator("img, script, td b").count() == 0
         assert (page.locator(".track").count(), page.locator(".ring").count()) == (3, 1)
