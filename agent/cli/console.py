@@ -1,0 +1,39 @@
+"""`pilotseat console`: the web console, for a daemon that runs elsewhere."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.cli._options import Config
+from agent.cli._serving import DEFAULT_PORT, Host, Port, Token, wait_for_stop
+
+app = typer.Typer()
+
+
+@app.command()
+def console(
+    port: Port = DEFAULT_PORT,
+    host: Host = "127.0.0.1",
+    token: Token = False,
+    config: Config = None,
+    inbound: Annotated[str | None, typer.Option("--in", help="The daemon's --in.")] = None,
+    outbound: Annotated[str | None, typer.Option("--out", help="The daemon's --out.")] = None,
+    keys: Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")] = None,
+    recordings: Annotated[
+        Path | None, typer.Option(help="The folder of recordings to replay.", show_default="recordings")
+    ] = None,
+) -> None:
+    """Serve the radar scope, the instructor's page and replays. It attaches whenever the daemon is up."""
+    from agent.console import console, links
+    from agent.daemon.settings import load_settings
+    from bridge.console.live import Daemon
+    from bridge.sockets import reachable
+
+    settings = load_settings(config, inbound=inbound, outbound=outbound)
+    daemon = Daemon(reachable(settings.inbound), reachable(settings.outbound), keys)
+    if recordings and not recordings.is_dir():
+        raise typer.BadParameter(f"{recordings} is not a folder", param_hint="--recordings")
+    with console(daemon, recordings or settings.record.parent, host, port, token=token) as site:
+        print(links(site), flush=True)
+        wait_for_stop()

@@ -1,0 +1,48 @@
+"""`pilotseat exercise`: BlueSky, the daemon and the console together, for a person to control."""
+
+import shlex
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
+
+app = typer.Typer()
+
+
+@app.command()
+def exercise(
+    name: Annotated[
+        str, typer.Argument(help="area-zh, approach-zh, approach-en, an exercise's .toml file, or a BlueSky .scn file.")
+    ] = "approach-en",
+    record: Annotated[
+        Path | None, typer.Option(help="The recording.", show_default="recordings/NAME-DATE-TIME.db")
+    ] = None,
+    paused: Annotated[bool, typer.Option("--paused", help="Wait until the instructor's page resumes it.")] = False,
+    port: Port = DEFAULT_PORT,
+    host: Host = "127.0.0.1",
+    token: Token = False,
+    browser: Browser = True,
+) -> None:
+    """Control an exercise in the browser: starts BlueSky, the daemon and the console. Ctrl-C ends all three."""
+    from agent.console import console, links
+    from agent.exercise import running
+    from bridge.bluesky.exercise import load_exercise
+    from bridge.console.live import Daemon
+    from bridge.recording import DEFAULT_RECORDING
+    from bridge.sockets import free_endpoints
+
+    chosen = load_exercise(name)
+    record = record or DEFAULT_RECORDING.with_name(f"{Path(name).stem}-{datetime.now():%Y%m%d-%H%M%S}.db")
+    daemon = Daemon(*free_endpoints())
+    # The console first: a port that is taken should be named before the wait for BlueSky.
+    with console(daemon, record.parent, host, port, token=token) as site:
+        print("Starting BlueSky and the pilot...", flush=True)
+        with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused) as run:
+            print(f"{links(site)}\nRecording to {record}. Ctrl-C ends the exercise.", flush=True)
+            if browser:
+                open_in_browser(site.link("/instructor") if paused else site.link("/", "trainee"))
+            run.wait()
+    print(f"For the debrief, run: pilotseat debrief {shlex.quote(str(record))}")

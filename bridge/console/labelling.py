@@ -1,0 +1,67 @@
+"""The page on which a controller answers the committee's questions."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Protocol
+
+from fastapi import Body, FastAPI
+
+from bridge.console.server import new_app
+from bridge.messages import Fields
+
+Field = Annotated[str, Body(embed=True)]
+
+
+class Questions(Protocol):
+    """What the page needs of `training.scenes.labelling.Labelling`."""
+
+    @property
+    def classes(self) -> Sequence[str]: ...
+    @property
+    def sector(self) -> Sequence[Any]: ...
+    def question(self) -> Fields | None: ...
+    def answer(self, id: str, label: str, /) -> None: ...
+    def skip(self, id: str, /) -> None: ...
+    def undo(self) -> object: ...
+    def curve(self) -> Sequence[Mapping[str, float]]: ...
+    def apply(self) -> object: ...
+
+
+def labelling_app(questions: Questions, metric_feet: Mapping[int, int]) -> FastAPI:
+    app = new_app({"/": "labelling"}, metric_feet)
+    lock = threading.Lock()
+
+    def after(step: Callable[[], object]) -> Fields:
+        with lock:
+            step()
+            question = questions.question()
+            # The committee's votes stay here: seen first, they would lead the answer.
+            asked = question and {name: value for name, value in question.items() if name != "votes"}
+            return {
+                "classes": questions.classes,
+                "sector": questions.sector,
+                "question": asked,
+                "curve": questions.curve(),
+            }
+
+    @app.get("/api/labelling")
+    def show() -> Fields:
+        return after(lambda: None)
+
+    @app.post("/api/labelling/answer")
+    def answer(id: Field, label: Field) -> Fields:
+        return after(lambda: questions.answer(id, label))
+
+    @app.post("/api/labelling/skip")
+    def skip(id: Field) -> Fields:
+        return after(lambda: questions.skip(id))
+
+    @app.post("/api/labelling/undo")
+    def undo() -> Fields:
+        return after(questions.undo)
+
+    @app.post("/api/labelling/apply")
+    def apply() -> Fields:
+        return after(questions.apply)
+
+    return app

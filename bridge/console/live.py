@@ -1,0 +1,190 @@
+"""One open page's end of the wire. A trainee's is never subscribed to the instructor's topic."""
+
+import asyncio
+import json
+import math
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fastapi import WebSocket
+
+from bridge.client import Client
+from bridge.console import views
+from bridge.console.access import Role
+from bridge.console.timeline import timeline_of
+from bridge.errors import PilotseatError
+from bridge.messages import DEFAULT_EXERCISE, Call, Error, Fields, Heartbeat, Message, Note, Reset, Scene, Traffic
+from bridge.sockets import DEFAULT_IN, DEFAULT_OUT, is_local
+from bridge.traffic import Aircraft
+
+PAST_CALLS = 200  # how much of the radio log and of the notes a page is given as it opens
+MAX_UNANSWERED = 20
+IDLE_POLL_S = 0.04
+ANSWER_POLL_S = 0.002
+FIRST_HEARTBEAT_S = 0.5
+MESSAGES_A_TURN = 200
+
+Naming = Callable[[Aircraft], dict[str, str]]
+"""An aircraft's callsign as it is written in each language."""
+
+
+@dataclass(frozen=True)
+class Daemon:
+    """Where the daemon is: its `--in` and `--out`, and this client's keys."""
+
+    inbound: str = DEFAULT_IN
+    outbound: str = DEFAULT_OUT
+    keys: Path | None = None
+
+    def client(self, exercise: str = DEFAULT_EXERCISE, **options: Any) -> Client:
+        return Client(self.inbound, self.outbound, exercise, keys=self.keys, **options)
+
+    def heartbeat(self) -> Heartbeat | None:
+        """Blocks briefly. None if the daemon is not there."""
+        with self.client() as client, suppress(PilotseatError):
+            return client.wait_ready(FIRST_HEARTBEAT_S)
+        return None
+
+    def recording(self, heartbeat: Heartbeat | None) -> Path | None:
+        """The file that the daemon is writing, if it is on this machine."""
+        here = heartbeat is not None and heartbeat.recording_path and is_local(self.outbound)
+        return Path(heartbeat.recording_path) if heartbeat and here else None
+
+
+class Seat:
+    """Turns the wire into a page's messages and back. It never blocks."""
+
+    def __init__(self, daemon: Daemon, role: Role, exercise: str, naming: Naming, first: Heartbeat | None) -> None:
+        self._past_seq = first.seq.get(exercise, 0) if first else 0
+        topics = ["echo.traffic", "echo.reset", "status", "scene", *(["instructor"] if role == "instructor" else [])]
+        self.client = daemon.client(
+            exercise, topics=topics, from_seq=self._past_seq + 1 - PAST_CALLS if first else None
+        )
+        self._role, self._naming = role, naming
+        self._link: Fields = {}
+        self._attached_run: str | None = None
+        self._named: dict[str, str | None] = {}
+        self._controls: deque[str] = deque(maxlen=MAX_UNANSWERED)
+        self.unanswered: dict[str, Any] = {}  # the wire's id of each instruction, to the page's
+
+    def take(self, text: str) -> list[Fields]:
+        """Pass on what the page sent. Gives the refusal, if there is one."""
+        page_id = None
+        try:
+            fields = json.loads(text)
+            page_id = fields.pop("id", None)
+            self._send(fields.pop("topic", None), page_id, fields)
+        except PilotseatError as error:
+            return [{"topic": "error", "id": page_id, "message": str(error)}]
+        except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+            return [{"topic": "error", "id": page_id, "message": f"the page's message cannot be read: {error}"}]
+        return []
+
+    def news(self) -> Iterator[Fields]:
+        """What has come since the last time. Of several pictures, only the newest."""
+        traffic = None
+        for _ in range(MESSAGES_A_TURN):
+            if (message := self.client.receive(0)) is None:
+                break
+            if isinstance(message, Traffic | Reset):
+                traffic = message
+            if not isinstance(message, Traffic):
+                yield from self._translate(message)
+        if isinstance(traffic, Traffic):
+            yield from self._names(traffic.aircraft)
+            yield views.picture(traffic.time, map(vars, traffic.aircraft))
+        yield from self._link_changes()
+
+    def recall(self, recording: Path) -> Fields:
+        """What was on show before the page opened. This reads the disk, and so belongs on a thread."""
+        timeline = timeline_of(recording, self.client.exercise)
+        notes: deque[Fields] = deque(maxlen=PAST_CALLS)
+        for entry in timeline.outline()["entries"]:
+            if entry["topic"] == "reset":
+                notes.clear()
+            elif entry["topic"] == "instructor" and self._role == "instructor":
+                notes.append(entry)
+        frame = timeline.frame(math.inf)
+        names = {one["callsign"]: self._naming(Aircraft(**one)) for one in frame["picture"]["aircraft"]}
+        shown = {key: frame[key] for key in ("picture", "trails", "scene")}
+        return {"topic": "recalled", "notes": list(notes), "names": names, **shown}
+
+    def _send(self, topic: object, page_id: object, fields: Fields) -> None:
+        if topic != "instruction" and (topic != "control" or self._role != "instructor"):
+            raise PilotseatError(f"the {self._role}'s page may not send {topic!r}")
+        if not self.client.ready:
+            raise PilotseatError("the daemon is not answering, so this was not sent")
+        if topic == "control":
+            self._controls.append(f"console-{uuid.uuid4()}")
+            self.client.send("control", **{**fields, "exercise": self.client.exercise, "id": self._controls[-1]})
+        elif len(self.unanswered) >= MAX_UNANSWERED:
+            raise PilotseatError(f"{MAX_UNANSWERED} instructions are already waiting, so this was not sent")
+        else:
+            self.unanswered[self.client.say(fields.get("text", ""), frequency=fields.get("frequency"))] = page_id
+
+    def _translate(self, message: Message) -> Iterator[Fields]:
+        fields = message.model_dump()
+        if isinstance(message, Call):
+            past = self._past_seq >= message.seq
+            self._past_seq = self._past_seq if past else 0  # another recording counts from 1 again
+            yield {**views.transmission(fields), "id": self.unanswered.pop(fields.get("id", ""), None), "past": past}
+        elif isinstance(message, Error):
+            # Errors that other clients caused are not this page's business, and may quote the instructor.
+            if message.id in self.unanswered or message.id in self._controls:
+                yield {"topic": "error", "id": self.unanswered.pop(message.id or "", None), "message": message.message}
+        else:
+            topics: dict[type, str] = {Reset: "reset", Scene: "scene", Note: "instructor"}
+            yield {**fields, "topic": topics.get(type(message), "status")}
+
+    def _names(self, aircraft: list[Aircraft]) -> Iterator[Fields]:
+        new = [one for one in aircraft if self._named.get(one.callsign, "") != one.telephony]
+        self._named = {one.callsign: one.telephony for one in aircraft}
+        if new:
+            yield {"topic": "names", "names": {one.callsign: self._naming(one) for one in new}}
+
+    def _link_changes(self) -> Iterator[Fields]:
+        beat = self.client.heartbeat if self.client.ready else None
+        live = beat is not None and self.client.exercise in beat.exercises
+        run = beat.run if beat and live else None
+        if run not in (None, self._attached_run):
+            self.client.send("control", status=True)
+        self._attached_run = run
+        link = {"topic": "link", "ready": beat is not None}
+        if beat:
+            link |= {"recording": beat.recording, "exercises": beat.exercises, "warnings": beat.warnings}
+        if link != self._link:
+            self._link = link
+            yield link
+
+
+async def attend(page: WebSocket, daemon: Daemon, role: Role, exercise: str, naming: Naming) -> None:
+    """Serve one page until it closes."""
+    first = await asyncio.to_thread(daemon.heartbeat)
+    seat = Seat(daemon, role, exercise, naming, first)
+    recording = daemon.recording(first)
+    recalling = asyncio.ensure_future(asyncio.to_thread(seat.recall, recording)) if recording else None
+    listening = asyncio.ensure_future(page.receive())
+    try:
+        while True:
+            await asyncio.wait([listening], timeout=ANSWER_POLL_S if seat.unanswered else IDLE_POLL_S)
+            news = list(seat.news())
+            if listening.done():
+                if listening.result()["type"] == "websocket.disconnect":
+                    return
+                news += seat.take(listening.result().get("text") or "")
+                listening = asyncio.ensure_future(page.receive())
+            if recalling and recalling.done():
+                with suppress(PilotseatError, OSError):  # the exercise has not begun, or the file is another user's
+                    news.append(recalling.result())
+                recalling = None
+            if news:
+                await page.send_text(views.as_json(news))
+    finally:
+        for task in filter(None, (listening, recalling)):
+            task.cancel()
+        seat.client.close()

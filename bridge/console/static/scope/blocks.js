@@ -1,0 +1,61 @@
+// What a data block says. In feet, levels are hundreds of feet (350); in metres, tens of metres (1070).
+
+import { KM_PER_NM } from "./geometry.js";
+
+const METRES_PER_FOOT = 0.3048;
+const ON_LEVEL_FT = 40;
+const LEVEL_FLIGHT_FPM = 200;
+const SPECIAL_SQUAWKS = { 7500: "HIJ", 7600: "RCF", 7700: "EMG" };
+const METRIC_LEVELS = Object.entries(JSON.parse(document.body.dataset.metricFeet));
+
+const digits = (number, count) =>
+  number < 0 ? String(Math.round(number)) : String(Math.round(number)).padStart(count, "0");
+
+/** A metric level is flown in feet from a table (8,400 m as 27,600 ft), and is shown as the level it stands for. */
+export function levelText(feet, unit) {
+  if (unit !== "m") return digits(feet / 100, 3);
+  const level = METRIC_LEVELS.find(([, flown]) => Math.abs(flown - feet) <= ON_LEVEL_FT);
+  return digits((level ? level[0] : feet * METRES_PER_FOOT) / 10, 4);
+}
+
+export function rangeText(rangeNm, unit, decimals = 1) {
+  return unit === "m" ? `${(rangeNm * KM_PER_NM).toFixed(decimals)} km` : `${rangeNm.toFixed(decimals)} NM`;
+}
+
+function speedText(value, unit) {
+  if (unit === "mach") return `M${Number(value).toFixed(2).replace(/^0/, "")}`;
+  return `${unit === "kmh" ? "K" : "N"}${digits(value, 3)}`;
+}
+
+function assigned({ heading, direct, hold, approach, speed }) {
+  return [
+    heading && `H${digits(heading.value, 3)}`,
+    direct && `→${direct.value}`,
+    hold && `HOLD ${hold.value ?? ""}`.trim(),
+    approach && `${approach.type ?? "APP"}${approach.value ?? ""}`,
+    speed && speedText(speed.value, speed.unit),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Lines of `[text, ink]` runs, where the ink is "track", "cleared" or "alarm". A brief block has two lines. */
+export function blockLines({ aircraft, cleared, clearedFt }, unit, brief) {
+  const { callsign, altitude_ft: feet, vertical_rate_fpm: rate, groundspeed_kt: knots, type } = aircraft;
+  const trend = rate > LEVEL_FLIGHT_FPM ? "↑" : rate < -LEVEL_FLIGHT_FPM ? "↓" : " ";
+  const special = SPECIAL_SQUAWKS[cleared.squawk?.value];
+  const lines = [
+    [[callsign, "track"], ...(special ? [[` ${special}`, "alarm"]] : [])],
+    [
+      [`${feet == null ? "---" : levelText(feet, unit)}${trend}`, "track"],
+      ...(clearedFt == null ? [] : [[levelText(clearedFt, unit), "cleared"]]),
+    ],
+  ];
+  if (brief) return lines;
+  const speed = knots == null ? "" : unit === "m" ? speedText(knots * KM_PER_NM, "kmh") : speedText(knots, "kt");
+  const extras = [
+    [`${speed} ${type ?? ""}`.trim(), "track"],
+    [assigned(cleared), "cleared"],
+  ];
+  return [...lines, ...extras.filter(([text]) => text).map((run) => [run])];
+}

@@ -1,0 +1,130 @@
+"""One exercise of a recording, indexed so that any moment of it can be shown at once."""
+
+import threading
+from bisect import bisect_right
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from bridge import messages
+from bridge.console import views
+from bridge.messages import Fields, Traffic
+from bridge.recording import Event, Recording
+
+TRAIL_DOTS = 8
+TRAIL_STEP_S = 10
+_TOPICS = ("traffic", "scene", "status", "reset", "expire", "reply", "call", "instructor")
+
+T = TypeVar("T")
+
+
+class _History(Generic[T]):
+    """The values that something took, each with the event that set it."""
+
+    def __init__(self) -> None:
+        self._times_s: list[float] = []
+        self._values: list[tuple[int, T]] = []
+
+    def add(self, event: Event, value: T) -> None:
+        self._times_s.append(event.elapsed_s)
+        self._values.append((event.n, value))
+
+    def at(self, elapsed_s: float, since: int = 0) -> T | None:
+        """The value then, unless it is older than event number `since`."""
+        found = bisect_right(self._times_s, elapsed_s)
+        return self._values[found - 1][1] if found and self._values[found - 1][0] >= since else None
+
+
+class Timeline:
+    """Pictures and scenes stay on disk; only their places are kept."""
+
+    def __init__(self, path: Path, exercise: str) -> None:
+        self._path, self._exercise = path, exercise
+        self._lock = threading.Lock()
+        self._read_to = 0
+        self._end_s = 0.0
+        self._entries: list[Fields] = []
+        self._places: dict[str, _History[int]] = defaultdict(_History)
+        self._status: dict[str, _History[Any]] = defaultdict(_History)
+        self._cleared: dict[str, _History[Fields]] = defaultdict(_History)
+        self._picture = lru_cache(maxsize=4 * TRAIL_DOTS)(self._read_picture)
+
+    def outline(self) -> Fields:
+        """The length, and every transmission and note with its time `at`, as far as the recording now goes."""
+        with self._lock, Recording(self._path) as recording:
+            recording.choose(self._exercise)
+            for event in recording.events(self._exercise, _TOPICS, after=self._read_to):
+                self._index(event)
+                self._read_to, self._end_s = event.n, event.elapsed_s
+            return {"end_s": self._end_s, "entries": list(self._entries)}
+
+    def frame(self, at_s: float) -> Fields:
+        """What the scope showed then: picture, trails, clearances, chart and scene."""
+        if not self._read_to:
+            self.outline()
+        with self._lock:
+            reset = self._places["reset"].at(at_s) or 0
+            whole = max(reset, self._places["whole"].at(at_s) or 0)
+            place, scene = (self._places[topic].at(at_s, reset) for topic in ("traffic", "scene"))
+            picture = self._picture(place) if place else views.picture(at_s, [])
+            callsigns = [aircraft["callsign"] for aircraft in picture["aircraft"]]
+            return {
+                "picture": picture,
+                "trails": self._trails(at_s, reset),
+                "cleared": {callsign: self._cleared[callsign].at(at_s, whole) for callsign in callsigns},
+                "scene": self._read(scene) if scene else None,
+                **{name: self._status[name].at(at_s) for name in ("chart", "minima")},
+            }
+
+    def _index(self, event: Event) -> None:
+        if event.topic in ("reply", "call"):
+            self._entries.append({**views.transmission(event.fields), "at": event.elapsed_s})
+        elif event.topic == "instructor":
+            if (note := event.fields)["event"] != "settings":
+                self._entries.append({**note, "topic": "instructor", "at": event.elapsed_s})
+        elif event.topic == "status":
+            status = event.fields
+            if status.get("whole"):
+                self._places["whole"].add(event, event.n)
+            for name in status.keys() & {"chart", "minima"}:
+                self._status[name].add(event, status[name])
+            for callsign, cleared in status.get("cleared", {}).items():
+                self._cleared[callsign].add(event, cleared)
+        elif event.topic in ("reset", "expire"):
+            self._places["reset"].add(event, event.n)
+            if self._entries:
+                self._entries.append({"topic": "reset", "at": event.elapsed_s})
+        else:
+            self._places[event.topic].add(event, event.n)
+
+    def _trails(self, at_s: float, since: int) -> dict[str, list[tuple[float, float]]]:
+        trails = defaultdict(list)
+        newest = int(min(at_s, self._end_s) // TRAIL_STEP_S)
+        for step in range(newest - TRAIL_DOTS + 1, newest + 1):
+            place = self._places["traffic"].at(step * TRAIL_STEP_S, since)
+            for aircraft in self._picture(place)["aircraft"] if place else []:
+                if "lat" in aircraft and "lon" in aircraft:
+                    trails[aircraft["callsign"]].append((aircraft["lat"], aircraft["lon"]))
+        return trails
+
+    def _read(self, n: int) -> Fields:
+        with Recording(self._path) as recording:
+            return next(recording.events(after=n - 1)).fields
+
+    def _read_picture(self, n: int) -> Fields:
+        traffic = messages.validate("traffic", self._read(n))
+        assert isinstance(traffic, Traffic)
+        return views.picture(traffic.time, map(vars, traffic.aircraft))
+
+
+@lru_cache(maxsize=16)
+def _timeline(path: Path, exercise: str, _began: float) -> Timeline:
+    return Timeline(path, exercise)
+
+
+def timeline_of(path: Path, exercise: str) -> Timeline:
+    """Indexed once, unless another recording has taken the file's name."""
+    with Recording(path) as recording:
+        first = next(recording.events(), None)
+    return _timeline(path, exercise, first.wall if first else 0.0)

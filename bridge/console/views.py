@@ -1,0 +1,39 @@
+"""What a page is sent of each message: the fields named here and no others, live and in a replay alike."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic_core import to_json
+
+from bridge.messages import Fields
+
+_RADAR = (
+    "callsign",
+    "telephony",
+    "lat",
+    "lon",
+    "altitude_ft",
+    "track_deg",
+    "groundspeed_kt",
+    "vertical_rate_fpm",
+    "type",
+    "frequency",
+)
+_RADIO = ("id", "seq", "time", "frequency", "instruction", "kind", "callsign", "text", "spoken", "delay_s")
+
+
+def _only(names: Iterable[str], fields: Mapping[str, Any]) -> Fields:
+    return {name: value for name in names if (value := fields.get(name)) is not None}
+
+
+def picture(time: float, aircraft: Iterable[Mapping[str, Any]]) -> Fields:
+    return {"topic": "traffic", "time": time, "aircraft": [_only(_RADAR, one) for one in aircraft]}
+
+
+def transmission(fields: Mapping[str, Any]) -> Fields:
+    """A reply or a call."""
+    return {"topic": "radio", **_only(_RADIO, fields)}
+
+
+def as_json(value: object) -> str:
+    return to_json(value, inf_nan_mode="null").decode()
