@@ -47,7 +47,9 @@ def run(
             sys.exit(0)
 
     def on_ready() -> None:
-        gc.freeze()  # collections then pass over what was loaded, which keeps their pauses short
+        # The collector would otherwise walk all that was loaded, and run several times for each large picture.
+        gc.freeze()
+        gc.set_threshold(20_000)
         ready.set()
         if child:
             print("ready", flush=True)

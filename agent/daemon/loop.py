@@ -12,7 +12,7 @@ from agent.daemon.inbox import Inbox, Waiting
 from agent.daemon.monitoring import Metrics, Throttle, log
 from agent.daemon.outbox import Outbox
 from agent.daemon.ports import Ports, open_ports
-from agent.daemon.seat import Equipment, Output, Seat
+from agent.daemon.seat import Equipment, Output, Seat, rehearse
 from agent.daemon.seats import Seats
 from agent.daemon.settings import Settings
 from agent.readback.listener import Listener
@@ -20,7 +20,7 @@ from bridge import messages
 from bridge.recording.writer import Recorder
 
 HEARTBEAT_S = 0.5
-IDLE_S = 0.1  # the longest wait for a message
+PAUSE_S = 0.05  # with no message for this long, there is time to save and to write to the disk
 SLICE_S = 0.002  # of a turn, for taking messages in and for each exercise's messages other than instructions
 CHORE_WAIT_S = 0.05  # how long chores give way to messages
 CHECKPOINT_S = 5.0
@@ -72,6 +72,7 @@ class Daemon:
     ) -> None:
         self._settings, self._ports, self._recorder, self._metrics = settings, ports, recorder, metrics
         self._listener = equipment.listener
+        rehearse(equipment)
         self._model = self._first_model = dict(self._listener.identity)
         self._seats = Seats(settings, equipment, recorder)
         self._inbox = Inbox(settings.limits)
@@ -117,9 +118,8 @@ class Daemon:
         self._outbox.flush()
 
     def _turn(self) -> None:
-        chores = bool(self._tagging or self._seats.due())
-        came = self._ports.wait(0 if self._inbox or chores else IDLE_S)
-        if came:
+        working = bool(self._inbox or self._tagging)
+        if came := self._ports.wait(0 if working else PAUSE_S):
             deadline = time.perf_counter() + SLICE_S
             for frames in self._ports.messages():
                 self._desk.admit(frames)
@@ -129,12 +129,9 @@ class Daemon:
         started = time.perf_counter()
         self._answer()
         self._serve_the_rest(max(SLICE_S, (time.perf_counter() - started) / 2))
-        if chores and (not busy or time.monotonic() - self._chore_at > CHORE_WAIT_S):
-            self._chore()
         self._outbox.flush()
-        if not (busy or chores) and time.monotonic() > self._checkpoint_at:
-            self._recorder.checkpoint()
-            self._checkpoint_at = time.monotonic() + CHECKPOINT_S
+        if not busy or time.monotonic() - self._chore_at > CHORE_WAIT_S:
+            self._chore(in_pause=not (working or came))
 
     def _answer(self) -> None:
         """One instruction of each exercise that has any, heard together."""
@@ -159,15 +156,19 @@ class Daemon:
             self._tagging[name] = seat
         return unheard
 
-    def _chore(self) -> None:
+    def _chore(self, *, in_pause: bool) -> None:
         """One short piece of the work that no message waits for."""
         try:
-            if name := self._seats.due():
+            if name := self._seats.due(in_pause=in_pause):
                 self._seats.save(name)
             elif self._tagging:
                 self._tag(self._tagging.pop(next(iter(self._tagging))))
+            elif in_pause and time.monotonic() > self._checkpoint_at:
+                self._checkpoint_at = time.monotonic() + CHECKPOINT_S
+                self._recorder.checkpoint()
         except Exception as error:
             self._throttle.warn(type(error).__name__, "failed", exc_info=error)
+        self._outbox.flush()
         self._chore_at = time.monotonic()
 
     def _tag(self, seat: Seat) -> None:

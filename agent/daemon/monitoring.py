@@ -42,7 +42,6 @@ def configure_logs(level: str) -> None:
         processors=[structlog.processors.add_log_level, stamp, structlog.processors.format_exc_info, renderer],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=_StandardError,
-        cache_logger_on_first_use=True,
     )
 
 

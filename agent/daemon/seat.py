@@ -128,3 +128,16 @@ class Seat:
         outputs = [Output("call", self._say(call.reply, self._time, call.frequency)) for call in outcome.calls]
         outputs += [Output("instructor", {**note, **cause}) for note in outcome.notes]
         return [*outputs, Output("status", outcome.status)] if outcome.status else outputs
+
+
+def rehearse(equipment: Equipment) -> None:
+    """Play one throwaway exchange, so that no real one waits for what is loaded on first use."""
+    state = {"lat": 0, "altitude_ft": 20000, "track_deg": 90, "groundspeed_kt": 400, "type": "A320"}
+    aircraft = [{"callsign": f"BAW1{n}", "lon": n / 5, **state} for n in range(3)]
+    seat = Seat("", Pilot(airlines=equipment.listener.airlines), equipment)
+    seat.apply(Traffic.model_validate({"time": 0, "aircraft": aircraft}))
+    instruction = Instruction(id="1", text="Speedbird 12, descend flight level 120")
+    seat.answer(instruction, equipment.listener.hear([seat.transmission(instruction)])[0], 0.0)
+    seat.memory()
+    if seat.tagging:
+        seat.tagging.finish()

@@ -1,7 +1,7 @@
 """The live exercises: opened on demand, saved now and then, resumed from the recording, and expired when idle."""
 
 import time
-from dataclasses import dataclass, field
+from collections import defaultdict
 
 from agent.daemon.monitoring import log
 from agent.daemon.seat import Equipment, Seat
@@ -13,23 +13,17 @@ from bridge.messages import RefusedError
 from bridge.recording.writer import Recorder, Saved
 
 EXPIRED_IN_HEARTBEAT = 2000
-# An exercise is saved once catching up with it after a crash would take this long, or ten times as long as saving it.
-CATCH_UP_S = 0.05
-
-
-@dataclass
-class _Use:
-    last_wall: float = field(default_factory=time.time)
-    unsaved_s: float = 0.0
-    saving_s: float = 0.0
+# Saving an exercise spares a restart the work of catching up with it, but holds up whatever comes meanwhile.
+WORTH_SAVING_S = 0.05  # of one exercise's work, at which it is saved in the next pause
+MUST_SAVE_S = 1.5  # of all exercises' work, at which one is saved even with no pause
 
 
 class Seats:
     def __init__(self, settings: Settings, equipment: Equipment, recorder: Recorder) -> None:
         self._settings, self._equipment, self._recorder = settings, equipment, recorder
         self.live: dict[str, Seat] = {}
-        self._use: dict[str, _Use] = {}
-        self._due: dict[str, None] = {}
+        self._last_wall: dict[str, float] = {}
+        self._unsaved_s: defaultdict[str, float] = defaultdict(float)
         self._expired_seq: dict[str, int] = {}
         for saved in recorder.all_saved(EXPIRED_IN_HEARTBEAT):
             if saved.snapshot is None:
@@ -55,25 +49,23 @@ class Seats:
         return self.live[name]
 
     def worked(self, name: str, seconds: float) -> None:
-        use = self._use[name]
-        use.last_wall = time.time()
-        use.unsaved_s += seconds
-        if use.unsaved_s > max(CATCH_UP_S, 10 * use.saving_s):
-            self._due[name] = None
+        self._last_wall[name] = time.time()
+        self._unsaved_s[name] += seconds
 
-    def due(self) -> str | None:
-        """An exercise that should be saved."""
-        return next(iter(self._due), None)
+    def due(self, *, in_pause: bool) -> str | None:
+        """The exercise that should be saved now, if any."""
+        if sum(self._unsaved_s.values()) < (WORTH_SAVING_S if in_pause else MUST_SAVE_S):
+            return None
+        name = max(self._unsaved_s, key=self._unsaved_s.__getitem__)
+        return name if not in_pause or self._unsaved_s[name] >= WORTH_SAVING_S else None
 
     def save(self, name: str) -> None:
-        self._due.pop(name, None)
-        seat, use, started = self.live[name], self._use[name], time.perf_counter()
-        use.unsaved_s = 0.0
+        self._unsaved_s.pop(name, None)
+        seat = self.live[name]
         self._recorder.save(name, seat.seq, seat.elapsed_s, seat.memory())
-        use.saving_s = time.perf_counter() - started
 
     def save_all(self) -> None:
-        for name in [name for name, use in self._use.items() if use.unsaved_s]:
+        for name in list(self._unsaved_s):
             self.save(name)
 
     def mark_gap(self) -> None:
@@ -84,10 +76,10 @@ class Seats:
 
     def expire(self) -> None:
         since = time.time() - self._settings.limits.idle_s
-        for name in [name for name, use in self._use.items() if use.last_wall < since]:
+        for name in [name for name, wall in self._last_wall.items() if wall < since]:
             seat = self.live.pop(name)
-            del self._use[name]
-            self._due.pop(name, None)
+            del self._last_wall[name]
+            self._unsaved_s.pop(name, None)
             self._recorder.add(name, seat.elapsed_s, "expire", messages.pack({"exercise": name}))
             self._recorder.save(name, seat.seq, seat.elapsed_s, None)
             self._expired_seq[name] = seat.seq
@@ -98,7 +90,7 @@ class Seats:
     def _add(self, name: str, saved: Saved | None) -> Seat:
         pilot = Pilot(self._settings.pilot, self._equipment.listener.airlines)
         seq, elapsed_s = (saved.seq, saved.elapsed_s) if saved else (0, 0.0)
-        self.live[name], self._use[name] = Seat(name, pilot, self._equipment, seq, elapsed_s), _Use()
+        self.live[name], self._last_wall[name] = Seat(name, pilot, self._equipment, seq, elapsed_s), time.time()
         return self.live[name]
 
     def _resume(self, saved: Saved) -> None:
@@ -113,4 +105,4 @@ class Seats:
             ) from error
         self.worked(saved.name, time.perf_counter() - started)
         if last := self._recorder.last(saved.name):
-            self._use[saved.name].last_wall = last.wall
+            self._last_wall[saved.name] = last.wall

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from agent.daemon.loop import serve
+from agent.daemon.monitoring import configure_logs
 from agent.daemon.settings import Settings, load_settings
 from agent.readback.listener import Listener
 from bridge.client import Client
@@ -59,9 +60,9 @@ def spawn(record: Path, inbound: str | None = None, outbound: str | None = None,
     with tempfile.TemporaryDirectory(prefix="pilotseat-") as folder:
         log = Path(folder, "daemon.log")
         with log.open("wb") as output:
-            # In its own session, so that Ctrl-C reaches the parent alone, which stops its children in order.
+            # In its own group, so that Ctrl-C reaches the parent alone, which stops its children in order.
             process = subprocess.Popen(
-                command, bufsize=0, stdin=subprocess.PIPE, stdout=output, stderr=output, start_new_session=True
+                command, bufsize=0, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0
             )
         with process:  # leaving closes the child's standard input, which stops it, and waits for it
             assert process.stdin
@@ -87,6 +88,7 @@ def in_thread(
 ) -> Iterator[Running]:
     """The same daemon on a thread, ready. Given a listener that is already loaded, it starts at once."""
     settings = _settings(record, inbound, outbound, more)
+    configure_logs(settings.log_level)
     stop, ready = threading.Event(), threading.Event()
     with ThreadPoolExecutor(1) as pool:
         serving = pool.submit(serve, settings, stop, listener, ready.set)
