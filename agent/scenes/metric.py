@@ -74,7 +74,7 @@ def voters_among(labels: int) -> int:
 
 def vote(distance: Floats, label: Integers, labelled: Mask) -> tuple[int, float]:
     """The class of most of the nearest labelled scenes, and their share."""
-    count = voters_among(np.count_nonzero(labelled))
+    count = voters_among(int(np.count_nonzero(labelled)))
     distance = np.where(labelled, distance, np.inf)
     voters = np.argpartition(distance, count - 1)[:count]
     votes = label[voters[np.argsort(distance[voters], kind="stable")]]

@@ -30,7 +30,8 @@ LEVEL_OFF_S = 120
 
 def wrap_deg(angle_deg: Floats) -> Floats:
     """The same angle, from -180 to 180."""
-    return angle_deg - 360 * np.rint(angle_deg / 360)
+    wrapped: Floats = angle_deg - 360 * np.rint(angle_deg / 360)
+    return wrapped
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ class Picture:
 
     @property
     def nm_per_deg_lon(self) -> Floats:
-        return 60 * np.maximum(np.cos(np.radians(self.lat)), 0.01)
+        miles: Floats = 60 * np.maximum(np.cos(np.radians(self.lat)), 0.01)
+        return miles
 
     def altitude_after(self, seconds: float | Floats) -> Floats:
         rate_fpm = self.vertical_rate_fpm * np.abs(self.attitude)

@@ -1,24 +1,21 @@
 """`pilotseat-train scenes`, `scenes-label` and `scenes-experiment`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 app = typer.Typer()
 
-
-class Order(StrEnum):
-    dmy = "dmy"
-    mdy = "mdy"
+# Fewer answers would make a worse library than the one they replace.
+ENOUGH_ANSWERS = 20
 
 
 Outline = Annotated[Path | None, typer.Option("--sector", help="The sector's outline, as GeoJSON.")]
 Floor = Annotated[float | None, typer.Option(help="The sector's lowest level, in feet.")]
 Ceiling = Annotated[float | None, typer.Option(help="The sector's highest level, in feet.")]
 LabelsFile = Annotated[Path | None, typer.Option(help="A CSV of labels. Default: derived from what happened next.")]
-Dates = Annotated[Order | None, typer.Option(help="Whether 01/02/2024 has the day or the month first.")]
+Dates = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Whether 01/02/2024 has the day or the month first.")]
 
 
 @app.command()
@@ -52,15 +49,14 @@ def scenes(
         raise PilotseatError(f"--out must be a folder, and {out} is a file")
     if labels and not labels.is_file():
         raise PilotseatError(f"{labels}: no such file")
-    order = date_order.value if date_order else None
     progress = partial(track, description="Measuring scenes", console=Console(stderr=True))
-    source = read_history(tracks, read_sector(outline, floor_ft, ceiling_ft), every, order, progress)
+    source = read_history(tracks, read_sector(outline, floor_ft, ceiling_ft), every, date_order, progress)
     print(f"Read {source.rows:,} rows and left out {source.left_out.total():,}.")
     for cause, count in source.left_out.most_common():
         print(f"{count:>12,}  {cause}")
 
     found = source.history.scenes
-    given = read_labels(labels, found, every, order) if labels else derive_labels(source.history)
+    given = read_labels(labels, found, every, date_order) if labels else derive_labels(source.history)
     about = About(
         name=out.resolve().name,
         simulated=source.simulated,
@@ -97,11 +93,11 @@ def scenes_label(
     labelling = Labelling(library, classes.replace("，", ",").split(",") if classes else None)
     if not apply:
         ask_all(labelling, Console(markup=False, highlight=False, emoji=False))
-    if apply or labelling.has_two_classes:
+    if apply or (labelling.has_two_classes and labelling.answered >= ENOUGH_ANSWERS):
         labelling.apply()
         print(f"\n{library} now uses your answers.")
     else:
-        print(f"\nAny answers are saved. {library} will use them once they cover two classes.")
+        print(f"\nAny answers are saved. {library} will use them once {ENOUGH_ANSWERS} cover two classes.")
 
 
 @app.command()

@@ -68,7 +68,8 @@ def _read_csv(path: Path, known: Collection[str], text: Collection[str]) -> pd.D
 def numbers(cells: pd.Series, decimal: str = ".") -> pd.Series:
     """Floats, with NaN for what is not a number."""
     if not pd.api.types.is_numeric_dtype(cells):
-        text = cells.astype("string").str.replace("[\\s\u00a0\u202f'’]", "", regex=True).str.replace("−", "-")
+        text = cells.astype("string").str.normalize("NFKC").str.replace(r"[\s'’]", "", regex=True).str.replace("−", "-")
+        text = text.str.replace(r"^\(?([\d.,]+)[)-]$", r"-\1", regex=True)  # a spreadsheet's (64) and 64-
         mark = "," if decimal == "." else "."
         grouped = text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{decimal}]\d*)?", na=False)
         cells = pd.to_numeric(text.mask(grouped, text.str.replace(mark, "")).str.replace(",", "."), errors="coerce")
@@ -101,13 +102,8 @@ def _from_count(counts: pd.Series) -> pd.Series:
 
 def _from_text(values: pd.Series, source: Path, date_order: DateOrder | None) -> pd.Series:
     moments = pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce")
-    text = (
-        values[moments.isna()]
-        .astype("string")
-        .str.strip()
-        .str.replace("[年月]", "-", regex=True)
-        .str.replace("日", " ")
-    )
+    text = values[moments.isna()].astype("string").str.normalize("NFKC").str.strip()
+    text = text.str.replace("[年月]", "-", regex=True).str.replace("日", " ")
     # A time of day alone would be given today's date.
     text = text[text.str.contains(r"\d{4}|\d[/.-]\w+[/.-]\d", flags=re.ASCII)]
     if text.empty:

@@ -20,7 +20,8 @@ class Opinion(NamedTuple):
     def ranking(self, ties: Floats) -> Integers:
         """The samples with the most distinct votes first, and among those the highest `ties`."""
         distinct = np.count_nonzero(np.diff(np.sort(self.votes, axis=1), axis=1), axis=1)
-        return np.lexsort((-ties, -distinct))
+        order: Integers = np.lexsort((-ties, -distinct))
+        return order
 
 
 def consult(known: Floats, labels: Integers, pool: Floats) -> Opinion:

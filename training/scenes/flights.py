@@ -96,7 +96,8 @@ def resample(reports: pd.DataFrame) -> pd.DataFrame:
 
     def rate_per_s(name: str) -> Floats:
         values, half_s = reports[name].to_numpy(), STEP_S / 2
-        return (at(values, half_s) - at(values, -half_s)) / np.maximum(around(half_s) - around(-half_s), 1e-3)
+        rate: Floats = (at(values, half_s) - at(values, -half_s)) / (around(half_s) - around(-half_s)).clip(1e-3)
+        return rate
 
     north_kt = rate_per_s("lat") * 60 * 3600
     east_kt = rate_per_s("lon") * 60 * 3600 * np.cos(np.radians(reports["lat"].to_numpy()))

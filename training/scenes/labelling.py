@@ -70,6 +70,10 @@ class Labelling:
         return self._library.about.sector.rings
 
     @property
+    def answered(self) -> int:
+        return sum(answer.label is not None for answer in self._state.answers)
+
+    @property
     def has_two_classes(self) -> bool:
         """Whether the answers so far are enough to learn from."""
         return len(set(self._codes().tolist()) - {UNLABELLED}) > 1
@@ -89,7 +93,7 @@ class Labelling:
             "aircraft": self._scenes.picture(scene).describe(),
             "facts": [feature.state(value) for feature, value in values if feature.name in FACTS],
             "votes": question.votes,
-            "answered": sum(answer.label is not None for answer in self._state.answers),
+            "answered": self.answered,
             "total": len(self._scenes),
         }
 

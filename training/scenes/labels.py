@@ -29,7 +29,7 @@ def derive_labels(history: History) -> Labels:
     if not known.any():
         raise PilotseatError("the traffic is too short to tell what happened after any scene: give more, or --labels")
     usual = int(np.median(history.outcome[known]))
-    note = f"demanding means that more than {usual} pairs came close in the next {history.outcome_s / 60:g} min"
+    note = f"demanding means {usual + 1} or more new close pairs in the next {history.outcome_s / 60:g} min"
     return Labels(DERIVED_CLASSES, np.where(known, history.outcome > usual, UNLABELLED), note)
 
 
@@ -89,4 +89,5 @@ def _matches(
     else:
         raise PilotseatError(f"{path} needs a time column, start and end columns, or an id column")
     order = np.argsort(time_s := scenes.timeline_s % RUN_S, kind="stable")
-    return [order[start:end].tolist() for start, end in np.searchsorted(time_s[order], np.c_[start_s, end_s])]
+    spans = np.searchsorted(time_s[order], np.column_stack([start_s, end_s])).tolist()
+    return [order[start:end].tolist() for start, end in spans]

@@ -28,8 +28,8 @@ UNLABELLED = -1
 LEAST_SCALE = 0.1
 LEAST_WEIGHT = 0.05
 MAX_ANCHORS = 10_000
-# A scene is unfamiliar if it is half as strange again as nearly any of a sample of the library's own.
-CALIBRATION_SCENES, CALIBRATION_QUANTILE, CALIBRATION_MARGIN = 200, 0.99, 1.5
+# A scene is unfamiliar if it is a quarter stranger than nearly any of a sample of the library's own.
+CALIBRATION_SCENES, CALIBRATION_QUANTILE, CALIBRATION_MARGIN = 200, 0.99, 1.25
 
 
 def principal_metric(features: Floats, variance: float = VARIANCE, codes: Integers | None = None) -> Metric:
@@ -99,4 +99,5 @@ def _familiar_within(metric: Metric, scenes: Scenes, points: Floats) -> Floats:
 
 
 def evenly(rows: Integers, most: int) -> Integers:
-    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
+    """At most so many of the rows, evenly spaced."""
+    return rows.take(np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(np.intp))

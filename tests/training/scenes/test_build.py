@@ -79,6 +79,20 @@ def test_the_outcome_counts_pairs_that_come_newly_close():
     assert np.isnan(outcome[21:]).all()
 
 
+@pytest.mark.parametrize(("rows", "cause"), [("", "no flight in"), ("5,A,1,2,\n", "1 rows left out: no altitude")])
+def test_tracks_with_no_flight_are_refused(rows, cause, train, tmp_path):
+    (tmp_path / "t.csv").write_text(f"time,callsign,lat,lon,altitude\n{rows}")
+    with pytest.raises(PilotseatError, match=cause):
+        train("scenes", tmp_path / "t.csv", "--out", tmp_path, "--date-order", "dmy")
+
+
+def test_a_few_minutes_of_one_flight_still_make_a_library(tracks, train, tmp_path):
+    tracks.head(8).to_csv(tmp_path / "t.csv")
+    assert "no metric could be learned" in train("scenes", tmp_path / "t.csv", "--out", tmp_path)
+    tag = Tagger(Library.load(tmp_path)).see(0, [Aircraft(callsign="A", lat=1, lon=2, altitude_ft=3)]).finish()
+    assert (tag["label"], len(tag["similar"])) == ("routine", 1)
+
+
 def test_a_sector_limits_the_scenes(built, train, tmp_path):
     ring = [[113, 33, 0], [115, 33, 0], [115, 36, 0], [113, 36, 0], [113, 33, 0]]
     feature = {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [ring]}}

@@ -81,6 +81,8 @@ def test_labelling_in_the_terminal(folder, train):
     assert [answer["label"] for answer in answers] == ["[calm]", "busy", None]
     assert "1 [calm]  2 busy" in printed
     assert "'what' is none of the choices" in printed
+    assert Library.load(folder).about.labels == "derived"  # two answers are too few to replace its labels unasked
+    train("scenes-label", folder, "--apply")
     assert Library.load(folder).about.labels == "controller"
 
 

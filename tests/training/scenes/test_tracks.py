@@ -136,6 +136,10 @@ def test_a_bad_file_is_refused_with_its_cause(content, cause, tmp_path):
         read_tracks(tmp_path / "bad")
 
 
+def test_a_spreadsheets_negatives_and_full_width_digits_are_numbers():
+    assert numbers(pd.Series(["(64)", "64-", "−64", "６４．５"])).tolist() == [-64, -64, -64, 64.5]
+
+
 def test_the_order_of_a_date_can_be_given():
     day_first, month_first = (unix_times(pd.Series(["01/02/1970 00:00"]), Path(), order)[0] for order in ("dmy", "mdy"))
     assert (day_first, month_first) == (31 * 86_400, 86_400)
