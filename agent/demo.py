@@ -6,14 +6,15 @@ from rich.text import Text
 from agent.exercise import Run
 from agent.pilot.wording import altitude
 from bridge.bluesky.exercise import Cue, Exercise
-from bridge.client import Client
+from bridge.clearances import number, tuned
+from bridge.client import GIVE_UP_S, Client
 from bridge.commands import Command
 from bridge.errors import PilotseatError
 from bridge.geometry import turn_to
-from bridge.messages import Call, Error, Message, Note, Response, Scene, Traffic
+from bridge.messages import Call, Error, Message, Note, Response, Scene, Status, Traffic
 from bridge.traffic import Aircraft
 
-TOPICS = ("echo.traffic", "instructor", "scene")
+TOPICS = ("echo.traffic", "instructor", "scene", "status")
 SCENE_EVERY_S = 180  # and whenever the label changes
 _STYLES = {"readback": "green", "answer": "green", "query": "yellow", "say_again": "yellow", "unable": "red"}
 
@@ -21,9 +22,9 @@ _STYLES = {"readback": "green", "answer": "green", "query": "yellow", "say_again
 class Account:
     """Prints the exercise as it happens."""
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, frequency: str | None) -> None:
         self.time = 0.0
-        self._console = console
+        self._console, self._frequency = console, tuned(frequency)
         self._awaited: dict[tuple[str, str], Command] = {}  # by callsign and action
         self._scene: Scene | None = None
 
@@ -39,7 +40,8 @@ class Account:
                 self._watch(aircraft)
         elif isinstance(message, Call):
             who = message.kind.replace("_", " ") if isinstance(message, Response) else "call"
-            self.line(who, message.text or "(nobody answers)", _STYLES.get(message.kind, ""))
+            elsewhere = f" (on {message.frequency})" if message.frequency not in (None, self._frequency) else ""
+            self.line(who, (message.text or "(nobody answers)") + elsewhere, _STYLES.get(message.kind, ""))
             self._awaited |= {(message.callsign or "", command.action): command for command in message.commands}
         elif isinstance(message, Note) and message.event != "settings":
             self.line("instructor", message.message, "magenta")
@@ -69,7 +71,7 @@ def _reached(command: Command, aircraft: Aircraft) -> str | None:
         aircraft.heading_deg,
         aircraft.airspeed_kt,
     )
-    value = command.value if isinstance(command.value, int | float) else 0
+    value = number(command)
     if command.action == "level" and feet is not None and abs(feet - (command.feet or 0)) < 50:
         return f"at {altitude(feet, 'en', command).text}"
     if command.action == "heading" and heading is not None and abs(turn_to(heading, value)) < 1:
@@ -81,7 +83,7 @@ def _reached(command: Command, aircraft: Aircraft) -> str | None:
 
 def play(exercise: Exercise, run: Run, console: Console) -> None:
     """Work through the script. The simulator starts paused, and waits at each cue until it has been answered."""
-    account = Account(console)
+    account = Account(console, exercise.chart.frequency)
     with run.daemon.client(topics=TOPICS) as client:
         for cue in sorted(exercise.script, key=lambda cue: cue.at_s):
             client.control(simulator={"paused": False, "until_s": cue.at_s})
@@ -93,6 +95,7 @@ def play(exercise: Exercise, run: Run, console: Console) -> None:
 
 
 def _give(cue: Cue, exercise: Exercise, client: Client, account: Account) -> None:
+    _catch_up(client, account)
     if cue.remark:
         account.line("", cue.remark, "dim italic")
     if cue.control:
@@ -100,5 +103,11 @@ def _give(cue: Cue, exercise: Exercise, client: Client, account: Account) -> Non
     if cue.say:
         account.line("controller", cue.say)
         client.ask(cue.say, frequency=exercise.chart.frequency)
-    while message := client.receive(0):
+    _catch_up(client, account)
+
+
+def _catch_up(client: Client, account: Account) -> None:
+    """Print all that the daemon has said so far. It answers in order, so a status asked for now comes last."""
+    client.control(status=True)
+    while (message := client.receive(GIVE_UP_S)) and not (isinstance(message, Status) and message.whole):
         account.take(message)

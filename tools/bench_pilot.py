@@ -1,4 +1,4 @@
-"""How long the pilot takes to see a picture and to answer, listening aside, as the traffic grows."""
+"""The processor time that the pilot takes to see a picture and to answer, listening aside, as the traffic grows."""
 
 import random
 import statistics
@@ -31,9 +31,9 @@ def picture(count, dice):
 
 
 def milliseconds(work, *arguments):
-    start = time.perf_counter()
+    start = time.thread_time()
     work(*arguments)
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * (time.thread_time() - start)
 
 
 def main():

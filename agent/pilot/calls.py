@@ -8,7 +8,7 @@ from agent.phraseology.phrases import say, say_value
 from agent.phraseology.words import Language, Words
 from agent.pilot.judgement import refusal
 from agent.pilot.memory import Clearance, Flight, Memory
-from agent.pilot.questions import LEVEL_FPM, cleared_level, vertical_state
+from agent.pilot.questions import LEVEL_FPM, cleared_level, usual_terms, vertical_state
 from agent.pilot.settings import EmergencyKind, RequestKind, Setup
 from agent.pilot.wording import level_at, phrase
 from bridge.chart import Chart
@@ -18,6 +18,7 @@ from bridge.geometry import along_and_right, distance_nm, turn_to
 CHECK_IN_S = (4, 12)  # after appearing or being handed off
 UNSEEN_EVENT_S = 30  # being ready, vacating and seeing the field do not show in the traffic
 FINAL_NM = 6
+TAXI_KT = 40
 BREATHABLE_FT = 10_000
 
 
@@ -27,15 +28,19 @@ class Speech(NamedTuple):
     requested: tuple[Command, ...] = ()
 
 
-def check_in(flight: Flight, language: Language) -> Speech:
-    state = vertical_state(flight, language)
+def _on_ground(flight: Flight) -> bool:
+    return flight.aircraft.groundspeed_kt is not None and flight.aircraft.groundspeed_kt < TAXI_KT
+
+
+def check_in(flight: Flight, chart: Chart | None, language: Language) -> Speech:
+    state = phrase("on the ground", language) if _on_ground(flight) else vertical_state(flight, chart, language)
     return Speech([phrase("greeting", language), *([state] if state else [])])
 
 
-def emergency(kind: EmergencyKind, flight: Flight, language: Language) -> Speech:
+def emergency(kind: EmergencyKind, flight: Flight, chart: Chart | None, language: Language) -> Speech:
     flown = [] if kind == "medical" else [Command(action="squawk", value="7700")]
     if kind == "depressurisation" and (flight.aircraft.altitude_ft or 99_000) > BREATHABLE_FT:
-        level = level_at(BREATHABLE_FT - 200 * (language == "zh"), language, None)
+        level = level_at(BREATHABLE_FT, language, usual_terms(flight, chart))
         flown = [level.model_copy(update={"direction": "descend"}), Command(action="expedite"), *flown]
     said = [say(command, language) for command in flown]
     return Speech([phrase(kind, language), *said, phrase("priority", language)], flown=tuple(flown))
@@ -43,18 +48,18 @@ def emergency(kind: EmergencyKind, flight: Flight, language: Language) -> Speech
 
 def request(kind: RequestKind, flight: Flight, chart: Chart | None, language: Language) -> Speech | None:
     """None where the aircraft has nothing of the kind to ask for."""
-    wanted = _shortcut(flight, chart) if kind == "direct" else _next_level(kind, flight, language)
+    wanted = _shortcut(flight, chart) if kind == "direct" else _next_level(kind, flight, chart, language)
     if wanted is None or refusal(wanted, flight, (), language):
         return None
     return Speech([phrase("request", language, say(wanted, language))], requested=(wanted,))
 
 
-def _next_level(direction: str, flight: Flight, language: Language) -> Command | None:
+def _next_level(direction: str, flight: Flight, chart: Chart | None, language: Language) -> Command | None:
     """The next level for the same direction of flight."""
     now_ft, sign = flight.aircraft.altitude_ft, 1 if direction == "climb" else -1
     if now_ft is None or not 3000 <= now_ft + sign * 2000 <= 45_000 or now_ft < 2000:
         return None
-    like = cleared_level(flight)
+    like = usual_terms(flight, chart)
     feet = round(now_ft, -3) + sign * 2000
     if level_at(now_ft, language, like).unit == "m":
         feet = METRIC_FEET[nearest_metric(now_ft + sign * 2000)]
@@ -90,7 +95,7 @@ def report(asked: Clearance, flight: Flight, memory: Memory, chart: Chart | None
         if (aircraft.vertical_rate_fpm or 0) > LEVEL_FPM:
             words = phrase("airborne", language)
     elif event in ("ready", "vacated", "in_sight"):
-        rolling = event == "vacated" and (aircraft.groundspeed_kt or 0) > 40
+        rolling = event == "vacated" and (aircraft.groundspeed_kt or 0) > TAXI_KT
         if memory.since(asked.time) >= UNSEEN_EVENT_S and not rolling:
             words = phrase(str(event), language)
     return Speech([words]) if words else None
@@ -114,7 +119,7 @@ def due(flight: Flight, memory: Memory, setup: Setup, language: Language) -> Spe
     settings, now, callsign = setup.settings, memory.time or 0, flight.aircraft.callsign
     if flight.check_in_s is not None and now >= flight.check_in_s:
         flight.check_in_s = None
-        return check_in(flight, language)
+        return check_in(flight, setup.chart, language)
     for asked in flight.reports if settings.reports else ():
         if speech := report(asked, flight, memory, setup.chart, language):
             flight.reports.remove(asked)
@@ -125,5 +130,6 @@ def due(flight: Flight, memory: Memory, setup: Setup, language: Language) -> Spe
     flight.request_s = now + dice.expovariate(settings.requests_per_hour / 3600)
     busy = flight.emergency or flight.holding("approach") or abs(flight.aircraft.vertical_rate_fpm or 0) > LEVEL_FPM
     kinds: list[RequestKind] = ["climb", "descend", "direct"]
+    busy = busy or _on_ground(flight)
     wishes = (request(kind, flight, setup.chart, language) for kind in dice.sample(kinds, len(kinds)))
     return next(filter(None, wishes), None) if waited and not busy else None

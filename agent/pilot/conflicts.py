@@ -125,6 +125,8 @@ def _turn(state: State, lateral: Clearance | None, memory: Memory, chart: Chart 
 def _speeds(state: State, speed: Clearance | None, level_ft: float) -> tuple[float, float]:
     """The change of true speed that was ordered, and the change for each foot climbed. Wind is taken to stay."""
     now_ft, reported = state.altitude_ft, state.aircraft.airspeed_kt
+    if speed is None and level_ft == now_ft:
+        return 0, 0
     if reported is not None and 0 < reported < 2000:
         indicated = reported
     else:
@@ -179,15 +181,16 @@ def _threats(own: State, intent: Intent, memory: Memory, setup: Setup) -> dict[s
     reach_deg = (own_nm + FASTEST_KT * minutes / 60) / 60
     south, north, wide_deg = lat - reach_deg, lat + reach_deg, reach_deg / max(math.cos(math.radians(lat)), 0.01)
     threats = {}
-    for other in [each for each in memory.traffic or () if south < (each.lat or 0) < north]:
-        if abs(((other.lon or 0) - lon + 180) % 360 - 180) > wide_deg or other.callsign == own.aircraft.callsign:
-            continue
+    west = lon - wide_deg
+    band = [each for each in memory.traffic or () if south < (each.lat or 0) < north]
+    for other in [each for each in band if ((each.lon or 0) - west) % 360 < 2 * wide_deg]:
         flight, feet = memory.flights.get(other.callsign), other.altitude_ft or 0
         cleared = flight.cleared if flight else {}
         later_ft = feet + (other.vertical_rate_fpm or 0) * minutes
-        if "level" not in cleared and (min(feet, later_ft) >= high or max(feet, later_ft) <= low):
-            continue
-        if (state := _state(other)) is None:
+        level_ft = (cleared["level"].command.feet or feet) if "level" in cleared else feet
+        above = feet >= high and later_ft >= high and level_ft >= high
+        below = feet <= low and later_ft <= low and level_ft <= low
+        if above or below or other.callsign == own.aircraft.callsign or (state := _state(other)) is None:
             continue
         # Unless it has been turned, it can come no nearer than the line that it is on.
         ahead, right = along_and_right(state.position, state.track_deg, own.position)

@@ -48,7 +48,8 @@ class Decision:
         for name, items in (("unable", self.refused), ("confirm", self.queried)):
             parts += [phrase(name, language, say(command, language)) for command, _ in items]
             parts += dict.fromkeys(reason for _, reason in items)
-        parts += [say_again(action, language) for action in self.doubts]
+        asked, everything = dict.fromkeys(say_again(item, language) for item in self.doubts), say_again("all", language)
+        parts += [everything] if everything in asked else asked
         return parts or [phrase("roger", language)]
 
 

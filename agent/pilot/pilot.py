@@ -19,7 +19,7 @@ from agent.readback.heard import Heard, Transmission
 from bridge.clearances import tuned
 from bridge.commands import Command
 from bridge.errors import PilotseatError, explain
-from bridge.replies import Reply
+from bridge.replies import Kind, Reply
 from bridge.traffic import Aircraft
 
 SNAPSHOT_VERSION = 1
@@ -164,7 +164,7 @@ class Pilot:
         return next((memory.flight(each) for each in memory.traffic if each.callsign == callsign), None)
 
     def _language(self, flight: Flight) -> Language:
-        return flight.language or self.settings.language
+        return flight.language or self.settings.languages.get(flight.aircraft.callsign, self.settings.language)
 
     def _name(self, flight: Flight, language: Language) -> Words:
         if flight.name and flight.language == language:
@@ -188,8 +188,8 @@ class Pilot:
         named = [(memory.flight(each.aircraft), each.words) for each in heard.addressees]
         named = [(flight, name) for flight, name in named if hears(flight)]
         if len(named) == 1:
-            flight, flight.name = named[0]
-            flight.language = heard.language
+            addressed, name = named[0]
+            addressed.name, addressed.language = name, heard.language
         return [flight for flight, _ in named]
 
     def _repeat(self, flight: Flight, language: Language) -> Reply:
@@ -222,9 +222,13 @@ class Pilot:
         # A question stays open through "stand by", "roger" and the controller's own questions.
         aside = not flown and decision.kind in ("readback", "answer") and not decision.corrects
         if aside and last:
-            flight.exchange = replace(last, reply=reply, time=memory.time, unprompted=False)
+            flight.exchange = replace(last, reply=reply, time=memory.time, unprompted=False, undo=[])
         else:
-            undo = [] if decision.opening == "disregarding" else undoing(flown, flight, self._setup.chart, language)
+            undo = undoing(flown, flight, self._setup.chart, language)
+            if decision.opening == "disregarding":
+                undo = []
+            elif decision.corrects and last and not flown:
+                undo = last.undo  # a correction that was not understood leaves the instruction standing
             awaiting = [command for command, _ in decision.queried]
             asked_for = next(iter(decision.doubts), awaiting[0].action if awaiting else None)
             flight.exchange = Exchange(reply, memory.time, awaiting=awaiting, asked_for=asked_for, undo=undo)
@@ -270,12 +274,12 @@ class Pilot:
         if kind == "radio_failure":
             flight.record([Command(action="squawk", value="7600")])
         else:
-            self._call(flight, calls.emergency(kind, flight, self._language(flight)), outcome)
+            self._call(flight, calls.emergency(kind, flight, self._setup.chart, self._language(flight)), outcome)
         outcome.status.setdefault("cleared", {})[emergency.callsign] = flight.label()
 
     def _call(self, flight: Flight, speech: calls.Speech, outcome: Outcome) -> None:
         language, callsign, flown = self._language(flight), flight.aircraft.callsign, list(speech.flown)
-        kind = "query" if speech.requested else "answer"
+        kind: Kind = "query" if speech.requested else "answer"
         reply = wording.reply(kind, speech.parts, callsign, self._name(flight, language), language, flown)
         flight.exchange = Exchange(reply, self._memory.time, unprompted=True, awaiting=list(speech.requested))
         flight.accept(flown, self._memory.time, None)

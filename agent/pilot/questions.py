@@ -15,7 +15,7 @@ LEVEL_FPM = 300  # slower than this is level flight
 def answer_to(question: str, flight: Flight, chart: Chart | None, language: Language) -> Words:
     match question:
         case "level":
-            words = vertical_state(flight, language)
+            words = vertical_state(flight, chart, language)
         case "heading":
             words = _heading(flight, chart, language)
         case "speed":
@@ -37,13 +37,18 @@ def cleared_level(flight: Flight) -> Command | None:
     return level if level and level.feet is not None else None
 
 
-def vertical_state(flight: Flight, language: Language) -> Words | None:
+def usual_terms(flight: Flight, chart: Chart | None) -> Command | None:
+    """A level in the unit that this aircraft speaks of. Chinese airspace is metric in English too."""
+    return cleared_level(flight) or (Command(action="level", unit="m") if chart and chart.language == "zh" else None)
+
+
+def vertical_state(flight: Flight, chart: Chart | None, language: Language) -> Words | None:
     """ "Maintaining FL120", or "passing FL134, descending to FL120"."""
     level, now_ft = cleared_level(flight), flight.aircraft.altitude_ft
     target = say_value(level, language) if level else Words("", "")
     if now_ft is None:
         return phrase("cleared level", language, target) if level else None
-    now = altitude(now_ft, language, level)
+    now = altitude(now_ft, language, usual_terms(flight, chart))
     to_go = level.feet - now_ft if level and level.feet is not None and not level.when else None
     if to_go is None:
         moving = abs(flight.aircraft.vertical_rate_fpm or 0) > LEVEL_FPM

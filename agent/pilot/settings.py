@@ -8,7 +8,7 @@ from pydantic import Field
 from agent.phraseology.words import Language
 from bridge.chart import Chart, Strict
 from bridge.pace import Pace
-from bridge.traffic import Name
+from bridge.traffic import MAX_AIRCRAFT, Name
 
 ErrorKind = Literal["wrong_digit", "missing_item", "similar_callsign"]
 EmergencyKind = Literal["engine_failure", "depressurisation", "medical", "low_fuel", "radio_failure"]
@@ -35,6 +35,7 @@ class Speech(Strict):
 class Settings(Strict):
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     language: Language = "en"  # of an aircraft's calls, until it has been spoken to
+    languages: dict[Name, Language] = Field(default_factory=dict, max_length=MAX_AIRCRAFT)  # exceptions, by callsign
     conflicts: Literal["tell", "query", "off"] = "tell"
     look_ahead_s: Annotated[float, Field(ge=10, le=1200)] = 180
     separation_nm: Annotated[float, Field(gt=0, le=100)] = 5

@@ -51,6 +51,7 @@ _PHRASES = {
     "no other": ("we do not have that information", "暂时无法提供"),
     # Calls
     "greeting": ("good day", "你好"),
+    "on the ground": ("ready for departure", "准备好起飞"),
     "request": ("request {}", "申请{}"),
     "reaching": ("reaching {}", "到达高度{}"),
     "passing fix": ("passing {}", "过{}"),

@@ -122,7 +122,7 @@ class Adapter:
         scenario, first = self._exercise.scenario, self._fleet is None
         emptied = not picture.aircraft and not picture.time
         if scenario and (first or emptied):
-            self._simulator.stack([f"IC {scenario}"])
+            self._simulator.load(scenario)
         elif self._exercise.flights and first and not emptied:
             self._simulator.stack(["RESET"])
         else:

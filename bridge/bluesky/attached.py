@@ -4,12 +4,14 @@ import array
 import os
 import re
 import time
+from pathlib import Path
 from typing import Any, Self
 
 import msgpack
 import zmq
 
 from bridge.bluesky.simulator import COLUMNS, Picture, states
+from bridge.errors import PilotseatError
 from bridge.pace import Pace
 from bridge.sockets import Socket, open_socket, waiting
 
@@ -58,6 +60,11 @@ class Attached:
         for batch in batches:
             if batch and self._node:
                 self._out.send_multipart([self._node + b"STACK" + self._id, msgpack.packb(";".join(batch))])
+
+    def load(self, scenario: Path) -> None:
+        if scenario.suffix != ".scn" or ";" in str(scenario):
+            raise PilotseatError(f"BlueSky opens only paths that end in .scn and have no semicolon, not {scenario}")
+        self.stack([f"IC {scenario}"])
 
     def set_pace(self, pace: Pace) -> None:
         self._pace, self._held = pace, pace.holds(self._time)

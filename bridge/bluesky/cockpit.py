@@ -256,11 +256,7 @@ class Cockpit:
     def _leads_to(self, runway: Runway) -> bool:
         nav = self.autopilot.nav
         ends = runway.final(nav.chart.fixes[nav.route[-1]]) if nav.route else (math.inf, 0)
-        return (
-            self._steering in ("direct", "resume_navigation")
-            and not nav.offset_nm
-            and (not nav.route or math.hypot(*ends) < 40)
-        )
+        return self._routed and not nav.offset_nm and (not nav.route or math.hypot(*ends) < 40)
 
     def _go_around(self) -> None:
         autopilot = self.autopilot

@@ -2,8 +2,10 @@
 
 import contextlib
 import io
+import tempfile
 import time
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
@@ -13,6 +15,7 @@ from bridge.bluesky.workdir import install_plugin, own_workdir
 from bridge.chart import Runway
 from bridge.errors import PilotseatError
 from bridge.pace import Pace
+from bridge.tables import lines as text_lines
 
 STEP_S = 1.0
 IDLE_S = 0.05
@@ -63,6 +66,19 @@ class Embedded:
             self._bs.stack.stack(line, sender_id=_SENDER)
             self._bs.stack.simstack.process()
 
+    def load(self, scenario: Path) -> None:
+        """Not by BlueSky's IC, which drops a first line that has a byte order mark and writes a file beside it."""
+        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()) as skipped:
+            plain = Path(folder, "scenario.scn")
+            plain.write_text("\n".join(line.rstrip() for line in text_lines(scenario)))
+            timed = self._bs.stack.simstack.readscn(plain)
+        if not timed:
+            raise PilotseatError(f"{scenario} has no line of the form 00:00:00.00>COMMAND")
+        self._bs.sim.reset()
+        self._bs.settings.scenario_path = str(scenario.parent)  # for the files that it calls
+        self._bs.stack.set_scendata([at for at, _ in timed], [command for _, command in timed])
+        self._refusals += [f"skipped: {line.partition(':')[2]}" for line in skipped.getvalue().splitlines()]
+
     def set_pace(self, pace: Pace) -> None:
         self._pace, self._due = pace, time.monotonic()
 
@@ -75,6 +91,7 @@ class Embedded:
             return None
         if self._pace.holds(self._bs.sim.simt):
             self._due = now + IDLE_S
+            self._bs.stack.simstack.process()  # a scenario's first aircraft show while it is paused
             return self.picture()
         # After a stall, carry on from now rather than race to catch up.
         self._due = max(self._due + STEP_S / self._pace.pace, now - IDLE_S)

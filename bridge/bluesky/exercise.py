@@ -92,8 +92,6 @@ class Exercise(Strict):
             callsigns.add(flight.callsign)
         if self.scenario and not self.scenario.is_file():
             raise ValueError(f"there is no scenario file {self.scenario}")
-        if self.scenario and (self.scenario.suffix != ".scn" or ";" in str(self.scenario)):
-            raise ValueError(f"BlueSky opens only paths that end in .scn and have no semicolon, not {self.scenario}")
         return self
 
 
@@ -106,7 +104,7 @@ def load_exercise(source: str | Path) -> Exercise:
     path = SHIPPED / f"{source}.toml" if source in shipped_exercises() else Path(source).resolve()
     if not path.is_file():
         raise PilotseatError(f"{source} is neither a file nor one of {', '.join(shipped_exercises())}")
-    fields = {"scenario": path.name} if path.suffix.lower() == ".scn" else _read(path)
+    fields: dict[str, Any] = {"scenario": path.name} if path.suffix.lower() == ".scn" else _read(path)
     if isinstance(version := fields.get("version"), int) and version > VERSION:
         raise PilotseatError(f"{path} is an exercise of version {version}; this pilotseat reads version {VERSION}")
     if isinstance(fields.get("scenario"), str):

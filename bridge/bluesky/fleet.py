@@ -10,6 +10,7 @@ from bridge.geometry import bearing_deg, distance_nm
 from bridge.performance import true_kt
 from bridge.traffic import MAX_AIRCRAFT, MAX_FIXES
 
+KNOWN_FIXES = 150
 LEAVES_NM = 40  # beyond the chart's farthest point, an exercise's flight is removed
 APPEARS_S = 30  # BlueSky has this long to show an aircraft that it was told to create
 
@@ -28,6 +29,7 @@ class Fleet:
         self._removed: set[str] = set()  # until BlueSky stops showing them
         self._replies: list[tuple[float, str, list[Command]]] = []
         self._notices: list[str] = []
+        self._nearby: dict[tuple[int, int], list[str]] = {}  # fixes, by whole degrees
         points = [*self.chart.fixes.values(), *self.chart.sector, *(f.start(self.chart) for f in exercise.flights)]
         self._centre = points[0] if points else (0, 0)
         self._reach_nm = max((distance_nm(self._centre, point) for point in points), default=0) + LEAVES_NM
@@ -48,7 +50,7 @@ class Fleet:
         """BlueSky's commands for this picture."""
         self.time = picture.time
         self._extend_chart(picture)
-        shown = {state.callsign: state for state in picture.aircraft}
+        shown = {state.callsign: state for state in picture.aircraft if state.finite}
         self._removed &= shown.keys()
         lines = self._adopt(shown) + self._bring_in()
         due, self._replies = (
@@ -77,13 +79,18 @@ class Fleet:
         return notices
 
     def traffic(self) -> list[dict[str, Any]]:
-        names = {
-            "fixes": list(self.chart.fixes),
-            "fix_names": self.chart.fix_names,
-            "runways": list(self.chart.runways),
-        }
-        shared = {field: value for field, value in names.items() if value}
-        return [self._report(cockpit) | shared for cockpit in list(self.cockpits.values())[:MAX_AIRCRAFT]]
+        return [self._report(cockpit) for cockpit in list(self.cockpits.values())[:MAX_AIRCRAFT]]
+
+    def _fixes(self, cockpit: Cockpit) -> list[str]:
+        """The fixes that an aircraft knows: all of a small chart; of a large one, its route and those nearby."""
+        fixes, state = self.chart.fixes, cockpit.state
+        if len(fixes) <= KNOWN_FIXES:
+            return list(fixes)
+        square = round(state.position[0]), round(state.position[1])
+        if square not in self._nearby:
+            self._nearby[square] = sorted(fixes, key=lambda name: distance_nm(square, fixes[name]))[:KNOWN_FIXES]
+        route = [name for name in (*cockpit.autopilot.nav.route, *state.route) if name in fixes]
+        return list(dict.fromkeys(route + self._nearby[square]))
 
     def _report(self, cockpit: Cockpit) -> dict[str, Any]:
         state, flight = cockpit.state, cockpit.flight
@@ -92,6 +99,9 @@ class Fleet:
             "telephony": flight.telephony if flight else None,
             "type": state.type,
             "frequency": cockpit.frequency,
+            "fixes": self._fixes(cockpit) or None,
+            "fix_names": self.chart.fix_names or None,
+            "runways": list(self.chart.runways) or None,
             "lat": round(max(-90, min(state.position[0], 90)), 5),
             "lon": round((state.position[1] + 180) % 360 - 180, 5),
             "altitude_ft": round(state.altitude_ft),
@@ -110,6 +120,7 @@ class Fleet:
             fixes = dict(list((chart.fixes | picture.fixes | chart.fixes).items())[:MAX_FIXES])
             runways = dict(list((chart.runways | picture.runways | chart.runways).items())[:100])
             self.chart = chart.model_copy(update={"fixes": fixes, "runways": runways})
+            self._nearby.clear()
             for cockpit in self.cockpits.values():
                 cockpit.autopilot.nav.chart = self.chart
 

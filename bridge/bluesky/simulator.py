@@ -1,6 +1,8 @@
 """What the adapter needs of a BlueSky, whether it runs in this process or elsewhere."""
 
+import math
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from bridge.chart import Runway
@@ -23,6 +25,12 @@ class State(NamedTuple):
     heading_deg: float | None = None  # true; BlueSky's network does not carry it
     route: tuple[str, ...] = ()  # in BlueSky's own flight management system
 
+    @property
+    def finite(self) -> bool:
+        """BlueSky's sums can go to NaN for an aircraft that a scenario has set up badly."""
+        speeds = self.groundspeed_kt + self.airspeed_kt + self.vertical_rate_fpm
+        return math.isfinite(sum(self.position) + self.altitude_ft + self.track_deg + speeds)
+
 
 @dataclass
 class Picture:
@@ -40,6 +48,9 @@ class Simulator(Protocol):
 
     def stack(self, lines: list[str]) -> None:
         """Run BlueSky commands."""
+
+    def load(self, scenario: Path) -> None:
+        """Reset BlueSky and open a scenario file."""
 
     def set_pace(self, pace: Pace) -> None: ...
 

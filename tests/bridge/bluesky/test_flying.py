@@ -25,6 +25,8 @@ class Sky:
     def __init__(self, exercise, *setup):
         self.simulator, self.fleet = Embedded(), Fleet(exercise)
         self.simulator.stack(["RESET", *setup])
+        if exercise.scenario:
+            self.simulator.load(exercise.scenario)
         self.refusals, self.notices, self.tracks = [], [], {}
         self.fly(2)
 
@@ -86,7 +88,7 @@ def test_levels_rates_and_speeds_are_reached():
 @pytest.mark.parametrize("wind", [[], ["WIND 52,-1,360,40"]])
 def test_lateral_clearances_are_flown_to_the_side_that_was_said(wind):
     sky = flown(
-        700,
+        800,
         CRUISING,
         *wind,
         SHORT="heading 140",
@@ -103,7 +105,7 @@ def test_lateral_clearances_are_flown_to_the_side_that_was_said(wind):
     assert turned(tracks["BY"][2:]) == pytest.approx(30, abs=5)
     assert nearest_nm(tracks["DIRECT"], "KELDA") < 0.3
     assert along_and_right((52, -2), 90, now["OFFSET"].position)[1] == pytest.approx(5, abs=0.3)
-    assert nearest_nm(tracks["HOLD"][400:], "KELDA") < 1
+    assert nearest_nm(tracks["HOLD"][330:], "KELDA") < 1
     assert turned(tracks["HOLD"]) > 300
     assert turned(tracks["ORBIT"]) < -720
 
@@ -169,13 +171,14 @@ def test_a_scenario_file_brings_its_own_aircraft_routes_and_runways(tmp_path):
         "CRE KLM204,B738,52,3.5,90,FL100,250",
         "ADDWPT KLM204,SPY",
         "DEST KLM204,EHAM",
-        "CRE KLM205,B738,52,3.5,90,FL120,250",
+        "PCALL more",
         "ALT NOBODY,FL100",
     ]
     path = tmp_path / "my scenario.scn"
-    path.write_text("".join(f"00:00:00.00>{line}\n" for line in lines))
+    path.write_text("".join(f"00:00:00.00>{line}\n" for line in lines), encoding="utf-8-sig")
+    (tmp_path / "more.scn").write_text("00:00:00.00>CRE KLM205,B738,52,3.5,90,FL120,250")
     exercise = load_exercise(path)
-    sky = Sky(exercise, f"IC {exercise.scenario}")
+    sky = Sky(exercise)
     assert {"KELDA", "SPY"} <= sky.fleet.chart.fixes.keys()
     assert "27" in sky.fleet.chart.runways
     assert "NOBODY" in sky.refusals[0]

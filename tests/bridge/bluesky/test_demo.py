@@ -1,0 +1,72 @@
+"""The demonstration and the exercise's processes, as a user starts them."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+
+from bridge.recording import Recording
+from bridge.sockets import free_endpoints
+
+PILOTSEAT = [sys.executable, "-c", "from agent.cli import main; main()"]
+PARENT = """
+import sys
+from agent.exercise import running
+from bridge.bluesky.exercise import load_exercise
+with running(load_exercise(sys.argv[1])) as run:
+    print(run.adapter.pid, run.daemon.process.pid, flush=True)
+    run.wait()
+"""
+
+
+def alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True, check=False).stdout
+    return bool(state.strip()) and "Z" not in state
+
+
+def test_the_demo_shows_readbacks_obedience_a_query_a_refusal_and_scenes(tmp_path):
+    record = tmp_path / "demo.db"
+    done = subprocess.run(
+        [*PILOTSEAT, "demo", "--fast", "--record", record], capture_output=True, text=True, timeout=600
+    )
+    assert done.returncode == 0, done.stderr
+    for line in (
+        "readback +.*，东方5424",
+        "readback +Turn left heading 090.*, Lufthansa 720",
+        "BlueSky +DLH720 is now on heading 090",
+        "query +请证实下到5400",
+        "query +.*conflicting traffic",
+        "unable +.*ceiling",
+        r"scene +\w+",
+        "CES5424 has landed",
+    ):
+        assert re.search(line, done.stdout), done.stdout
+    with Recording(record) as recording:
+        assert {"traffic", "reply", "call", "instructor", "scene"} <= {event.topic for event in recording.events()}
+
+
+def test_the_children_end_when_their_parent_is_killed(tmp_path):
+    scenario = tmp_path / "one.scn"
+    scenario.write_text("00:00:00.00>CRE KLM204,B738,52,4,90,FL100,250\n")
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen([sys.executable, "-c", PARENT, scenario], stdout=subprocess.PIPE, env=environment) as parent:
+        children = parent.stdout.readline().decode().split()
+        running = [alive(pid) for pid in children]
+        parent.kill()
+    assert running == [True, True]
+    deadline = time.monotonic() + 120
+    while any(map(alive, children)):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_a_bad_pilot_setting_is_named_before_anything_starts(tmp_path):
+    path = tmp_path / "bad.toml"
+    path.write_text(
+        'flights = [{callsign="A1", type="A320", position=[1,1], altitude_ft=9000, heading_deg=9}]\npilot.eror = 1'
+    )
+    inbound, outbound = free_endpoints()
+    command = [*PILOTSEAT, "bluesky", path, "--in", inbound, "--out", outbound]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, "in [pilot], eror" in done.stderr) == (2, True)
