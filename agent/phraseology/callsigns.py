@@ -87,8 +87,7 @@ class Airlines:
         if not flight or (
             re.fullmatch(r"[NB]\d\w*", code) and not (len(code) == 6 and code[:2] in self.by_code and given)
         ):
-            names = (given,) if given else ()
-            return Callsign("", "", code, names, (), wake, registration=True)
+            return Callsign("", "", code, (given,) if given else (), (), wake, registration=True)
         airline = self.by_code.get(flight[1], Airline(flight[1]))
         in_chinese = language_of(given) == "zh"
         name = ("" if in_chinese else given) or airline.telephony or flight[1]

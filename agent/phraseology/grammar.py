@@ -46,13 +46,15 @@ def assemble(items: Sequence[Item], language: Language) -> Reading:
             draft = _draft_for(phrase, drafts)
             draft.update(fields or {})
             draft["doubtful"] = draft.get("doubtful") or fields is None
-            if phrase.action != "runway":
+            if phrase.action not in ("runway", "expedite"):
                 while waiting:
                     _modify(draft, *waiting.pop())
         elif phrase.forward:
             waiting.append((phrase, fields))
         elif drafts:
             _modify(drafts[-1], phrase, fields)
+    while waiting and drafts:  # with no command after it, it was said of the last one
+        _modify(drafts[-1], *waiting.pop())
     _share_runway(drafts)
     _share_conditions(drafts)
     doubts = list(dict.fromkeys(draft["action"] for draft in drafts if draft["doubtful"]))

@@ -11,6 +11,10 @@ from agent.phraseology.words import Language
 
 _VALUE = "{}"
 _LONGEST_VALUE = 24
+_IN_VALUES = frozenset(
+    {"flight", "level", "fl", "feet", "ft", "metres", "meters", "left", "right", "centre", "center"}
+    | {"左", "中", "右", "米", "英尺", "高度层", "修正海压", "标准气压"}
+)
 Pattern = tuple[str, ...]  # token keys, with _VALUE where the value stands
 
 
@@ -43,61 +47,53 @@ def _patterns(language: Language) -> dict[str, list[tuple[Pattern, Phrase]]]:
     return patterns
 
 
-def _past(keys: Pattern, tokens: Sequence[Token], at: int) -> int | None:
-    """Where the keys end, if they stand at `at`. Pauses may come between them."""
+def _past(keys: Pattern, tokens: Sequence[Token], at: int, pauses: bool = True) -> int | None:
+    """Where the keys end, if they stand at `at`."""
     for key in keys:
-        at += at < len(tokens) and tokens[at].key == ","
+        at += pauses and at < len(tokens) and tokens[at].key == ","
         if at == len(tokens) or tokens[at].key != key:
             return None
         at += 1
     return at
 
 
-def _value_ends(phrase: Phrase, tokens: Sequence[Token], start: int, language: Language) -> list[int]:
+def _in_value(phrase: Phrase, tokens: Sequence[Token], start: int, at: int, language: Language) -> bool:
     assert phrase.slot
+    token = tokens[at]
+    if token.key == ",":
+        return phrase.key == "taxi" and at + 1 < len(tokens) and tokens[at + 1].is_letter
+    if phrase.slot.is_fix:  # one word, or spelled out, or a Chinese place name
+        return at == start or token.exact or not token.word.isascii()
+    if phrase.slot.is_name:
+        return not (phrase.key == "contact" and _match_at(tokens, at, language, only="frequency"))
+    return token.exact or token.key in _IN_VALUES
+
+
+def _value_ends(phrase: Phrase, tokens: Sequence[Token], start: int, language: Language) -> list[int]:
     end = start
-    while end < min(len(tokens), start + _LONGEST_VALUE):
-        token = tokens[end]
-        if phrase.slot.is_name:
-            goes_on = token.key != "," and not (
-                phrase.key == "contact" and _match_at(tokens, end, language, "frequency")
-            )
-        else:
-            listed = token.key == "," and phrase.key == "taxi" and end + 1 < len(tokens) and tokens[end + 1].is_letter
-            goes_on = token.exact or listed or token.key in _IN_VALUES
-        if not goes_on:
-            break
+    while end < min(len(tokens), start + _LONGEST_VALUE) and _in_value(phrase, tokens, start, end, language):
         end += 1
     # A number is never cut short, so only words may be left for what follows.
     return [at for at in range(start + 1, end + 1) if at == end or not (tokens[at].exact and tokens[at - 1].exact)]
 
 
-_IN_VALUES = frozenset(
-    re.findall(
-        r"\S+",
-        "flight level fl feet ft metres meters left right centre center 左 中 右 米 英尺 高度层 修正海压 标准气压",
-    )
-)
-
-
 def _match_at(tokens: Sequence[Token], at: int, language: Language, only: str | None = None) -> tuple[int, Item] | None:
-    """The longest phrase that starts here, and of those the one with most fixed words."""
+    """The phrase that starts here and its end: the one with the longest fixed opening, then the longest in all."""
     patterns = _patterns(language)
     found = []
     for pattern, phrase in patterns.get(tokens[at].key, []) + patterns[_VALUE]:
-        if only not in (None, phrase.key):
-            continue
         cut = pattern.index(_VALUE) if _VALUE in pattern else len(pattern)
-        start = _past(pattern[:cut], tokens, at)
+        start = _past(pattern[:cut], tokens, at) if only in (None, phrase.key) else None
         if start is not None and cut == len(pattern):
-            found.append((start, len(pattern), Item(phrase)))
-        elif start is not None:
+            found.append(((cut, start, len(pattern), True), Item(phrase)))
+        elif start is not None and phrase.slot:
             for end in _value_ends(phrase, tokens, start, language):
-                past, item = _past(pattern[cut + 1 :], tokens, end), Item(phrase, tokens[start:end])
+                past = _past(pattern[cut + 1 :], tokens, end, pauses=not phrase.slot.is_name)
+                item = Item(phrase, tokens[start:end])
                 if past is not None and fields_of(item, language) is not None:
-                    found.append((past, len(pattern) - 1 - phrase.slot.is_name * 0.5 if phrase.slot else 0, item))
-    best = max(found, key=lambda match: match[:2], default=None)
-    return best and (best[0], best[2])
+                    found.append(((cut, past, len(pattern), not phrase.slot.is_name), item))
+    best = max(found, key=lambda match: match[0], default=None)
+    return best and (best[0][1], best[1])
 
 
 def items_in(tokens: Sequence[Token], language: Language) -> list[Item]:

@@ -36,7 +36,7 @@ def _read_level(tokens: Tokens, language: Language) -> Fields | None:
         return None
     number = int(digits)
     datum = "qnh" if "qnh" in marks else "standard" if "standard" in marks else None
-    flight_level = "FL" in marks and number < 700 and "M" not in marks
+    flight_level = "FL" in marks and "M" not in marks and (language == "en" or number < 600)  # 高度层 is also metric
     if "M" in marks or (language == "zh" and "ft" not in marks and not flight_level):
         # Short forms count hundreds: 下到92 and 幺两两.
         value, unit = number * 100 if number < 200 and language == "zh" else number, "m"
@@ -227,7 +227,7 @@ SLOTS = {
     "level": Slot(_read_level, _say_level),
     "heading": Slot(_read_heading, lambda fields, language: _spelled(3)(round(fields["value"]), language)),
     "degrees": _quantity(1, 180),
-    "knots": _quantity(50, 600, _spelled(1)),
+    "knots": _quantity(60, 600, _spelled(1)),
     "kmh": _quantity(100, 1100, _spelled(1)),
     "mach": Slot(_read_mach, lambda fields, language: spell(f"{fields['value']:.2f}", language)),
     "rate": _quantity(100, 8000),

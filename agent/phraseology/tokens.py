@@ -86,7 +86,7 @@ EXACT = (
 READINGS = _by_word(
     {
         "L": "left lift 左",
-        "R": "right write rite 右 又",
+        "R": "right write rite at 右 又",
         "C": "center centre central sinner 中",
         "M": "meters metres meter metre 米",
         "FL": "fl level 高度层",
@@ -153,6 +153,11 @@ def tokenize(text: str) -> list[Token]:
             if tokens and tokens[-1].key != ",":
                 tokens.append(Token(",", ",", None, Form.WORD, start))
         elif match.lastgroup != "thousands":
+            last = tokens[-1].key if tokens else ""
+            if last == "ty" and word.lower() in TEENS + TENS:  # "eighty ten" is 8010, not 81 and 0
+                tokens[-1] = tokens[-1]._replace(key="0", symbol="0")
+            if word.lower() == "oh" and (last.isdigit() or last == "ty"):
+                word = "zero"
             tokens += _word_tokens(word, start, typed)
     return tokens[:-1] if tokens and tokens[-1].key == "," else tokens
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import LCSseq
 
 from agent.phraseology.callsigns import Airline, Airlines, Callsign, name_key
 from agent.phraseology.numbers import digits_of
 from agent.phraseology.sounds import likeness
-from agent.phraseology.tokens import Form, Token
+from agent.phraseology.tokens import ALPHABET, Form, Token
 from agent.phraseology.words import Language
-from agent.readback.flight_number import FILLERS, fit
+from agent.readback.flight_number import FILLERS, Fit, fit
 from bridge.traffic import Aircraft
 
 _BROADCAST = re.compile(r"^.{0,12}(全体|各机组|所有(飞机|航空器|机组)|各(机|位)注意|all ?(stations|aircraft))")
@@ -22,6 +23,8 @@ _BEFORE_VALUES = re.compile(
     "heading|level|speed$|speedto|maintain|descend|climb|runway|squawk|qnh|altimeter|contact.|turn|left|right$|wind|reduce"
     "|[航高速跑海应联转上下保偏风]"
 )
+_IN_FLIGHTS = frozenset([*"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ty"])
+_UNITS = frozenset({"mile", "miles", "knots", "degrees", "oclock", "thousand"})
 _ENOUGH, _TIE, _SHORTLIST = 3.0, 0.25, 8
 
 
@@ -39,6 +42,13 @@ class Call(NamedTuple):
 class Found(NamedTuple):
     calls: Sequence[Call] = ()  # several fit equally well
     for_others: bool = False
+
+
+class _Form(NamedTuple):
+    """A flight number that an aircraft answers to, and the names that may come before it."""
+
+    flight: str
+    names: list[str]
 
 
 def _said(tokens: Sequence[Token]) -> str:
@@ -192,7 +202,8 @@ class AddresseeFinder:
         if len(known) <= 2 * _SHORTLIST:
             return known
         flights = [callsign.flight for _, callsign in known]
-        line = "".join(token.symbol if token.symbol in _IN_FLIGHTS else " " for token in tokens).replace("ty", "")
+        line = "".join(str(token.symbol) if token.symbol in _IN_FLIGHTS else " " for token in tokens)
+        line = re.sub("ty(?=[1-9])", "", line).replace("ty", "0")
         runs = [run[:6] for run in line.split()[:6]] + [
             token.word.upper() for token in tokens[:3] if len(token.word) == 5
         ]
@@ -212,7 +223,8 @@ class AddresseeFinder:
                 for end in range(at + 1, min(at + 4, len(tokens) + 1)):
                     if _said(tokens[at:end]).upper() == callsign.flight:
                         yield Call(aircraft, at, end, 9.0)
-        for flight, names in _forms(callsign):
+        for form in _forms(callsign):
+            flight = form.flight
             for at, token in enumerate(tokens):
                 near = {other.symbol for other in tokens[at : at + len(flight) + 3]}
                 if (
@@ -220,106 +232,82 @@ class AddresseeFinder:
                     and token.word
                     and 2 * len(near & set(flight)) >= len(set(flight) - {"0"})
                 ):
-                    call = self._call_at(aircraft, flight, names, tokens, at, language)
+                    call = self._call_at(aircraft, form, tokens, at, language == "zh")
                     if call and call.score >= _ENOUGH:
                         yield call
 
-    def _call_at(
-        self,
-        aircraft: Aircraft,
-        flight: str,
-        names: Sequence[str],
-        tokens: Sequence[Token],
-        at: int,
-        language: Language,
-    ) -> Call | None:
-        start, alike = at, 0.0
-        for first, said in _names_before(tokens, at):
-            score = max(
-                (
-                    1.0 if said == name else 0.95 * likeness(said, name)
-                    for name in names
-                    if name.isascii() == said.isascii()
-                ),
-                default=0.0,
-            )
-            if score > alike:
-                start, alike = first, score
+    def _call_at(self, aircraft: Aircraft, form: _Form, tokens: Sequence[Token], at: int, chinese: bool) -> Call | None:
+        """The call whose flight number starts at this token, if the tokens can be read so."""
+        start, alike = _name_before(tokens, at, form.names)
         lead = _said(tokens[:at])
-        opens = sum(bool(token.word) for token in tokens[:at]) <= 4 and (alike > 0.9 or not _BEFORE_VALUES.search(lead))
-        if alike < (0.8 if language == "zh" or not opens else 0.45):
-            start = at
-            after_pause = language == "zh" and tokens[at - 1].key == ","
-            if not (opens or after_pause or _CORRECTION.search(_said(tokens[max(at - 2, 0) : at]))):
-                return None
-        if alike < 0.9 and (other := self._airline_before(tokens, at)) and name_key(other[1].icao) not in names:
+        early = sum(bool(token.word) for token in tokens[:at]) <= 4
+        opens = early and (alike > 0.7 or not _BEFORE_VALUES.search(lead))
+        named = alike >= (0.45 if opens and not chinese else 0.8)
+        other = self._airline_before(tokens, at) if alike < 0.9 else None
+        if other and other[1].icao.lower() not in form.names:
             return None
-        found = fit(tokens, at, flight)
-        following = tokens[found.end] if found.end < len(tokens) else None
-        if (
-            found.end == at
-            or (following and following.key == ".")
-            or (start == at and not opens and following and following.key != ",")
-        ):
+        stands_alone = (chinese and tokens[at - 1].key == ",") or _CORRECTION.search(_said(tokens[:at][-2:]))
+        if not (named or opens or stands_alone):
             return None
-        runs_on = following is not None and following.is_digit
-        runs_in = start == at and at > 0 and tokens[at - 1].is_digit
-        typed = tokens[at].form in (Form.TYPED, Form.JOINED)
-        glued = (following is not None and following.form == Form.JOINED) or (
-            runs_in and tokens[at].form == Form.JOINED
-        )
-        if glued or ((language == "zh" or (typed and alike == 1)) and (found.slips or runs_in)):
-            return None  # typed digits and Chinese ones are taken as they stand
-        if found.score < 0.3 * len(flight) - 0.5 or (alike < 0.45 and found.score < 1.3):
+
+        number = fit(tokens, at, form.flight)
+        after = tokens[number.end] if number.end < len(tokens) else None
+        if number.end == at or (after and (after.key == "." or after.form == Form.JOINED)):
             return None
-        score = (
-            found.score
-            + (not found.slips)
-            + opens
-            + (3 if alike == 1 else max(alike - 0.3, 0) * 4)
-            - 0.7 * runs_on
-            - 0.7 * runs_in
-        )
-        if opens and language == "en" and not _DIALOGUE.search(lead):
+        if after and after.key != "," and not (named or opens):
+            return None
+        runs_on, runs_in = bool(after and after.is_digit), not named and at > 0 and tokens[at - 1].is_digit
+        # Chinese digits, and numerals after a well-spelled name, are taken as they stand.
+        literal = chinese or tokens[at].form == Form.JOINED or (tokens[at].form == Form.TYPED and alike == 1)
+        if (literal and (number.slips or runs_in)) or number.score < (0.3 * len(form.flight) - 0.5 if named else 1.3):
+            return None
+
+        score = number.score + (not number.slips) + opens - 0.7 * (runs_on + runs_in)
+        score += 3 if alike == 1 else max(alike - 0.3, 0) * 4
+        if opens and not chinese and not _DIALOGUE.search(lead):
             start = 0  # what a recogniser made of the name could be taken for an instruction
-        return Call(
-            aircraft,
-            start,
-            found.end,
-            score,
-            sure=_sure(found.slips, found.changed, runs_on, flight, alike, tokens[at : found.end]),
-            named=alike >= 0.45,
+        elif not named:
+            start = at
+        sure = (
+            not (alike == 1 and _is_another_flight(tokens, at, number, form.flight))
+            and number.changed <= len(form.flight) // 3
         )
+        return Call(aircraft, start, number.end, score, sure, named)
 
 
-def _sure(slips: int, changed: int, runs_on: bool, flight: str, alike: float, number: Sequence[Token]) -> bool:
-    """A clear name and clear digits that differ from ours may well be another flight's."""
-    if changed:
-        return len(flight) >= 4 and changed == 1 and any(not token.word for token in number)
-    one_by_one = all(token.exact and token.word for token in number)
-    return not (
-        alike == 1
-        and one_by_one
-        and len(flight) <= 3
-        and slips
-        and len(number) < len(flight)
-        and not flight.endswith("0")
+def _name_before(tokens: Sequence[Token], at: int, names: Sequence[str]) -> tuple[int, float]:
+    """Where the words most like one of the names start, and how alike they are. Only the name itself is 1."""
+    stretches = (
+        (start, 1.0 if said == name else 0.95 * likeness(said, name))
+        for start, said in _names_before(tokens, at)
+        for name in names
+        if name.isascii() == said.isascii()
+    )
+    return max(stretches, key=lambda stretch: stretch[1], default=(at, 0.0))
+
+
+def _is_another_flight(tokens: Sequence[Token], at: int, number: Fit, flight: str) -> bool:
+    """Clear digits that make a good flight number, and differ from ours by more than their grouping."""
+    digits, end = _plain_number(tokens, at)
+    after = tokens[end] if end < len(tokens) else None
+    if not digits or end < number.end or (after and (after.is_digit or after.key in _UNITS)):
+        return False
+    runs_on = any(token.is_digit for token in tokens[number.end : end]) and tokens[end - 1].key != "thousand"
+    # A recogniser that writes "sixty four" often adds a digit too. It is another flight if one of ours is missing.
+    in_groups = any(not token.word for token in tokens[at:end])
+    return (bool(number.changed) or runs_on) and not (
+        in_groups and len(flight) > 2 and LCSseq.similarity(digits, flight) == len(flight)
     )
 
 
-_IN_FLIGHTS = frozenset([*"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ty"])
-
-
-def _forms(callsign: Callsign) -> Iterator[tuple[str, list[str]]]:
-    """Each flight number that the aircraft answers to, with the names that may come before it."""
+def _forms(callsign: Callsign) -> list[_Form]:
     names, flight = [name_key(name) for name in (*callsign.names, *callsign.codes) if name], callsign.flight
     if not callsign.registration:
-        yield flight, names
-    elif re.match(r"[NB]\d", flight):
-        names += [flight[0].lower(), "november" if flight[0] == "N" else "bravo"]
-        yield from ((short, names) for short in dict.fromkeys([flight[1:], flight[1:][-3:]]))
-    else:
-        yield from ((short, names) for short in (flight, flight[0] + flight[-2:]))
+        return [_Form(flight, names)]
+    if re.match(r"[NB]\d", flight):
+        names += [flight[0].lower(), ALPHABET[flight[0]]]
+        return [_Form(short, names) for short in dict.fromkeys([flight[1:], flight[1:][-3:]])]
+    return [_Form(short, names) for short in (flight, flight[:1] + flight[-2:]) if short]
 
 
 def _corrected(call: Call, tokens: Sequence[Token]) -> bool:

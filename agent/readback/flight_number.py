@@ -13,7 +13,7 @@ _LONGEST = 10
 class Fit(NamedTuple):
     score: float  # about one for each character that fits
     slips: int  # characters lost, added or regrouped
-    changed: int  # digits heard as other digits, which make another good flight number
+    changed: int  # digits lost, added or heard as others, as another flight's number would have them
     end: int
 
 
@@ -27,7 +27,10 @@ class _Step(NamedTuple):
 
 def _steps(tokens: Sequence[Token], rest: str, first: bool) -> Iterator[_Step]:
     """Each way that the next tokens can stand for the next characters of the flight number."""
-    yield _Step(0, 1, 0, 0) if first and rest[0] == "0" else _Step(0, 1, -0.5 if rest[0] == "0" else -0.8, 1)
+    if rest[0] != "0":
+        yield _Step(0, 1, -0.8, 1, 1)
+    else:  # a leading zero goes unsaid, and a recogniser hears "ninety" as "nine"
+        yield _Step(0, 1, 0) if first else _Step(0, 1, -0.5, 1)
     if not tokens:
         return
     token, after = tokens[0], tokens[1] if len(tokens) > 1 else None
@@ -49,9 +52,9 @@ def _steps(tokens: Sequence[Token], rest: str, first: bool) -> Iterator[_Step]:
     elif token.key in FILLERS or token.key == ",":
         yield _Step(1, 0, -0.05)
     else:
-        yield _Step(1, 0, -0.9 if token.is_digit else -0.6, 1)
+        yield _Step(1, 0, -0.9, 1, 1) if token.is_digit else _Step(1, 0, -0.6, 1)
         yield _Step(1, 1, -0.9, 1, 1) if token.is_digit else _Step(1, 1, -0.45 if token.key != "D" else 0.5, 1)
-    if token.symbol == rest[0] and not first and token.is_digit:
+    if token.symbol == rest[0] and not first and token.is_digit:  # a stutter
         yield _Step(1, 0, -0.9, 1)
     if after and token.is_digit:
         teen = token.key == "1" and after.form == Form.COUNTED and not after.word

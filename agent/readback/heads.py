@@ -55,14 +55,14 @@ class Heads:
         runs: list[list[int]] = []
         chosen, best = roles.argmax(-1).tolist(), self._ids[phrases[:, self._ids].argmax(-1)].tolist()
         for at, role in enumerate(chosen):
-            if (
-                role == Role.MORE
-                and runs
-                and chosen[runs[-1][0]] != Role.CUE
-                and (runs[-1][-1] == at - 1 or best[at] in self._alike[best[runs[-1][0]]])
-            ):
+            if role == Role.SKIP:
+                continue
+            first, last = (runs[-1][0], runs[-1][-1]) if runs else (at, at)
+            same_phrase = best[at] in self._alike[best[first]]
+            goes_on = (same_phrase or last == at - 1) if role == Role.MORE else (same_phrase and last >= at - 1)
+            if runs and goes_on and Role.CUE not in (role, chosen[first]):
                 runs[-1].append(at)
-            elif role != Role.SKIP:
+            else:
                 runs.append([at])
         proposals = []
         for run in runs:

@@ -16,6 +16,7 @@ class Transmission:
     traffic: Sequence[Aircraft] | None = None  # who can hear it; None when there is no list
     last_addressed: Aircraft | None = None  # whose fixes and runways apply when no callsign is said
     asked_for: str | None = None  # the action that `last_addressed` asked to hear again; a bare value answers it
+    language: Language | None = None  # of the dialogue so far; it settles text with no words, such as 7500
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import structlog
 
 from agent.phraseology.callsigns import Airlines
-from agent.phraseology.grammar import Item, assemble
 from agent.phraseology.tokens import Token, language_of, tokenize
 from agent.phraseology.words import Language
 from agent.readback.addressee import AddresseeFinder, Found
-from agent.readback.check import checked, worth_asking
-from agent.readback.context import Context, mark_fixes
+from agent.readback.check import MINOR, checked
+from agent.readback.context import Context
 from agent.readback.decoding import Generated, verify
+from agent.readback.fixes import mark_fixes
 from agent.readback.folder import ModelFolder
 from agent.readback.heads import Heads, Proposal
 from agent.readback.heard import Addressee, Heard, Transmission
@@ -78,7 +78,7 @@ class Listener:
     def prepare(self, transmission: Transmission) -> Prepared:
         language, said = language_of(transmission.text), tokenize(transmission.text)
         # Enough to find the addressee of a transmission that is too long, who then asks for it again.
-        tokens = [self.folder.vocabulary.known(token) for token in said[: MAX_SOURCE + 16]]
+        tokens = self.folder.vocabulary.read(said[: MAX_SOURCE + 16])
         found = self._finder.find(tokens, transmission.traffic, language)
         asked, last = transmission.asked_for, transmission.last_addressed
         if asked and found.calls and not found.calls[0].named and found.calls[0].end == len(tokens):
@@ -87,6 +87,10 @@ class Listener:
         first = 0
         if found.calls:
             tokens, first = with_placeholder(tokens, found.calls[0].start, found.calls[0].end), found.calls[0].start + 1
+        if language == "en" and not any(
+            token.word.isalpha() and len(token.word) > 1 and not token.word.isupper() for token in tokens
+        ):
+            language = transmission.language or language
         if (
             asked in _LEAD_INS
             and aircraft
@@ -134,12 +138,11 @@ class Listener:
             return Heard(language, for_others=True)
         if decoded is None or decoded.generated.ids[-1] != END or not all(call.sure for call in found.calls):
             return Heard(language, addressees, doubts=("all",))
-        items: list[Item] = checked(self.heads.generated(decoded.generated), decoded.tagged, tokens)
-        context = Context(aircraft or Aircraft(callsign="?"), items, language)
-        commands, doubts = context.settle(assemble(items, language))
-        return Heard(
-            language, addressees, False, tuple(commands), tuple(worth_asking(doubts)), tuple(context.unknown_fixes)
-        )
+        items = checked(self.heads.generated(decoded.generated), decoded.tagged, tokens, language)
+        context = Context(aircraft or Aircraft(callsign="?"), tokens, items, language)
+        commands, doubts = context.reading()
+        asked = tuple(action for action in doubts if action not in MINOR)
+        return Heard(language, addressees, False, tuple(commands), asked, tuple(context.unknown_fixes))
 
 
 def _is_bare(tokens: Sequence[Token], asked: str) -> bool:

@@ -1,10 +1,18 @@
 """The readback network: a RoBERTa encoder used as a prefix language model, with a tagging head beside it."""
 
+from typing import Any, NamedTuple
+
 import torch
 from torch import Tensor, nn
 from transformers import RobertaConfig, RobertaModel
 
 from agent.readback.layout import Role
+
+
+class Encoded(NamedTuple):
+    hidden: Tensor
+    present: list[Tensor]  # each layer's keys, then its values
+    attention: list[Tensor]  # each layer's weights
 
 
 class ReadbackNetwork(nn.Module):
@@ -13,7 +21,7 @@ class ReadbackNetwork(nn.Module):
     def __init__(self, config: RobertaConfig, outputs: int) -> None:
         super().__init__()
         self.config, self.outputs = config, outputs
-        self.roberta = RobertaModel(config, add_pooling_layer=False)  # type: ignore[no-untyped-call]
+        self.roberta = RobertaModel(config, add_pooling_layer=False)
         self.next_norm = nn.LayerNorm(config.hidden_size)
         self.next_bias = nn.Parameter(torch.zeros(outputs))
         self.roles = nn.Linear(config.hidden_size, len(Role))
@@ -24,7 +32,7 @@ class ReadbackNetwork(nn.Module):
         shape = (2 * self.config.num_hidden_layers, batch, heads, 0, self.config.hidden_size // heads)
         return self.next_bias.new_zeros(shape)
 
-    def encode(self, inputs: Tensor, mask: Tensor, past: Tensor | None = None) -> tuple[Tensor, list[Tensor]]:
+    def encode(self, inputs: Tensor, mask: Tensor, past: Tensor | None = None) -> Encoded:
         """RoBERTa's own computation on its own modules, with the keys and values as plain tensors.
 
         That is the form which ONNX export and CUDA graphs both need.
@@ -35,7 +43,8 @@ class ReadbackNetwork(nn.Module):
             embed.word_embeddings(ids) + embed.token_type_embeddings(types) + embed.position_embeddings(positions)
         )
         batch, heads = len(ids), self.config.num_attention_heads
-        present = []
+        present, attended = [], []
+        layer: Any  # torch types a module's children as tensors or modules
         for depth, layer in enumerate(self.roberta.encoder.layer):
             attention = layer.attention.self
             query, key, value = (
@@ -46,11 +55,12 @@ class ReadbackNetwork(nn.Module):
             if past is not None:
                 key, value = torch.cat([past[2 * depth], key], 2), torch.cat([past[2 * depth + 1], value], 2)
             weights = (query @ key.transpose(2, 3) * attention.attention_head_size**-0.5 + mask).softmax(-1)
+            attended.append(weights)
             hidden = layer.attention.output(
                 (weights @ value).transpose(1, 2).reshape(batch, -1, self.config.hidden_size), hidden
             )
             hidden = layer.output(layer.intermediate(hidden), hidden)
-        return hidden, present
+        return Encoded(hidden, present, attended)
 
     def next_token(self, hidden: Tensor) -> Tensor:
         table = self.roberta.embeddings.word_embeddings.weight[: self.outputs]
@@ -58,7 +68,7 @@ class ReadbackNetwork(nn.Module):
 
     def forward(self, inputs: Tensor, mask: Tensor, past: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """For each token, log-probabilities of the next token, of its role and of its phrase; then keys and values."""
-        hidden, present = self.encode(inputs, mask, past)
+        hidden, present, _ = self.encode(inputs, mask, past)
         following, roles, phrases = (
             head(hidden).float().log_softmax(-1) for head in (self.next_token, self.roles, self.phrases)
         )

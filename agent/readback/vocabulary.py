@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from agent.phraseology.sounds import likeness, sound_of
 from agent.phraseology.table import PHRASES
-from agent.phraseology.tokens import EXACT, READINGS, SYMBOLS, Form, Token
+from agent.phraseology.tokens import EXACT, READINGS, SYMBOLS, UNITS, Form, Token
 
 PAD, START, END, NAME = 0, 1, 2, 3
 SPECIALS = ("<pad>", "<s>", "</s>", "<name>")
@@ -42,6 +42,17 @@ class Vocabulary:
         key, symbol = self.nearest(token.key)
         return token._replace(key=key, symbol=symbol, form=Form.WORD if key == UNKNOWN else Form.MISHEARD)
 
+    def read(self, tokens: Sequence[Token]) -> list[Token]:
+        """Each token as `known` gives it, and with the symbol that a garbled word after a digit may stand for."""
+        known = [self.known(token) for token in tokens]
+        for at, token in enumerate(known[1:], start=1):
+            spoken_digit = known[at - 1].is_digit and known[at - 1].form in (Form.WORD, Form.COUNTED)
+            if spoken_digit and token.word == "z":
+                known[at] = token._replace(key="0", symbol="0", form=Form.MISHEARD)
+            elif spoken_digit and token.key != tokens[at].key and not token.symbol and token.word[:1] in "tT":
+                known[at] = token._replace(symbol="thousand")
+        return known
+
     @cached_property
     def _by_sound(self) -> dict[str, str]:
         """Radio digits come first, then the commonest words, as those win where several sound the same."""
@@ -61,7 +72,10 @@ class Vocabulary:
         return {word: sound for word, sound in self._by_sound.items() if word.isascii()}
 
     def _find_nearest(self, key: str) -> tuple[str, str | None]:
-        if key.isascii():
+        cut_short = [word for word in (*UNITS, "thousand", "hundred") if len(key) > 2 and word.startswith(key)]
+        if cut_short:
+            word, score = cut_short[0], 1.0
+        elif key.isascii():
             near = process.extract(sound_of(key)[0], self._english, scorer=Indel.normalized_similarity, limit=4)
             score, _, word = max((likeness(key, word), -place, word) for place, (_, _, word) in enumerate(near))
         else:

@@ -29,7 +29,7 @@ _FAULTS_SHOWN = 50
 
 def _usable_pairs(path: Path, airlines: Path | None, skip: bool) -> list["Pair"]:
     from agent.phraseology.callsigns import Airlines
-    from training.readback.pairs import read_pairs
+    from training.readback.pair_files import read_pairs
 
     pairs, faults = read_pairs(path, Airlines(airlines))
     for fault in faults[:_FAULTS_SHOWN]:
@@ -83,9 +83,8 @@ def finetune(
     for when, name in (("before", None if chosen.start == "shipped" else chosen.start), ("after", out)):
         listener = Listener(name, airlines=airlines)
         own = mean(result.scores for result in evaluate(listener, pairs[:1000])).total
-        print(
-            f"{when}: {own:.1%} right on the pairs trained on, {generated_accuracy(listener, 500):.1%} on generated transmissions"
-        )
+        usual = generated_accuracy(listener, 500)
+        print(f"{when}: {own:.1%} right on the pairs trained on, {usual:.1%} on generated transmissions")
     print(f"Use it with: pilotseat run --model {out}")
 
 
@@ -118,9 +117,7 @@ def evaluate(
     scores = mean(result.scores for result in results)
     print(f"{len(results)} pairs, {len(wrong)} errors")
     print(f"ROUGE-1 {scores.rouge_1:.3f}, ROUGE-2 {scores.rouge_2:.3f}, ROUGE-L {scores.rouge_l:.3f}")
-    print(
-        f"accuracy: callsign {scores.callsign:.1%}, action {scores.action:.1%}, parameter {scores.parameter:.1%}, total {scores.total:.1%}"
-    )
+    print("accuracy: " + ", ".join(f"{name} {getattr(scores, name):.1%}" for name in scores._fields[3:]))
     if errors:
         with errors.open("w", encoding=ENCODING, newline="") as table:
             rows = [(line, *map(as_text, texts)) for line, *texts in wrong]

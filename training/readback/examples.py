@@ -27,8 +27,9 @@ IGNORED = -100
 class Example(NamedTuple):
     source: Source
     target: list[int]  # ends with END
-    roles: list[int]  # for each token of the source; empty when there are no tags
-    phrases: list[int]
+    roles: Sequence[int] = ()  # for each token of the source; empty when there are no tags
+    phrases: Sequence[int] = ()
+    origins: Sequence[int] = ()  # for each token of the target, the token of the source that it comes from
 
     @property
     def length(self) -> int:
@@ -46,7 +47,7 @@ class Tagged(NamedTuple):
 def corpus_words(size: int = 10_000) -> list[str]:
     """Every word that the corpus uses as a word, commonest first. Made-up names and misspellings stay unknown."""
     counts = Counter(word for sample in islice(samples(0), size) for word in sample.words)
-    for kind in ("chatter", "cities"):
+    for kind in ("chatter", "cities", "fillers"):
         counts.update(word for words in word_lists()[kind].values() for word in words)
     counts.update(sorted(wordings("en").words | wordings("zh").words))
     counts.update(["meters", "metres", "feet", "flight", "left", "right", "center", "转接飞行"] * 20)
@@ -55,14 +56,14 @@ def corpus_words(size: int = 10_000) -> list[str]:
         for token in tokenize(word):
             keys[token.key] += times
     # A character seen once or twice is a homophone that the noise drew.
-    listed = "".join(word for kind in ("chatter", "cities") for word in word_lists()[kind]["zh"]) + "".join(
+    listed = "".join(word for kind in ("chatter", "cities", "fillers") for word in word_lists()[kind]["zh"]) + "".join(
         wordings("zh").words
     )
     return [key for key, _ in keys.most_common() if key.isascii() or key in listed or len(key) > 1]
 
 
 def tagged_items(sample: Sample, vocabulary: Vocabulary | None) -> tuple[list[Token], list[Tagged]]:
-    tokens = [vocabulary.known(token) if vocabulary else token for token in tokenize(sample.text)]
+    tokens = vocabulary.read(tokenize(sample.text)) if vocabulary else tokenize(sample.text)
 
     def within(spans: Sequence[tuple[int, int]]) -> list[int]:
         return [at for at, token in enumerate(tokens) if any(start <= token.start < end for start, end in spans)]
@@ -98,14 +99,15 @@ def described(sample: Sample, airlines: Airlines) -> dict[str, Any]:
 
 def example_of(tokens: Sequence[Token], tagged: Sequence[Tagged], vocabulary: Vocabulary) -> Example:
     roles, phrases = [int(Role.SKIP)] * (len(tokens) + 1), [IGNORED] * (len(tokens) + 1)
-    target = []
+    target, origins = [], []
     for item, places in tagged:
         ids = ids_of(item, vocabulary)
         target += ids
+        origins += [at + 1 for at in [places[0], *places][: len(ids)]]
         for at in places:
             roles[at + 1], phrases[at + 1] = Role.MORE, ids[0]
         roles[places[0] + 1] = Role.VALUE if item.tokens else Role.CUE
-    return Example(source_of(tokens, vocabulary), [*target, END], roles, phrases)
+    return Example(source_of(tokens, vocabulary), [*target, END], roles, phrases, [*origins, 0])
 
 
 def corpus_examples(stream: Iterable[Sample], vocabulary: Vocabulary, seed: int) -> Iterator[Example]:

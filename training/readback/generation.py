@@ -17,7 +17,7 @@ class _Steps:
     def __init__(self, network: ReadbackNetwork, sources: Sequence[Source]) -> None:
         self.network, self.device, self.written = network, network.next_bias.device, 0
         inputs, mask = (torch.from_numpy(array).to(self.device) for array in lay_out(sources, [()] * len(sources)))
-        self.past = torch.stack(network.encode(inputs, mask)[1])
+        self.past = torch.stack(network.encode(inputs, mask).present)
         self.mask = mask[:, :, :1]
         self.longest = min(MAX_TARGET, inputs.shape[-1] + 8)
 
@@ -26,7 +26,7 @@ class _Steps:
         place = torch.full_like(tokens, FIRST_TARGET_POSITION + self.written)
         inputs = torch.stack([tokens, torch.full_like(tokens, Form.READBACK), place])[..., None]
         self.mask = torch.nn.functional.pad(self.mask, (0, 1))
-        hidden, present = self.network.encode(inputs, self.mask, self.past)
+        hidden, present, _ = self.network.encode(inputs, self.mask, self.past)
         self.past = torch.cat([self.past, torch.stack(present)], 3)
         self.written += 1
         return self.network.next_token(hidden[:, 0]).float().log_softmax(-1)

@@ -36,7 +36,7 @@ class Lessons:
         others = {language: samples(seed, [language], noise=False) for language in LANGUAGES}
         while True:
             row = random.randrange(len(self.pairs))
-            tokens = [_varied(vocabulary.known(token), random) for token in self.pairs[row].tokens]
+            tokens = [_varied(token, random) for token in vocabulary.read(self.pairs[row].tokens)]
             tagged = [
                 Tagged(Item(item.phrase, [tokens[at] for at in places if item.tokens]), places)
                 for item, places in self._tagged[row]

@@ -1,13 +1,7 @@
-"""Reads a centre's own instructions with their right readbacks, from CSV, TSV, xlsx or JSON Lines."""
+"""An instruction with its right readback, as a centre writes them down."""
 
-import json
-import zipfile
-from collections.abc import Iterator, Mapping
-from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
-from agent.phraseology.callsigns import Airlines
 from agent.phraseology.grammar import Item, assemble
 from agent.phraseology.reader import items_in
 from agent.phraseology.tokens import Token, language_of, tokenize
@@ -17,13 +11,6 @@ from agent.readback.layout import MAX_SOURCE
 from agent.readback.source import with_placeholder
 from bridge.commands import Command
 from bridge.errors import PilotseatError
-from bridge.messages import MAX_TEXT
-from bridge.tables import HEADER_WITHIN_LINES, column_key, find_table, from_text, lines
-
-MAX_PAIRS = 200_000
-_INSTRUCTION = ("instruction", "text", "controller", "指令", "管制指令")
-_READBACK = ("readback", "read_back", "pilot", "复诵", "复诵指令")
-Row = tuple[int, Mapping[str, object]]
 
 
 class Pair(NamedTuple):
@@ -42,65 +29,6 @@ class Pair(NamedTuple):
 
 class BadRowError(PilotseatError):
     pass
-
-
-def _json_rows(path: Path) -> Iterator[Row]:
-    for number, line in enumerate(lines(path), start=1):
-        if line.strip():
-            try:
-                row = json.loads(line)
-            except (ValueError, RecursionError):
-                row = None
-            yield (
-                number,
-                {column_key(key): value for key, value in row.items()} if isinstance(row, dict) else {"": line},
-            )
-
-
-def _sheet_rows(path: Path) -> Iterator[Row]:
-    """The first sheet that has the two columns."""
-    import openpyxl
-
-    try:
-        book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError) as error:
-        raise PilotseatError(f"{path} is not an xlsx workbook: {error}") from None
-    try:
-        for sheet in book:
-            rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-            for _, cells in islice(rows, HEADER_WITHIN_LINES):
-                columns = [column_key(str(cell)) for cell in cells]
-                if set(columns) & set(_INSTRUCTION) and set(columns) & set(_READBACK):
-                    yield from (
-                        (number, dict(zip(columns, cells, strict=False))) for number, cells in rows if any(cells)
-                    )
-                    return
-    finally:
-        book.close()
-    raise PilotseatError(f"{path}: no sheet has the columns instruction and readback")
-
-
-def _rows(path: Path) -> Iterator[Row]:
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return _sheet_rows(path)
-    if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        return _json_rows(path)
-    table = find_table(path, _INSTRUCTION + _READBACK)
-    for names in (_INSTRUCTION, _READBACK):
-        if not set(names) & set(table.columns):
-            raise PilotseatError(f"{path}, line {table.header_line}: there is no column called {names[0]}")
-    return table.rows()
-
-
-def _cell(row: Mapping[str, object], names: tuple[str, ...]) -> str:
-    if list(row) == [""]:
-        raise BadRowError("it is not a JSON object")
-    text = " ".join(from_text(str(next((row[name] for name in names if name in row), None) or "")).split())
-    if not text:
-        raise BadRowError(f"it has no {names[0]}")
-    if len(text) > MAX_TEXT:
-        raise BadRowError(f"its {names[0]} is over {MAX_TEXT} characters")
-    return text
 
 
 def parse_pair(line: int, instruction: str, readback: str, finder: AddresseeFinder) -> Pair:
@@ -123,18 +51,3 @@ def parse_pair(line: int, instruction: str, readback: str, finder: AddresseeFind
             hint = "" if callsign else ", or an airline that is not in the table (see --airlines)"
             raise BadRowError(f"the number after '{words}' is an impossible value or not in standard phraseology{hint}")
     return Pair(line, instruction, readback, language, callsign, tokens, items)
-
-
-def read_pairs(path: Path, airlines: Airlines) -> tuple[list[Pair], list[str]]:
-    """The good rows, and a line about each bad one."""
-    finder, pairs, faults = AddresseeFinder(airlines), [], []
-    for count, (line, row) in enumerate(_rows(path)):
-        if count == MAX_PAIRS:
-            raise PilotseatError(f"{path} has more than {MAX_PAIRS} pairs")
-        try:
-            pairs.append(parse_pair(line, _cell(row, _INSTRUCTION), _cell(row, _READBACK), finder))
-        except BadRowError as fault:
-            faults.append(f"{path}, line {line}: {fault}")
-    if not pairs and not faults:
-        raise PilotseatError(f"{path} has no pairs")
-    return pairs, faults

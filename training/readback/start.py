@@ -92,7 +92,8 @@ def from_encoder(name: str, vocabulary: Vocabulary, layers: int | None, feed_for
 def from_model(folder: ModelFolder, vocabulary: Vocabulary) -> ReadbackNetwork:
     """The model with a larger vocabulary. A new word starts as the known word that it was taken for until now."""
     old, known = folder.network().state_dict(), folder.vocabulary
-    config = RobertaConfig(**folder.description.roberta | {"vocab_size": len(vocabulary.tokens)})
+    config = RobertaConfig(**folder.description.roberta)
+    config.vocab_size = len(vocabulary.tokens)
     network = ReadbackNetwork(config, len(vocabulary.outputs))
     rows = [known.ids.get(token) for token in vocabulary.tokens]
     fresh = network.state_dict()

@@ -65,6 +65,7 @@ def test_the_traffic_settles_a_garbled_or_short_callsign(listener, text, callsig
         "Delta 2701 descend FL100",
         "Delta two seven one descend flight level one zero zero",
         "Delta two seven zero five descend flight level one zero zero",
+        "Delta three seventy descend flight level one zero zero",
         "United two seven zero descend flight level one zero zero",
         "turn left heading two seven zero",
         "all stations, Delta 270 is on frequency",

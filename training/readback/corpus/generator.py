@@ -12,7 +12,7 @@ from training.readback.corpus.values import Values
 from training.readback.corpus.wordings import Expander, Mark, Rule, Value, Word, wordings
 
 LANGUAGES: tuple[Language, ...] = ("en", "en", "en", "zh", "zh")
-POSITIONS = {"approach": 44, "area": 24, "tower": 16, "ground": 10, "delivery": 4, "alone": 2}
+POSITIONS = {"approach": 44, "area": 24, "tower": 16, "ground": 10, "delivery": 5, "alone": 2}
 _CALLSIGN = Mark("callsign", None)
 _MANOEUVRES = ("level", "lateral", "speed")
 _THEN = {"en": ["then", "and then"], "zh": ["然后", "之后", "随后"]}
@@ -63,7 +63,7 @@ class _Transmission:
             rate = random.choice([0, 0, 0, 0.04, 0.12])
         self.values = Values(random, language, style, typed)
         self.expand = Expander(wordings(language), random, style, self.values)
-        self.noise = Noise(random, self.values, rate * noisy)
+        self.noise = Noise(random, self.values, rate * noisy, noisy and language == "zh" and self._chance(0.3))
         self.pause = random.choice(
             [",", ",", ",", " ", ""]
             if language == "zh"
@@ -117,7 +117,7 @@ class _Transmission:
         return []
 
     def _body(self) -> list[Word]:
-        size = 1 if self.position == "alone" else self.random.choices([1, 2, 3, 4, 5], [40, 33, 18, 7, 2])[0]
+        size = 1 if self.position == "alone" else self.random.choices([1, 2, 3, 4, 5], [30, 33, 24, 10, 3])[0]
         rules = [rule for rule in self.expand.wordings.clauses if self.position in rule.weights]
         words: list[Word] = []
         given: set[str] = set()
@@ -147,46 +147,31 @@ class _Transmission:
         return words[1:]
 
     def _clause(self, rule: Rule, last: bool) -> list[Word]:
+        """A clause of the rule, now and then with one of its values corrected, left out or run into a stray digit."""
         words = self.expand.rule(rule)
-        starts = [
-            at
-            for at, word in enumerate(words)
-            if word.mark and word.mark.kind and (not at or words[at - 1].mark is not word.mark)
-        ]
-        starts = [at for at in starts if words[at].mention and words[at].mark.kind != "station"]  # type: ignore[union-attr]
-        if not starts:
+        marks = [word.mark for word in words if word.mark and word.mark.kind not in (None, "station")]
+        if not marks:
             return words
-        at, draw = self.random.choice(starts), self.random.random()
-        mark = words[at].mark
-        assert mark and mark.kind
+        mark, draw = self.random.choice(list(dict.fromkeys(marks))), self.random.random()
+        places = [at for at, word in enumerate(words) if word.mark is mark]
+        before, value, after = words[: places[0]], words[places[0] : places[-1] + 1], words[places[-1] + 1 :]
         correction = [Word(","), *self.expand.rule("$correction"), *[Word(",")] * self._chance(0.5)]
-        if draw < 0.022:  # the value is corrected
-            wrong = self.expand.valued(Value("", mark.kind))
+        wrong = self.expand.valued(Value("", str(mark.kind)))
+        if draw < 0.025:
             wrong = wrong[: self.random.randint(1, len(wrong))] if self._chance(0.3) else wrong
-            return [*words[:at], *wrong, *correction, *words[at:]]
-        if draw < 0.05:  # the clause is begun again
-            wrong = self._same_action(rule, mark) or [*words[:at], *self.expand.valued(Value("", mark.kind))]
-            return [*(word._replace(mark=None) for word in wrong), *correction, *words]
-        if (
-            draw < 0.062
-            and at
-            and len(starts) == 1
-            and PHRASES[mark.phrase].needs_value
-            and (last or self._chance(0.3))
-        ):
-            # It breaks off before its value, which the pilot must ask for.
-            if (
-                not any(word.mark for word in words[:at])
-                and sum(len(word.text) for word in words[:at]) > 1
-                and mark.kind in _ASKED_FOR
-            ):
-                return [*words[: at - 1], words[at - 1]._replace(mark=Mark(mark.phrase, None))]
-        if self.language == "en" and mark.kind in ("knots", "heading") and self._chance(self.noise.rate * 0.25):
-            # A recogniser hears "to" as two, or the next word as a digit.
-            end = max(place for place, word in enumerate(words) if word.mark is mark) + 1
-            if end - at == 3 and words[end - 1].text == "zero":
-                stray = [Word(self.random.choice(["two", "two", "one", "four", "nine"]), mention=True)]
-                return words[:at] + stray + words[at:] if self._chance(0.5) else words[:end] + stray + words[end:]
+            return [*before, *wrong, *correction, *value, *after]
+        if draw < 0.055:
+            begun = self._same_action(rule, mark) or [*before, *wrong]
+            return [*(word._replace(mark=None) for word in begun), *correction, *words]
+        breaks_off = draw < 0.067 and (last or self._chance(0.3)) and mark.kind in _ASKED_FOR
+        if breaks_off and len("".join(word.text for word in before)) > 1 and not any(word.mark for word in before):
+            return [*before[:-1], before[-1]._replace(mark=Mark(mark.phrase, None))]
+        three_digits = mark.kind in ("knots", "heading") and len(value) == 3 and value[-1].text == "zero"
+        if three_digits and self._chance(self.noise.rate * 0.8):
+            # A recogniser hears "to" as two, doubles a digit, or makes a number of the next word.
+            stray = Word(self.random.choice(["two", "two", "one", value[0].text]), mention=True)
+            tail = Word(self.random.choice(["two", "four", "nine", "ten", "seven"]), mention=True)
+            return [*before, stray, *value, *after] if self._chance(0.6) else [*before, *value, tail, *after]
         return words
 
     def _same_action(self, rule: Rule, mark: Mark) -> list[Word]:
@@ -216,7 +201,13 @@ class _Transmission:
         labels = [Label(mark.phrase, places, mark.kind is not None) for mark, places in spans.items()]
         own = [word.text for word in words if not word.mention]
         return Sample(
-            text.rstrip(",， "), self.language, self.position, callsign, call and (call[0][0], call[-1][1]), labels, own
+            text.rstrip(",， "),
+            self.language,
+            self.position,
+            callsign,
+            (call[0][0], call[-1][1]) if call else None,
+            labels,
+            own,
         )
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from random import Random
 
 from pypinyin import lazy_pinyin
@@ -19,6 +20,8 @@ from training.readback.corpus.wordings import Word, wordings
 _VITAL = frozenset(
     re.findall(r"\S+", "left right not no don't negative unable correction expect cancel 左 右 不 别 预 计")
 )
+# How often a word is misheard, against the rate of noise, where that is not as for any other word.
+_ODDS = {"left": 0.2, "right": 0.3, "two": 0.7, "four": 0.7, "niner": 1.0, "zero": 0.15, "expect": 0.6}
 _SLIPS = ("bp", "dt", "gk", "kc", "mn", "sz", "fv", "lr", "ae", "ei", "ou", "iy", "ao")
 
 
@@ -58,16 +61,28 @@ class Noise:
     random: Random
     values: Values
     rate: float  # roughly the share of words that go wrong
+    chatty: bool = False
 
     def _chance(self, factor: float = 1.0) -> bool:
         return self.random.random() < self.rate * factor
 
     def __call__(self, words: list[Word]) -> list[Word]:
+        if self.chatty:
+            words = self._with_fillers(words)
         if not self.rate:
             return words
         if self.values.language == "zh":
             return [word._replace(text="".join(self._character(char, word) for char in word.text)) for word in words]
         return [noisy for word in self._mishear(words) for noisy in self._garble(word)]
+
+    def _with_fillers(self, words: list[Word]) -> list[Word]:
+        padded = words[:1]
+        for before, word in pairwise(words):
+            inside_value = before.mention and word.mention
+            if not inside_value and not (before.mark and before.mark is word.mark) and self.random.random() < 0.13:
+                padded.append(Word(self.random.choice(word_lists()["fillers"]["zh"])))
+            padded.append(word)
+        return padded
 
     def _character(self, char: str, word: Word) -> str:
         if word.mention and word.mark:
@@ -88,13 +103,11 @@ class Noise:
                 meant = words[at : at + size]
                 options = misheard.get(" ".join(word.text for word in meant))
                 in_value = meant[0].mention
-                if options and self._chance(0.3 if in_value or meant[0].text in _VITAL else 1.6):
+                if options and self._chance(_ODDS.get(meant[0].text, 0.3 if in_value else 1.6)):
                     mark = next((word.mark for word in meant if word.mark), None)
-                    said = self.random.choice(options).split()
-                    heard += [
-                        Word(text, mark if not place or (mark and mark.kind == "station") else None, in_value)
-                        for place, text in enumerate(said)
-                    ]
+                    first, *rest = self.random.choice(options).split()
+                    rest_mark = mark if mark and mark.kind == "station" else None
+                    heard += [Word(first, mark, in_value), *(Word(text.lstrip("~"), rest_mark) for text in rest)]
                     at += len(meant)
                     break
             else:

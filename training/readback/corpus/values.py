@@ -150,7 +150,8 @@ class Values:
         if self._chance(0.04):
             speed = self.random.randrange(70, 350)
         if self.language == "en" and speed > 100 and speed % 100 and self._chance(0.03):
-            return f"{count(speed // 100, 'en').spoken} hundred {'~and' * self._chance(0.5)} {count(speed % 100, 'en').spoken}"
+            hundreds, rest = (count(part, "en").spoken for part in divmod(speed, 100))
+            return f"{hundreds} hundred {'~and' * self._chance(0.5)} {rest}"
         return self._grouped(str(speed), 0.2)
 
     def kmh(self) -> str:
@@ -282,7 +283,8 @@ class Values:
     def procedure(self) -> str:
         number, letter = self.random.randrange(1, 10), self.letter() * (self.style != "us")
         if self.language == "zh" or self._chance(self.typed):
-            return f"{self.fix()}{self._any(' ', ' ', '-', '')}{self._spelled(self._any('', '0', '1') + str(number))}{' ' * (len(letter) > 1)}{letter}"
+            fix, gap = self.fix(), self._any(" ", " ", "-", "")
+            return f"{fix}{gap}{self._spelled(self._any('', '0', '1') + str(number))}{' ' * (len(letter) > 1)}{letter}"
         return f"{self.fix()} {self._spelled(str(number))} {letter}"
 
     def airline(self) -> str:

@@ -27,7 +27,8 @@ _AREA = (
 _TOWER = (
     "pushback: start_up: taxi:taxiways taxi:taxiways stand:stand",
     "hold_short:runway cross_runway:runway hold_position: vacate:taxiway",
-    "line_up:runway takeoff:runway takeoff:runway land:runway land:runway go_around: continue_approach: cancel_takeoff:",
+    "line_up:runway takeoff:runway takeoff:runway land:runway land:runway go_around: "
+    "continue_approach: cancel_takeoff:",
     "qnh:hpa report_final: report_airborne: report_vacated: report_ready:",
 )
 _SMALL_TALK = (

@@ -72,9 +72,7 @@ class _Run:
 
     def example(self, pair: PaperPair) -> Example:
         ids = [START, *(self.vocabulary.ids[char] for char in pair.instruction)]
-        return Example(
-            Source(ids, [0] * len(ids)), [*(self.vocabulary.ids[char] for char in pair.readback), END], [], []
-        )
+        return Example(Source(ids, [0] * len(ids)), [*(self.vocabulary.ids[char] for char in pair.readback), END])
 
     def text(self, ids: Sequence[int]) -> str:
         return "".join(self.vocabulary.tokens[token] for token in ids if token >= len(SPECIALS))
@@ -185,7 +183,7 @@ def _table(run: _Run, outcomes: Sequence[Outcome]) -> str:
 
 
 def run_experiment(recipe: Experiment, out: Path) -> str:
-    """Writes the table and the plots into `out`, and returns the table. It scores the networks' own output, unchecked."""
+    """Writes the plots and the table into `out`, and returns the table: the networks' own output, unchecked."""
     run = _Run(recipe, out)
     reinforced = [
         run.outcome(

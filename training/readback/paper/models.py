@@ -21,7 +21,7 @@ def _architecture(name: str, tokens: int, width: int, layers: int, heads: int, f
     if name == "GPT-2":
         no_dropout = dict.fromkeys(("resid_pdrop", "embd_pdrop", "attn_pdrop"), 0.0)
         shape = {"n_embd": width, "n_layer": layers, "n_head": heads, "n_inner": feed_forward, "n_positions": POSITIONS}
-        return transformers.AutoModelForCausalLM.from_config(
+        return transformers.AutoModelForCausalLM.from_config(  # type: ignore[no-untyped-call]
             transformers.AutoConfig.for_model("gpt2", vocab_size=tokens, **shape, **no_dropout, **_IDS)
         )
     # Half the layers encode and half decode. Narrower feed-forward blocks pay for the decoder's cross-attention.
@@ -55,8 +55,8 @@ def _architecture(name: str, tokens: int, width: int, layers: int, heads: int, f
         )
         config = transformers.EncoderDecoderConfig.from_encoder_decoder_configs(
             encoder, decoder, decoder_start_token_id=START, **_IDS
-        )  # type: ignore[assignment]
-    model = transformers.AutoModelForSeq2SeqLM.from_config(config)
+        )
+    model = transformers.AutoModelForSeq2SeqLM.from_config(config)  # type: ignore[no-untyped-call]
     if name == "BERT":  # one table of characters for both sides, as the others have
         model.encoder.embeddings.word_embeddings = model.decoder.bert.embeddings.word_embeddings
         model.encoder.pooler = None

@@ -18,8 +18,8 @@ def distributions(area: Sequence[PaperPair], tower: Sequence[PaperPair], path: P
     points = PCA(2, random_state=0).fit_transform(weights)
     figure = Figure(figsize=(6, 4.5), layout="constrained")
     axes = figure.subplots()
-    axes.scatter(*points[: len(shown)].T, s=10, marker="*", color="tab:red", alpha=0.5, label="area control")
-    axes.scatter(*points[len(shown) :].T, s=10, marker="*", color="tab:blue", alpha=0.5, label="tower")
+    for name, part, colour in (("area control", points[: len(shown)], "red"), ("tower", points[len(shown) :], "blue")):
+        axes.scatter(part[:, 0], part[:, 1], s=10, marker="*", color=f"tab:{colour}", alpha=0.5, label=name)
     axes.set(
         title="Instructions as TF-IDF vectors", xlabel="first principal component", ylabel="second principal component"
     )

@@ -1,0 +1,126 @@
+import json
+from itertools import islice
+
+import pytest
+import torch
+import transformers
+
+from agent.readback.folder import DESCRIPTION, ModelFolder
+from agent.readback.heard import Transmission
+from agent.readback.layout import Source
+from agent.readback.listener import Listener
+from agent.readback.vocabulary import END, SPECIALS, START, Vocabulary
+from bridge.errors import PilotseatError
+from training.readback.examples import Example
+from training.readback.generation import beam_search, generate
+from training.readback.objective import Objective
+from training.readback.pair_files import read_pairs
+from training.readback.paper.experiment import Experiment, run_experiment
+from training.readback.recipe import RECIPES, Recipe, Stage, load
+from training.readback.run import train_model
+from training.readback.start import new_network
+from training.readback.trainer import train
+
+LETTERS = Vocabulary([*SPECIALS, "a", "b"], [])
+A, B = LETTERS.ids["a"], LETTERS.ids["b"]
+SOURCE = Source([START, A], [0, 0])
+
+
+def tiny(rewards=None):
+    torch.manual_seed(0)
+    return Objective(new_network(LETTERS, 16, 1, 2, 16), rewards or {})
+
+
+def always(target):
+    return lambda seed: iter(lambda: Example(SOURCE, target), None)
+
+
+def test_cross_entropy_teaches_the_readback():
+    objective = tiny()
+    train(objective, always([B, A, END]), [Stage(steps=60, batch_size=2, learning_rate=0.02)], 0)
+    assert generate(objective.network, [SOURCE]) == beam_search(objective.network, [SOURCE], 3) == [[B, A, END]]
+
+
+def test_the_policy_gradient_follows_the_reward_alone():
+    objective = tiny({"keywords": lambda generated, right: float(generated[0] == B)})
+    train(objective, always([A, END]), [Stage(steps=30, batch_size=16, learning_rate=0.02, reward_weight=1)], 0)
+    assert generate(objective.network, [SOURCE])[0][0] == B
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
+    def stream(seed):
+        return (Example(SOURCE, [A + (seed >> at % 50) % 2, END]) for at in range(10**6))
+
+    stages, checkpoint = [Stage(steps=5, batch_size=2), Stage(steps=5, batch_size=2)], tmp_path / "checkpoint"
+    whole, broken, resumed = tiny(), tiny(), tiny()
+    train(whole, stream, stages, 0)
+
+    steps = iter(range(7))
+    broken.register_forward_pre_hook(lambda *_: next(steps) * 0 or None)
+    with pytest.raises(StopIteration):
+        train(broken, stream, stages, 0, checkpoint, 3)
+    train(resumed, stream, stages, 0, checkpoint, 3)
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+    with pytest.raises(PilotseatError, match="another recipe"):
+        train(tiny(), stream, stages, 1, checkpoint, 3)
+
+
+def test_a_recipe_turns_a_pretrained_encoder_into_a_model_that_loads(tmp_path):
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "climb"]
+    transformers.BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)}).save_pretrained(
+        tmp_path / "encoder"
+    )
+    shape = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(pieces), **shape)).save_pretrained(
+        tmp_path / "encoder"
+    )
+    recipe = (
+        load("full-size", Recipe)
+        .changed(str(tmp_path / "encoder"), 1)
+        .model_copy(update={"layers": 1, "feed_forward": 8})
+    )
+    train_model(recipe, tmp_path / "model")
+    assert ModelFolder(tmp_path / "model").description.roberta["intermediate_size"] == 8
+    assert Listener(tmp_path / "model", "cpu").hear([Transmission("Finnair 62 climb FL90")])[0].addressees
+    with pytest.raises(PilotseatError, match="already holds a model"):
+        train_model(recipe, tmp_path / "model")
+
+
+def test_fine_tuning_teaches_a_local_phrase_and_keeps_the_rest(tmp_path, listener):
+    rows = (f"Finnair {n} follow the zorbat lane\tzorbat lane, Finnair {n}\n" for n in islice(range(10, 99), 4))
+    (tmp_path / "pairs.tsv").write_text("instruction\treadback\n" + "".join(rows))
+    pairs, _ = read_pairs(tmp_path / "pairs.tsv", listener.airlines)
+    recipe = Recipe(start="shipped", pair_share=0.5, stages=[Stage(steps=60, batch_size=6, learning_rate=3e-4)])
+    train_model(recipe, tmp_path / "model", pairs)
+    local, usual = Listener(tmp_path / "model", "cpu").hear(
+        [Transmission("Swiss 7 follow the zorbat lane"), Transmission("Swiss 7 turn left heading 120")]
+    )
+    assert [(command.action, command.value) for command in local.commands + usual.commands] == [
+        ("remark", "zorbat lane"),
+        ("heading", 120),
+    ]
+
+
+def test_the_experiment_writes_its_table_and_plots(tmp_path):
+    stage = {"steps": 1, "batch_size": 2}
+    small = {"sizes": (40, 2, 2, 8), "width": 8, "layers": 2, "heads": 2, "first": stage, "second": stage}
+    table = run_experiment(Experiment.model_validate(load("experiment", Experiment).model_dump() | small), tmp_path)
+    assert all(f"| tower | {name}" in table for name in ("GPT-2", "BERT", "BART", "RoBERTa-RL, λ = 0.5, rouge1"))
+    assert {"results.md", "distributions.png", "lengths.png"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_the_shipped_recipes_load_and_a_mistake_is_named(tmp_path):
+    for path in RECIPES.glob("*.toml"):
+        assert load(path.stem, Experiment if path.stem.startswith("experiment") else Recipe)
+    (tmp_path / "mine.toml").write_text('start = "shipped"\n[[stages]]\nstep = 5\n')
+    with pytest.raises(PilotseatError, match=r"stages\.0\.step"):
+        load(str(tmp_path / "mine.toml"), Recipe)
+
+
+def test_a_model_of_a_later_format_is_refused_by_name(tmp_path, listener):
+    for file in listener.folder.path.iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    (tmp_path / DESCRIPTION).unlink()
+    (tmp_path / DESCRIPTION).write_text(json.dumps({"format": 99}))
+    with pytest.raises(PilotseatError, match="model format 99"):
+        ModelFolder(tmp_path)

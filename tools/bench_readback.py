@@ -1,0 +1,136 @@
+"""Times readbacks beside the paper's model and beside CTranslate2, on the same transmissions and in one run.
+
+python tools/bench_readback.py [TRANSMISSIONS]
+
+The two peers have random weights, which do not change their speed. They are given our lengths, in and out, although a
+model that works character by character would need longer ones. Everything runs on one thread.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+import torch
+import transformers
+from ctranslate2.specs import TransformerDecoderModelSpec, common_spec
+
+from agent.readback.heard import Transmission
+from agent.readback.listener import Listener
+from tools.bench_daemon import measure
+from training.readback.corpus.generator import samples
+
+SEED = 2**63 + 1  # training draws its seeds below 2**63
+
+
+def milliseconds(call, *arguments):
+    started = time.perf_counter()
+    call(*arguments)
+    return 1000 * (time.perf_counter() - started)
+
+
+def paper_shape():
+    """12 x 768 with the vocabulary of chinese-roberta-wwm-ext, 3 beams, through transformers' cached `generate`."""
+    config = transformers.RobertaConfig(vocab_size=21128, is_decoder=True)
+    model = transformers.RobertaForCausalLM(config).eval()
+
+    def generate(read, written):
+        ids = torch.randint(5, 20000, (1, read))
+        lengths = {"min_new_tokens": written, "max_new_tokens": written}
+        model.generate(ids, attention_mask=torch.ones_like(ids), num_beams=3, do_sample=False, **lengths)
+
+    return generate
+
+
+def our_shape_in_ctranslate2(listener, folder):
+    """Greedy and int8, with the instruction read in one pass, and only the tokens that our network can write."""
+    shape, size = listener.folder.description.roberta, len(listener.folder.vocabulary.outputs)
+    width, inner = shape["hidden_size"], shape["intermediate_size"]
+    spec = TransformerDecoderModelSpec.from_config(
+        shape["num_hidden_layers"], shape.get("num_attention_heads", 12), False, common_spec.Activation.GELU
+    )
+    random = np.random.default_rng(0)
+
+    def weights(*dimensions):
+        return random.normal(0, 0.02, dimensions).astype(np.float32)
+
+    def fill(linear, rows, columns):
+        linear.weight, linear.bias = weights(rows, columns), weights(rows)
+
+    spec.decoder.embeddings.weight = weights(size, width)
+    spec.decoder.position_encodings.encodings = weights(512, width)
+    fill(spec.decoder.projection, size, width)
+    for layer in spec.decoder.layer:
+        fill(layer.self_attention.linear[0], 3 * width, width)
+        fill(layer.self_attention.linear[1], width, width)
+        fill(layer.ffn.linear_0, inner, width)
+        fill(layer.ffn.linear_1, width, inner)
+        for norm in (layer.self_attention.layer_norm, layer.ffn.layer_norm):
+            norm.gamma, norm.beta = np.ones(width, np.float32), weights(width)
+    tokens = ["<s>", "</s>", "<unk>", *map(str, range(size - 3))]
+    spec.register_vocabulary(tokens)
+    spec.validate()
+    spec.optimize(quantization="int8")
+    spec.save(folder)
+    generator = ctranslate2.Generator(folder, compute_type="int8", intra_threads=1)
+
+    def generate(read, written):
+        lengths = {"min_length": written, "max_length": written}
+        (result,) = generator.generate_batch([tokens[3 : 4 + read]], include_prompt_in_result=False, **lengths)
+        assert len(result.sequences[0]) == written
+
+    return generate
+
+
+def cold_start():
+    command = [Path(sys.executable).with_name("pilotseat"), "readback", "Finnair 62 descend FL90"]
+    return milliseconds(lambda: subprocess.run(command, check=True, capture_output=True))
+
+
+def main(count):
+    torch.set_num_threads(1)
+    listener = Listener(device="cpu")
+    called = (sample.text for sample in samples(SEED) if sample.callsign)
+    texts = list(islice((text for text in called if listener.prepare(Transmission(text)).found.calls), count))
+    instructions = [listener.prepare(Transmission(text)).tokens for text in texts]
+    decoded = listener.decode(instructions)
+    lengths = [(len(said) + 1, len(entry.generated.ids)) for said, entry in zip(instructions, decoded, strict=True)]
+    read, written = np.mean(lengths, axis=0)
+    passes = 1 + np.mean([entry.generated.passes for entry in decoded])
+    print(f"{count} transmissions: {read:.1f} tokens in and {written:.1f} out, in {passes:.2f} passes")
+
+    with tempfile.TemporaryDirectory() as folder:
+        engine = our_shape_in_ctranslate2(listener, folder)
+    ours, theirs = [], []
+    for at in range(0, count, 25):  # in turns, so that a busy moment slows both alike
+        ours += [milliseconds(listener.decode, [tokens]) for tokens in instructions[at : at + 25]]
+        theirs += [milliseconds(engine, *length) for length in lengths[at : at + 25]]
+    daemon = measure(count, aircraft=0, texts=texts, device="cpu")
+    generate = paper_shape()
+    generate(*lengths[0])
+    # It takes most of a second each, so it gets every twentieth of the transmissions, in order of length.
+    paper = [milliseconds(generate, *length) for length in sorted(lengths, key=lambda length: length[::-1])[10::20]]
+    longest = " ".join(texts)[:400]
+
+    rows = {
+        "pilotseat, socket to socket, recording on": daemon.median_ms,
+        "  its 99th percentile": daemon.p99_ms,
+        "the paper's shape in transformers": np.median(paper),
+        "pilotseat, decoding alone": np.median(ours),
+        "our shape in CTranslate2, decoding alone": np.median(theirs),
+        "hearing 400 characters": milliseconds(listener.hear, [Transmission(longest)]),
+        "`pilotseat readback` from a cold start": cold_start(),
+    }
+    print(f"{'':<46}{'median ms':>10}")
+    for title, value in rows.items():
+        print(f"{title:<46}{value:>10.2f}")
+    print(f"{np.median(paper) / daemon.median_ms:.0f} times as fast as the paper's shape")
+    print(f"{np.median(theirs) / np.median(ours):.2f} times as fast as CTranslate2")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
