@@ -1,5 +1,6 @@
 """Every message of the wire, and the one table that declares the topics. docs/protocol.md describes them."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -15,6 +16,7 @@ DEFAULT_EXERCISE = "default"
 MAX_MESSAGE_BYTES = 8 * 2**20
 MAX_TEXT = 1000
 MAX_FIELDS = 100
+MAX_CONTAINERS = 200_000  # lists and maps, each of which takes 60 times its size on the wire in memory
 MAX_NAME = 200  # characters in an id or an exercise's name
 
 Fields = dict[str, Any]
@@ -161,8 +163,16 @@ def pack(fields: Mapping[str, Any]) -> bytes:
 
 def unpack(body: bytes) -> Fields:
     """The fields of a message's second frame, without `v`."""
+    containers = itertools.count(1)
+
+    def counted(container: object) -> object:
+        if next(containers) > MAX_CONTAINERS:
+            raise RefusedError("too_large", f"a message has at most {MAX_CONTAINERS} lists and maps")
+        return container
+
+    hook = counted if len(body) > MAX_CONTAINERS else None
     try:
-        fields = msgpack.unpackb(body, max_bin_len=0, max_ext_len=0)
+        fields = msgpack.unpackb(body, max_bin_len=0, max_ext_len=0, list_hook=hook, object_hook=hook)
     except ValueError as error:
         cause = str(error) or type(error).__name__
         raise RefusedError("bad_message", f"the body is not msgpack of plain values: {cause}") from None

@@ -54,6 +54,8 @@ def open_socket(
     opened.maxmsgsize = MAX_FRAME_BYTES
     opened.reconnect_ivl = 50
     opened.tcp_keepalive, opened.tcp_keepalive_idle, opened.tcp_keepalive_intvl = 1, 10, 5
+    # Otherwise what is sent to an absent peer waits for it, and an instruction could be flown minutes late.
+    opened.immediate = kind in (zmq.PUB, zmq.XPUB)
     opened.ipv6 = "[" in endpoint
     if keys is not None:
         keys.secure(opened)

@@ -84,6 +84,8 @@ def main(count: int) -> None:
         row(f"{exercises} x {aircraft} aircraft", measure(count, exercises, aircraft))
     for aircraft in (10, 500):
         row(f"1 x {aircraft}, a picture before each instruction", measure(count // 2, 1, aircraft, pictures_every=1))
+    for title, period_s in (("never tagged", 0), ("always being tagged", 1)):
+        row(f"1 x 200, {title}", measure(count, 1, 200, pictures_every=10, scene_period_s=period_s))
     listener = Listener()
     for aircraft in (10, 500):
         row(f"1 x {aircraft}, all but the hearing", measure_overhead(listener, count // 2, aircraft))

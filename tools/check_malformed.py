@@ -130,7 +130,7 @@ def bombard(daemon: Running, count: int, seed: int = 0) -> dict:
             for frames in [*absurd[:ABSURD_PER_BATCH], messages.encode("resend", exercise="odd", id="last")]:
                 out.send_multipart(frames)
             absurd_sent += len(absurd[:ABSURD_PER_BATCH])
-            while (error := next(errors()))["id"] != "last":
+            while (error := next(errors())).get("id") != "last":
                 absurd_codes[error["code"]] += 1
         client.reset()
         reply = client.ask("Speedbird 12, descend flight level 120")

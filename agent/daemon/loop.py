@@ -22,6 +22,7 @@ from bridge.recording.writer import Recorder
 HEARTBEAT_S = 0.5
 PAUSE_S = 0.05  # with no message for this long, there is time to save and to write to the disk
 SLICE_S = 0.002  # of a turn, for taking messages in and for each exercise's messages other than instructions
+BATCH_CHARACTERS = 4000  # so that a batch of long texts does not hold up the heartbeat
 CHORE_WAIT_S = 0.05  # how long chores give way to messages
 CHECKPOINT_S = 5.0
 LAST_TURNS_S = 2.0  # on stopping, for what had already come
@@ -135,8 +136,13 @@ class Daemon:
 
     def _answer(self) -> None:
         """One instruction of each exercise that has any, heard together."""
-        names = self._inbox.exercises(with_instruction=True)[: self._settings.limits.batch]
-        if batch := [unheard for name in names if (unheard := self._serve(name))]:
+        batch: list[Unheard] = []
+        characters = 0
+        for name in self._inbox.exercises(with_instruction=True)[: self._settings.limits.batch]:
+            if characters < BATCH_CHARACTERS and (unheard := self._serve(name)):
+                batch.append(unheard)
+                characters += len(unheard.instruction.text)
+        if batch:
             self._desk.answer(self._listener, batch)
             self._outbox.flush()
 
@@ -152,7 +158,7 @@ class Daemon:
         deadline, unheard = time.perf_counter() + SLICE_S, None
         while unheard is None and self._inbox.holds(name) and time.perf_counter() < deadline:
             unheard = self._desk.handle(self._inbox.take(name))
-        if (seat := self._seats.live.get(name)) and seat.tagging:
+        if (seat := self._seats.live.get(name)) and seat.taggings:
             self._tagging[name] = seat
         return unheard
 
@@ -162,7 +168,7 @@ class Daemon:
             if name := self._seats.due(in_pause=in_pause):
                 self._seats.save(name)
             elif self._tagging:
-                self._tag(self._tagging.pop(next(iter(self._tagging))))
+                self._tag(next(iter(self._tagging.values())))
             elif in_pause and time.monotonic() > self._checkpoint_at:
                 self._checkpoint_at = time.monotonic() + CHECKPOINT_S
                 self._recorder.checkpoint()
@@ -172,13 +178,18 @@ class Daemon:
         self._chore_at = time.monotonic()
 
     def _tag(self, seat: Seat) -> None:
-        tagging, seat.tagging = seat.tagging, None
-        if tagging is None or self._seats.live.get(seat.name) is not seat:
-            return
-        if (scene := tagging.step()) is None:
-            seat.tagging, self._tagging[seat.name] = tagging, seat
-        else:
-            self._outbox.add(seat, [Output("scene", scene)])
+        """One step of a seat's tag. It keeps its turn until the tag is done, or fails."""
+        unfinished = False
+        try:
+            if seat.taggings and self._seats.live.get(seat.name) is seat:
+                if scene := seat.taggings[0].step():
+                    self._outbox.add(seat, [Output("scene", scene)])
+                unfinished = scene is None
+        finally:
+            if not unfinished:
+                del self._tagging[seat.name], seat.taggings[:1]
+                if seat.taggings:
+                    self._tagging[seat.name] = seat
 
     def _beat(self, *, ready: bool) -> None:
         if time.monotonic() >= self._beat_at:

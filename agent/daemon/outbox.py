@@ -51,7 +51,8 @@ class Outbox:
             self._throttle.warn(type(error).__name__, "failed", exercise=message.exercise, exc_info=error)
         start = message.body[:REFUSED_BYTES].hex()
         self.record(seat, "refused", messages.pack({"topic": message.topic, "bytes": len(message.body), "hex": start}))
-        self.error(seat, {"exercise": message.exercise, "id": message.id, "code": code, "message": text})
+        known = {"id": message.id} if message.id else {}
+        self.error(seat, {"exercise": message.exercise, **known, "code": code, "message": text})
 
     def flush(self) -> None:
         stored = self._recorder.commit()

@@ -48,7 +48,7 @@ class Seat:
         self.seq = seq
         self.forgotten_seq = seq  # the ids of replies up to here are forgotten
         self.elapsed_s = elapsed_s
-        self.tagging: Tagging | None = None  # the scene being tagged, for the caller to step when it has time
+        self.taggings: list[Tagging] = []  # the one begun and the newest, for the caller to work on when it has time
         self._pilot = pilot
         self._equipment = equipment
         self._tagger = equipment.tagger()
@@ -64,15 +64,15 @@ class Seat:
             if not overtaken:  # by an instruction's own time
                 self._advance("simulator", message.time)
             self._time = message.time
-            if self._tagger:
-                self.tagging = self._tagger.see(message.time, message.aircraft) or self.tagging
+            if self._tagger and (tagging := self._tagger.see(message.time, message.aircraft)):
+                self.taggings[1:] = [tagging]
         elif isinstance(message, Control):
             outcome = self._pilot.control(message.model_extra or {})
         else:
             assert isinstance(message, Reset)
             outcome = self._pilot.reset()
             self.forgotten_seq = self.seq
-            self._tagger, self.tagging, self._time, self._clock = self._equipment.tagger(), None, None, None
+            self._tagger, self.taggings, self._time, self._clock = self._equipment.tagger(), [], None, None
         return self._outputs(outcome, {})
 
     def transmission(self, instruction: Instruction) -> Transmission:
@@ -104,7 +104,7 @@ class Seat:
         elif event.topic == "gap":
             self.restore(event.fields)
             seq = self.seq
-        self.seq, self.elapsed_s, self.tagging = seq, event.elapsed_s, None
+        self.seq, self.elapsed_s, self.taggings = seq, event.elapsed_s, []
 
     def memory(self) -> Fields:
         kept = {"seq": self.seq, "forgotten_seq": self.forgotten_seq, "time": self._time, "clock": self._clock}
@@ -139,5 +139,5 @@ def rehearse(equipment: Equipment) -> None:
     instruction = Instruction(id="1", text="Speedbird 12, descend flight level 120")
     seat.answer(instruction, equipment.listener.hear([seat.transmission(instruction)])[0], 0.0)
     seat.memory()
-    if seat.tagging:
-        seat.tagging.finish()
+    for tagging in seat.taggings:
+        tagging.finish()

@@ -12,12 +12,9 @@ import jinja2
 
 from agent.debrief import figures
 from agent.debrief.review import Review
-from agent.phraseology.phrases import say
-from agent.phraseology.words import Language, join
+from agent.phraseology.words import Language
 from agent.replay.times import clock
-from bridge.commands import Command
 from bridge.errors import PilotseatError
-from bridge.messages import Fields
 from bridge.recording import Recording
 from bridge.tables import ENCODING, write_table
 
@@ -96,7 +93,7 @@ def _render(review: Review, language: Language) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(clock=clock, utc=_utc, percent="{:.0%}".format, deed=lambda deed: _deed(deed, language))
+    environment.filters.update(clock=clock, utc=_utc, percent="{:.0%}".format)
     environment.globals.update(Plan=figures.Plan, Scale=figures.Scale, t=_wording(language), language=language)
     return HTML_START + environment.get_template("report.html").render(review=review, **_views(review))
 
@@ -130,9 +127,3 @@ def _views(review: Review) -> dict[str, Any]:
 
 def _utc(unix_s: float) -> str:
     return datetime.fromtimestamp(unix_s, UTC).strftime("%Y-%m-%d %H:%M UTC")
-
-
-def _deed(deed: Fields, language: Language) -> str:
-    """What was done in a past scene, in the report's language."""
-    parts = [say(Command.model_validate(command), language) for command in deed["commands"]]
-    return join(parts, language).text or str(deed["text"])

@@ -110,9 +110,8 @@ class Replay:
             self.warn(f"{event.exercise}, at {event.elapsed_s:.0f} s: {error}")
             return []
         self._keep_changes(seat, event)
-        if seat.tagging:
-            outputs.append(Output("scene", seat.tagging.finish()))
-            seat.tagging = None
+        if seat.taggings:
+            outputs.append(Output("scene", seat.taggings.pop().finish()))
         return outputs
 
     def _keep_changes(self, seat: Seat, event: Event) -> None:

@@ -41,3 +41,8 @@ def test_aircraft_travel_without_their_empty_fields():
 def test_another_version_is_refused_by_name(version):
     with pytest.raises(RefusedError, match="version 1 of the protocol"):
         messages.unpack(msgpack.packb({"v": version}))
+
+
+def test_a_body_that_would_swell_in_memory_is_refused():
+    with pytest.raises(RefusedError, match="lists and maps"):
+        messages.unpack(messages.pack({"junk": [[]] * (messages.MAX_CONTAINERS + 1)}))

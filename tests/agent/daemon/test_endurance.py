@@ -7,8 +7,10 @@ import pytest
 
 from agent.daemon.spawn import spawn
 from agent.replay.engine import Replay
+from bridge.client import Client
 from bridge.recording import Recording
 from bridge.recording.writer import Recorder
+from bridge.sockets import free_endpoints
 from tools.check_kills import kill_repeatedly
 from tools.check_soak import soak
 from tools.workload import Sky
@@ -143,3 +145,18 @@ def test_a_fault_on_one_instruction_spares_the_rest_of_its_batch(start, bare, li
             wire.send("instruction", exercise=name, id=name, text="fail" if name == "e" else DESCEND)
         outcomes = {(each := wire.next("reply", "error"))["id"]: each.get("code", "answered") for _ in range(6)}
     assert outcomes == dict.fromkeys("abcdf", "answered") | {"e": "internal"}
+
+
+def test_an_instruction_given_up_on_is_not_flown_when_the_daemon_is_back(start, monkeypatch):
+    endpoints = free_endpoints()
+    with Client(*endpoints) as client:
+        with start(*endpoints):
+            client.ask(DESCEND)
+        with monkeypatch.context() as impatient:
+            impatient.setattr("bridge.client.GIVE_UP_S", 0.5)
+            id = client.say(TURN)
+            assert client.receive(60).seq == 1
+            error = client.receive(60)
+            assert (error.id, error.code) == (id, "timeout")
+        with start(*endpoints):
+            assert client.ask(DESCEND).seq == 2

@@ -1,12 +1,15 @@
 """The protocol, as a client in another language meets it."""
 
+import re
+from pathlib import Path
+
 import msgpack
 import zmq
 
 from bridge import messages
 from bridge.messages import MAX_MESSAGE_BYTES
 from bridge.recording import Recording
-from bridge.sockets import free_endpoints, open_socket
+from bridge.sockets import DEFAULT_IN, DEFAULT_OUT, free_endpoints, open_socket
 from tools.check_malformed import bombard
 from tools.workload import Sky
 
@@ -140,3 +143,14 @@ def test_the_client_repeats_what_was_lost_and_fills_the_gap(start):
                 if isinstance(message := client.receive(0), messages.Call):
                     flown.append((message.seq, message.id))
     assert flown == list(enumerate(ids, start=1))
+
+
+def test_the_protocol_pages_clients_work(start, capsys):
+    page = (Path(__file__).parents[3] / "docs" / "protocol.md").read_text(encoding="utf-8")
+    with start() as daemon:
+        for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+            example = example.replace(DEFAULT_IN, daemon.inbound).replace(DEFAULT_OUT, daemon.outbound)
+            exec(example.replace("Client(exercise", f"Client({daemon.inbound!r}, {daemon.outbound!r}, exercise"), {})
+    printed = capsys.readouterr().out
+    assert "'value': 12000" in printed
+    assert "1 CES5424" in printed
