@@ -72,8 +72,10 @@ class Pilot:
     def transmission(self, text: str, frequency: str | None = None) -> Transmission:
         """The controller's words, with what the listener needs to know of the traffic and the dialogue."""
         flight = self._memory.last_speaker(tuned(frequency))
-        asked_for = flight.exchange.asked_for if flight and flight.exchange else None
-        return Transmission(text, self._memory.traffic, flight.aircraft if flight else None, asked_for)
+        if flight is None:
+            return Transmission(text, self._memory.traffic)
+        asked_for = flight.exchange.asked_for if flight.exchange else None
+        return Transmission(text, self._memory.traffic, flight.aircraft, asked_for, self._language(flight))
 
     def answer(self, heard: Heard, frequency: str | None = None, time: float | None = None) -> Answer:
         memory, frequency = self._memory, tuned(frequency)

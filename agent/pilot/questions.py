@@ -50,8 +50,10 @@ def vertical_state(flight: Flight, chart: Chart | None, language: Language) -> W
         return phrase("cleared level", language, target) if level else None
     now = altitude(now_ft, language, usual_terms(flight, chart))
     to_go = level.feet - now_ft if level and level.feet is not None and not level.when else None
-    if to_go is None:
-        moving = abs(flight.aircraft.vertical_rate_fpm or 0) > LEVEL_FPM
+    rate_fpm = flight.aircraft.vertical_rate_fpm or 0
+    moving = abs(rate_fpm) > LEVEL_FPM
+    # On the glide path it has left its last cleared level for good.
+    if to_go is None or (moving and rate_fpm < 0 < to_go and flight.holding("approach")):
         return phrase("passing" if moving else "maintaining", language, now)
     if abs(to_go) <= 100:
         return phrase("maintaining", language, target)

@@ -5,6 +5,7 @@ import pytest
 
 from agent.pilot import Pilot
 from bridge.errors import PilotseatError
+from bridge.traffic import Aircraft
 
 CES = {"callsign": "CES5424", "altitude_ft": 27600, "track_deg": 90, "groundspeed_kt": 440}
 BAW = {"callsign": "BAW12A", "altitude_ft": 24000, "frequency": "124.350"}
@@ -95,6 +96,9 @@ def test_the_level_answer_names_the_cleared_level(radio):
     on.say("BAW12A", "descend to FL120")
     on.wait(60, "BAW12A", altitude_ft=22030, vertical_rate_fpm=-2000)
     assert on.say("BAW12A", "say level").text == "Passing FL220, descending to FL120, Speedbird 12A"
+    on.say("BAW12A", "descend to 3000 feet, cleared ILS runway 27")
+    on.wait(600, "BAW12A", altitude_ft=2000, vertical_rate_fpm=-700)
+    assert on.say("BAW12A", "say level").text == "Passing 2000 feet, Speedbird 12A"
 
 
 @pytest.mark.parametrize("traffic", [[BAW], []])
@@ -127,6 +131,24 @@ def test_two_equal_callsigns_both_stay_silent_unless_one_is_elsewhere(radio):
     assert on.say("CES5424 CSN5424", "上到8900").kind == "silence"
     assert on.notes("ambiguous_callsign")[0]["callsigns"] == ["CES5424", "CSN5424"]
     assert on.say("CES5424 CSN5424", "上到8900", on="118.1").callsign == "CSN5424"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "readback"),
+    [
+        ("东方5424，下降到", "7500", "7500，东方5424"),
+        ("东方5424，下到9200", "是的", "保持9200，东方5424"),
+        ("东方5424，左转航向090", "更正，左转航向080", "左转航向080，东方5424"),
+        ("Speedbird 12A, descend flight level 120", "disregard", "Disregarding, maintain FL240, Speedbird 12A"),
+    ],
+)
+def test_dialogues_through_the_real_listener(listener, first, second, readback):
+    pilot = Pilot(airlines=listener.airlines)
+    pilot.see(0, [Aircraft(**CES), Aircraft(**BAW)])
+    for text in (first, second):
+        reply = pilot.answer(listener.hear([pilot.transmission(text)])[0]).reply
+    assert reply.kind == "readback"
+    assert reply.text.endswith(readback)
 
 
 def test_a_snapshot_carries_an_open_query(radio):
