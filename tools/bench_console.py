@@ -1,13 +1,11 @@
-"""How smooth the console is in headless Chromium, with no GPU: frames while panning, and a readback's way to the page.
+"""Time the console in headless Chromium with no GPU: panning, a readback's way to the page, and seeking in a replay."""
 
-Usage: python tools/bench_console.py [AIRCRAFT ...]
-"""
-
+import argparse
 import random
 import statistics
-import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 from chromium import chromium, on_scope
@@ -15,6 +13,7 @@ from chromium import chromium, on_scope
 from agent.console import console
 from agent.daemon.spawn import spawn
 from bridge.console.live import Daemon
+from bridge.console.timeline import timeline_of
 from bridge.geometry import moved
 
 PICTURES_A_SECOND = 2
@@ -43,37 +42,49 @@ READBACK = """(text) => new Promise((done) => {
 })"""
 
 
+def traffic(count, time_s):
+    dice, aircraft = random.Random(count), []
+    for number in range(1, count + 1):
+        start, track_deg = (dice.uniform(37, 43), dice.uniform(112, 122)), dice.uniform(0, 360)
+        lat, lon = moved(start, track_deg, 420 * (time_s % 200) / 3600)
+        state = {"lat": lat, "lon": lon, "track_deg": track_deg, "altitude_ft": 1000 * dice.randrange(10, 41)}
+        aircraft.append({"callsign": f"BAW{number}", "type": "A320", "groundspeed_kt": 420, **state})
+    return aircraft
+
+
 def fly(daemon, count, stop):
-    dice = random.Random(count)
-    flights = [
-        ((dice.uniform(37, 43), dice.uniform(112, 122)), dice.uniform(0, 360), dice.randrange(10, 41))
-        for _ in range(count)
-    ]
-    with daemon.client() as simulator:
-        simulator.reset()
+    with daemon.client(str(count)) as simulator:
         simulator.control(chart={"sector": SECTOR})
         time_s = 0
         while not stop.wait(1 / PICTURES_A_SECOND):
             time_s += 10  # every picture adds a dot to the trails
-            aircraft = []
-            for number, (start, track_deg, thousands) in enumerate(flights, 1):
-                lat, lon = moved(start, track_deg, 420 * (time_s % 200) / 3600)
-                state = {"lat": lat, "lon": lon, "track_deg": track_deg, "altitude_ft": 1000 * thousands}
-                aircraft.append({"callsign": f"BAW{number}", "type": "A320", "groundspeed_kt": 420, **state})
-            simulator.traffic(time_s, aircraft)
+            simulator.traffic(time_s, traffic(count, time_s))
             simulator.receive(0)
 
 
-def measure(browser, daemon, site, count):
+def pan(page):
+    """Each frame's length, and the page's processor time for a frame, which other programs do not disturb."""
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
+
+    def used_s():
+        return next(m["value"] for m in tools.send("Performance.getMetrics")["metrics"] if m["name"] == "ThreadTime")
+
+    before_s = used_s()
+    frames_ms = on_scope(page, PAN)
+    return frames_ms, 1000 * (used_s() - before_s) / len(frames_ms)
+
+
+def measure_live(browser, daemon, site, count):
     stop = threading.Event()
     simulator = threading.Thread(target=fly, args=(daemon, count, stop))
     simulator.start()
     try:
         with browser.new_page(viewport={"width": 1920, "height": 1080}) as page:
-            page.goto(site.link())
-            while not on_scope(page, f"scope.tracks.size === {count} && scope.tracks.get('BAW1').trail.length === 8"):
+            page.goto(site.link(f"/?exercise={count}"))
+            while not on_scope(page, "scope.tracks.get('BAW1')?.trail.length === 8"):
                 page.wait_for_timeout(200)
-            frames_ms = on_scope(page, PAN)
+            frames_ms, work_ms = pan(page)
             readbacks_ms = []
             for code in range(20):
                 readbacks_ms.append(page.evaluate(READBACK, f"Speedbird {code + 1} squawk 45{code:02o}"))
@@ -81,23 +92,39 @@ def measure(browser, daemon, site, count):
     finally:
         stop.set()
         simulator.join()
-    slowest = statistics.quantiles(frames_ms, n=20)[-1]
-    print(
-        f"| {count} | {1000 / statistics.mean(frames_ms):.0f} | {slowest:.0f} | {statistics.median(readbacks_ms):.0f} |"
-    )
+    figures = (1000 / statistics.mean(frames_ms), work_ms, statistics.median(readbacks_ms))
+    print(f"| {count} | {' | '.join(f'{figure:.0f}' for figure in figures)} |", flush=True)
+
+
+def measure_replay(daemon, hours):
+    with daemon.client("replayed") as simulator:
+        pictures = [traffic(30, time_s) for time_s in range(200)]
+        for time_s in range(3600 * hours):
+            simulator.traffic(time_s, pictures[time_s % 200])
+            if time_s % 20 == 19:
+                simulator.ask("Speedbird 1 squawk 4521")
+    start = time.perf_counter()
+    timeline = timeline_of(daemon.record, "replayed")
+    end_s = timeline.outline()["end_s"]
+    opened = time.perf_counter()
+    for step in range(100):
+        timeline.frame(end_s * step / 100)
+    seek_ms = 10 * (time.perf_counter() - opened)
+    print(f"\nReplay of {hours} h with 30 aircraft: indexed in {opened - start:.2f} s; a seek takes {seek_ms:.0f} ms.")
 
 
 def main():
-    print("| aircraft | frames a second | 95th percentile frame, ms | Enter to readback, median ms |")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("aircraft", type=int, nargs="*", default=[30, 300])
+    parser.add_argument("--hours", type=int, default=1, help="of the exercise to replay")
+    options = parser.parse_args()
+    print("| aircraft | frames a second | the page's CPU a frame, ms | Enter to readback, median ms |")
     print("| --- | --- | --- | --- |")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        spawn(Path(folder, "bench.db")) as daemon,
-        console(Daemon(daemon.inbound, daemon.outbound), Path(folder)) as site,
-        chromium() as browser,
-    ):
-        for count in map(int, sys.argv[1:] or [30, 300]):
-            measure(browser, daemon, site, count)
+    with tempfile.TemporaryDirectory() as folder, spawn(Path(folder, "bench.db")) as daemon:
+        with console(Daemon(daemon.inbound, daemon.outbound), Path(folder)) as site, chromium() as browser:
+            for count in options.aircraft:
+                measure_live(browser, daemon, site, count)
+        measure_replay(daemon, options.hours)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ const state = { link: null, picture: NO_PICTURE, scene: null, chart: null, clear
 let socket;
 let instructions = 0;
 let frozenTimer;
+let pictureTimer;
 
 /** Call `handler` with each message of a topic. `open` is the connection's own. */
 export function on(topic, handler) {
@@ -136,7 +137,11 @@ on("traffic", (picture) => {
   }
   state.picture = picture;
   watchTraffic();
-  showPicture();
+  // A slow computer skips pictures, so that it never shows old ones.
+  pictureTimer ??= setTimeout(() => {
+    pictureTimer = null;
+    showPicture();
+  });
 });
 on("status", ({ whole, chart, cleared, simulator, minima }) => {
   if (chart !== undefined && JSON.stringify(chart) !== JSON.stringify(state.chart)) {

@@ -45,10 +45,7 @@ const WORDS = {
   radio_empty: ["Nothing has been said yet.", "暂无通话。"],
   instruction: ["Type an instruction", "输入管制指令"],
   transmit: ["Send", "发送"],
-  input_hint: [
-    "Tab completes · ↑ ↓ history · click an aircraft to call it",
-    "Tab 补全 · ↑ ↓ 历史 · 点击航空器即可呼叫",
-  ],
+  input_hint: ["Tab completes · ↑ ↓ history · click a track to call", "Tab 补全 · ↑ ↓ 历史 · 点击航空器即可呼叫"],
   kind_say_again: ["say again", "请重复"],
   kind_unable: ["unable", "无法执行"],
   kind_query: ["query", "证实"],

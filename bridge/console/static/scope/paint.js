@@ -22,6 +22,7 @@ const INK = {
 };
 const CENTRELINE_NM = 12;
 const RUNWAY_NM = 1.9;
+const DOTS_APART_PX = 4;
 
 export const font = (px) => `${px}px ui-monospace, "SF Mono", Consolas, "DejaVu Sans Mono", monospace`;
 
@@ -29,13 +30,14 @@ function trace(pen, points) {
   points.forEach(({ x, y }, at) => (at ? pen.lineTo(x, y) : pen.moveTo(x, y)));
 }
 
-function stroke(pen, points, ink, width = 1, dash = []) {
+function stroke(pen, points, ink, width = 1, dash = null) {
   pen.beginPath();
   trace(pen, points);
-  Object.assign(pen, { strokeStyle: ink, lineWidth: width });
-  pen.setLineDash(dash);
+  pen.strokeStyle = ink;
+  pen.lineWidth = width;
+  if (dash) pen.setLineDash(dash);
   pen.stroke();
-  pen.setLineDash([]);
+  if (dash) pen.setLineDash([]);
 }
 
 function plate(pen, text, { x, y }, ink) {
@@ -105,16 +107,8 @@ export function paintChart(pen, view, { outlines, fixes, runways }, { unit, smal
 
   if (small) return;
   const [left, right, base] = [12, 12 + ringNm * view.pxPerNm, view.height - 10];
-  stroke(
-    pen,
-    [
-      [left, base - 4],
-      [left, base],
-      [right, base],
-      [right, base - 4],
-    ].map(([x, y]) => ({ x, y })),
-    INK.fix,
-  );
+  for (const x of [left, right]) pen.fillRect(x, base - 4, 1, 5);
+  pen.fillRect(left, base, right - left, 1);
   pen.fillText(rangeText(ringNm, unit, ringNm < 0.5 ? 2 : 0), left + 5, base - 5);
 }
 
@@ -147,13 +141,16 @@ function paintBlock(pen, track, ink, { fontPx, charPx, linePx }) {
 
 export function paintTracks(pen, view, tracks, { vectorMin, small, type }) {
   const half = small ? 2 : 3.5;
-  for (const { trail, ink } of tracks) {
+  for (const { trail, screen, ink } of tracks) {
     pen.fillStyle = INK[ink];
-    trail.forEach((point, at) => {
-      const { x, y } = view.toScreen(point);
-      pen.globalAlpha = 0.6 - (0.45 * (trail.length - at)) / trail.length;
-      pen.fillRect(x - 1, y - 1, 2, 2);
-    });
+    let last = screen;
+    for (let age = 1; age <= trail.length; age++) {
+      const dot = view.toScreen(trail.at(-age));
+      if (Math.abs(dot.x - last.x) + Math.abs(dot.y - last.y) < DOTS_APART_PX) continue;
+      pen.globalAlpha = 0.65 - (0.45 * age) / trail.length;
+      pen.fillRect(Math.round(dot.x) - 1, Math.round(dot.y) - 1, 2, 2);
+      last = dot;
+    }
   }
   pen.globalAlpha = 1;
   for (const { aircraft, position, screen, ink } of tracks) {
@@ -166,15 +163,16 @@ export function paintTracks(pen, view, tracks, { vectorMin, small, type }) {
   }
   pen.font = font(type.fontPx);
   for (const framed of [false, true]) {
-    for (const track of tracks)
+    for (const track of tracks) {
       if (track.block && track.framed === framed) paintBlock(pen, track, INK[track.ink], type);
+    }
   }
 }
 
 export function paintAlerts(pen, view, alerts) {
   for (const { pair, seconds } of alerts) {
     const ends = pair.map(({ position }) => view.toScreen(position));
-    stroke(pen, ends, seconds ? INK.warning : INK.alarm, 1.25, seconds ? [4, 3] : []);
+    stroke(pen, ends, seconds ? INK.warning : INK.alarm, 1.25, seconds ? [4, 3] : null);
   }
 }
 

@@ -9,6 +9,7 @@ const VECTOR_PX = 40;
 // Costs, in covered squares. A leader across another aircraft or block makes the reader pair them wrongly.
 const MOVE_COST = 3;
 const CROSSING_COST = 3;
+const OFF_SCREEN_COST = 4;
 
 /** How often each small square of the screen is covered, so that placing takes time in step with the aircraft. */
 class Cover {
@@ -26,7 +27,7 @@ class Cover {
     for (let row = Math.floor(y / CELL_PX); row <= bottom; row++) {
       for (let column = left; column <= right; column++) {
         if (row < 0 || column < 0 || row >= this.rows || column >= this.columns) {
-          covered += 1;
+          covered += OFF_SCREEN_COST;
         } else {
           covered += this.cells[row * this.columns + column];
           this.cells[row * this.columns + column] += add;

@@ -9,7 +9,9 @@ import { followPointer } from "./pointer.js";
 
 const TRAIL_DOTS = 8;
 const TRAIL_STEP_S = 10;
-const FULL_BLOCK_PX2 = 11000; // with less room than this for each aircraft, blocks are cut to two lines
+// With less screen than this for each aircraft, blocks are cut to two lines; then kept for the picked and alerted alone.
+const FULL_BLOCK_PX2 = 11000;
+const BRIEF_BLOCK_PX2 = 1500;
 const HIT_PX = 10;
 const LEAST_RADAR_NM = 3; // for traffic whose own minima are not known
 
@@ -90,7 +92,7 @@ export class Scope {
     const { outlines, fixes, runways } = this.#map;
     const others = [...fixes, ...runways, ...(outlines.length ? [] : this.tracks.values())];
     const points = [...outlines.flat(), ...others.map(({ position }) => position)];
-    if (points.length && this.view.width) this.view.fit(points, this.small ? 16 : outlines.length ? 30 : 64);
+    if (points.length && this.view.width) this.view.fit(points, this.small ? 16 : outlines.length ? 38 : 64);
     this.fitted = true;
     this.redraw({ place: true });
   }
@@ -161,7 +163,7 @@ export class Scope {
       type: { charPx, linePx },
       options: { unit, selected, marked, frequency },
     } = this;
-    const crowded = small || this.#shown.length * FULL_BLOCK_PX2 > view.width * view.height;
+    const roomPx2 = small ? 0 : (view.width * view.height) / this.#shown.length;
     const alerted = new Map(
       this.alerts
         .toReversed()
@@ -175,9 +177,10 @@ export class Scope {
       const picked = callsign === selected ? "selected" : marked.includes(callsign) ? "marked" : null;
       track.ink = alerted.get(track) ?? picked ?? (away ? "away" : "track");
       track.framed = !small && (callsign === selected || alerted.has(track));
-      const lines = blockLines(track, unit, (crowded || away) && callsign !== selected);
+      const lines = blockLines(track, unit, (roomPx2 < FULL_BLOCK_PX2 || away) && callsign !== selected);
       const columns = Math.max(...lines.map((runs) => runs.reduce((sum, [text]) => sum + text.length, 0)));
-      track.block = small && !picked ? null : { lines, width: columns * charPx, height: lines.length * linePx };
+      const labelled = roomPx2 >= BRIEF_BLOCK_PX2 || picked || track.framed;
+      track.block = labelled ? { lines, width: columns * charPx, height: lines.length * linePx } : null;
     }
     const fixNames = this.#map.fixes
       .map(({ position }) => view.toScreen(position))
