@@ -1,6 +1,7 @@
 """From a standard readback, as a list of phrases with their values, to commands."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from agent.phraseology.slots import Fields
@@ -12,6 +13,7 @@ from bridge.commands import Command
 MANOEUVRES = frozenset({"level", "vertical_rate", "heading", "turn", "speed", "direct", "offset"})
 # These take the runway named anywhere in the transmission.
 ON_A_RUNWAY = frozenset({"line_up", "takeoff", "land", "approach", "expect_approach", "intercept"})
+_ONE_AT_A_TIME = ON_A_RUNWAY | {"level", "heading", "turn", "speed", "squawk", "qnh"}
 _BOUNDED = frozenset({"level", "vertical_rate", "speed", "cross"})
 
 
@@ -57,6 +59,7 @@ def assemble(items: Sequence[Item], language: Language) -> Reading:
         _modify(drafts[-1], *waiting.pop())
     _share_runway(drafts)
     _share_conditions(drafts)
+    _settle_repeats(drafts)
     doubts = list(dict.fromkeys(draft["action"] for draft in drafts if draft["doubtful"]))
     commands: list[Command] = []
     for command in (Command(**draft) for draft in drafts if draft["action"] not in doubts):
@@ -99,6 +102,19 @@ def _share_runway(drafts: list[Fields]) -> None:
         draft["doubtful"] |= unclear
     if any(draft["action"] != "runway" for draft in naming) and len(named) <= 1:
         drafts[:] = [draft for draft in drafts if draft["action"] != "runway"]
+
+
+def _settle_repeats(drafts: list[Fields]) -> None:
+    """Two headings at once cannot both be meant. A clearance said twice is given once, in its fuller form."""
+    for first, second in combinations(drafts, 2):
+        alike = all(first.get(name) == second.get(name) for name in ("action", "when", "bound"))
+        if alike and first["action"] in _ONE_AT_A_TIME:
+            if first.get("value") == second.get("value") and first.get("direction") == second.get("direction"):
+                second["doubtful"] |= first["doubtful"]
+                first |= second
+                second |= first
+            elif not {"until", "fix"} & {*first, *second} and first.get("unit") == second.get("unit"):
+                first["doubtful"] = True
 
 
 def _share_conditions(drafts: list[Fields]) -> None:

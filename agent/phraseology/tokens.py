@@ -93,16 +93,17 @@ READINGS = _by_word(
         "ft": "ft feet foot 英尺",
         "qnh": "修正海压 修压 海压",
         "standard": "标准气压 标压",
-        "0": "oh 动 冻 栋 东 〇 令",
+        "0": "oh zer zeros zeero 动 冻 栋 〇",
+        "thousand": "thousands thousandth",
         "1": "won and 要 妖 腰 么 夭 邀",
-        "2": "to too do 俩 辆 亮 量",
+        "2": "to too do 俩 辆 亮",
         "3": "free 伞 山",
-        "4": "for fore 是 寺",
-        "5": "fine 无 午 舞",
+        "4": "for fore 寺",
+        "5": "fine 午 舞",
         "6": "sex 溜 流 留",
         "7": "怪 乖",
-        "8": "ate 吧 巴 把",
-        "9": "non nein 酒 久 就 勾",
+        "8": "ate 巴",
+        "9": "non nein 酒 久 勾",
     }
 )
 _SPELLINGS = {"fourty": "forty", "rwy": "runway", "localiser": "localizer", "kts": "knots", "kt": "knots"}

@@ -6,7 +6,7 @@ That also traces each value to the tokens that it came from.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent.phraseology.grammar import Item, fields_of
+from agent.phraseology.grammar import ON_A_RUNWAY, Item, fields_of
 from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
@@ -14,13 +14,13 @@ from agent.readback.heads import Proposal, meaning_of
 
 # The product of the two heads' probabilities that an item needs; and what one head alone needs to raise a doubt.
 MIN_CONFIDENCE, MIN_DOUBT = 0.3, 0.5
+SURE, LIKELY = 0.9, 0.1
 # A doubt about one of these costs nothing that a controller would miss, so it is left out without a question.
 MINOR = frozenset(
     {"radar_contact", "traffic", "roger", "report", "information", "expect_level", "expedite", "ident", "remark"}
     | {"negative", "affirm", "stand_by", "planned_route", "resume_navigation", "resume_speed", "present_speed"}
     | {"present_heading", "minimum_speed", "follow", "continue_approach", "ask", "disregard", "until", "detail"}
 )
-_NEUTRAL = {"level": "maintain", "approach": "approach", "expect_approach": "expect_approach"}
 _WORDS_FOR = {
     "climb": frozenset({"climb", "climbing", "up", "上", "升", "爬"}),
     "descend": frozenset({"descend", "descent", "descending", "down", "下", "降"}),
@@ -49,16 +49,21 @@ class _Instruction(NamedTuple):
         return None
 
     def agreed(self, written: Proposal, found: Proposal, places: Sequence[int]) -> Item:
-        phrase = written.phrase
-        differs = any(phrase.fixed.get(name) != found.phrase.fixed.get(name) for name in ("direction", "type"))
-        way = phrase.fixed.get("direction") if phrase.action == "level" else None
-        if differs or (way and not any(token.key in _WORDS_FOR[way] for token in self.tokens)):
-            phrase = PHRASES[_NEUTRAL[phrase.action]]
+        phrase = self._wording(written.phrase, found.phrase)
         item = self.item(phrase, places)
         if phrase.key == "contact":  # the station's name is only repeated, so any doubt about it is harmless
             return item._replace(doubtful=max(written.confidence, found.confidence) < MIN_DOUBT)
         unlikely = not _is_name(phrase) and (self._cuts_a_numeral(places) or _odd_speed(item))
         return item._replace(doubtful=unlikely or written.confidence * found.confidence < MIN_CONFIDENCE)
+
+    def _wording(self, written: Phrase, found: Phrase) -> Phrase:
+        """A level goes up or down only where a word says so, and an approach has a type only where the heads agree."""
+        if written.action == "level":
+            keys = {token.key for token in self.tokens}
+            ways = {phrase.fixed.get("direction"): phrase for phrase in (found, written)}
+            said = [phrase for way, phrase in ways.items() if way and keys & _WORDS_FOR[way]]
+            return said[0] if len(said) == 1 else ways.get(None, PHRASES["maintain"])
+        return written if written.fixed.get("type") == found.fixed.get("type") else PHRASES[written.action]
 
     def _cuts_a_numeral(self, places: Sequence[int]) -> bool:
         """Typed digits that stand together are one number, all of it or none."""
@@ -77,11 +82,32 @@ def _odd_speed(item: Item) -> bool:
     return last is not None and last.word.isascii() and last.word.isalpha() and last.symbol in set("12346789")
 
 
+def _with_runways(proposals: Sequence[Proposal]) -> list[Proposal]:
+    """A clearance followed by its runway is one item, so that the heads do not differ over where the runway goes."""
+    folded: list[Proposal] = []
+    for proposal in proposals:
+        last = folded[-1] if folded else proposal
+        if proposal.phrase.key == "runway" and last.phrase.action in ON_A_RUNWAY and not last.value:
+            folded[-1] = proposal._replace(phrase=last.phrase, confidence=min(last.confidence, proposal.confidence))
+        else:
+            folded.append(proposal)
+    return folded
+
+
 def checked(
-    generated: Sequence[Proposal], tagged: Sequence[Proposal], tokens: Sequence[Token], language: Language
+    generated: Sequence[Proposal],
+    tagged: Sequence[Proposal],
+    drafted: Sequence[Proposal],
+    tokens: Sequence[Token],
+    language: Language,
 ) -> list[Item]:
-    """The items in the instruction's order. What only one head proposes is there as a doubt."""
+    """The items in the instruction's order. What only one head proposes is there as a doubt.
+
+    `drafted` is `tagged` again, with the generator's probabilities. An item that greedy decoding missed still stands
+    where the tagging head is sure of it and the generator finds it likely too.
+    """
     instruction = _Instruction(tokens, language)
+    generated, tagged, drafted = map(_with_runways, (generated, tagged, drafted))
     agreed: dict[int, Item] = {}
     alone: list[tuple[float, Proposal]] = []
     place = -1
@@ -90,9 +116,16 @@ def checked(
         if match := next(((at, places) for at, places in traces if places is not None), None):
             place = match[0]
             agreed[place] = instruction.agreed(written, tagged[place], match[1])
-        elif not any(meaning_of(item.phrase) == meaning_of(written.phrase) for item in agreed.values()):
+        else:
             alone.append((place + 0.5, written))
-    alone += [(at, found) for at, found in enumerate(tagged) if at not in agreed]
+    for at, (found, second) in enumerate(zip(tagged, drafted, strict=False)):
+        if (at not in agreed or agreed[at].doubtful) and found.confidence >= SURE and second.confidence >= LIKELY:
+            agreed[at] = instruction.agreed(second._replace(confidence=1.0), found, found.places)
+    standing = {item.phrase.action for item in agreed.values()}
+    alone = [(at, written) for at, written in alone if written.phrase.action not in standing - {"when"}]
+    said = {(tagged[at].phrase.action, value) for at in agreed for value in (tagged[at].value, ())}
+    repeats = {at for at, found in enumerate(tagged) if (found.phrase.action, found.value) in said}
+    alone += [(at, found) for at, found in enumerate(tagged) if at not in agreed and at not in repeats]
 
     def worth_a_doubt(proposal: Proposal) -> bool:
         if proposal.phrase.key == "contact" and any(item.phrase.key == "frequency" for item in agreed.values()):

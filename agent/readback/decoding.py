@@ -17,6 +17,7 @@ class Generated(NamedTuple):
     ids: list[int]  # ends with END, unless it ran to the limit
     following: Floats  # the log-probabilities that each id was chosen from
     passes: int
+    drafted: Floats  # the same for each token of the draft and its end, given the draft so far
 
 
 def _rest_of(draft: list[int], at: int, written: int) -> list[int]:
@@ -36,6 +37,8 @@ def verify(runtime: Runtime, read: Pass, source_lengths: Sequence[int], drafts: 
             *lay_out_more(source_lengths, read.width, [[START, *guess] for guess in guesses]), read
         ).following
         passes += 1
+        if passes == 1:
+            first = following
         for row, best in enumerate(following.argmax(-1).tolist()):
             if row in done:
                 continue
@@ -43,7 +46,7 @@ def verify(runtime: Runtime, read: Pass, source_lengths: Sequence[int], drafts: 
             at = next((at for at in range(settled[row], len(guess)) if best[at] != guess[at]), len(guess))
             ids = [*guess[:at], best[at]]
             if best[at] == END or len(ids) == MAX_TARGET:
-                done[row], guesses[row] = Generated(ids, following[row, : len(ids)], passes), []
+                done[row], guesses[row] = Generated(ids, following[row, : len(ids)], passes, first[row]), []
             else:
                 settled[row], guesses[row] = len(ids), (ids + _rest_of(guess, at, best[at]))[: MAX_TARGET - 1]
     return [done[row] for row in range(len(drafts))]

@@ -9,7 +9,6 @@ import numpy as np
 from agent.phraseology.grammar import Item
 from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Token
-from agent.readback.decoding import Generated
 from agent.readback.layout import Floats, Role
 from agent.readback.source import ids_of
 from agent.readback.vocabulary import END, Vocabulary
@@ -70,10 +69,11 @@ class Heads:
             phrase_id = int(self._ids[votes[self._ids].argmax()])
             phrase = self.phrases[phrase_id]
             valued = phrase.slot is not None and chosen[run[0]] != Role.CUE
-            places = [at for at in run if tokens[at].symbol or (phrase.slot and phrase.slot.is_name)] if valued else []
+            named = phrase.slot is not None and phrase.slot.is_name
+            places = [at for at in run if valued and (tokens[at].symbol or (named and tokens[at].key != ","))]
             kept = 1 - np.exp(roles[run, Role.SKIP])
             confidence = min(
-                kept.max() if phrase.slot and phrase.slot.is_name else kept.min(),
+                kept.max() if named else kept.min(),
                 np.exp(votes[self._alike[phrase_id]]).sum(),
             )
             value = ids_of(Item(phrase, [tokens[at] for at in places]), self.vocabulary)[1:]
@@ -83,12 +83,16 @@ class Heads:
     def draft(self, proposals: Sequence[Proposal]) -> list[int]:
         return [token for found in proposals for token in (*ids_of(Item(found.phrase), self.vocabulary), *found.value)]
 
-    def generated(self, readback: Generated) -> list[Proposal]:
+    def generated(self, ids: Sequence[int], following: Floats) -> list[Proposal]:
+        """The items of a readback, each with the generator's probability of its least likely token, or of its end."""
         proposals: list[Proposal] = []
-        for token, chances in zip(readback.ids, np.exp(readback.following), strict=True):
+        for token, chances in zip(ids, np.exp(following), strict=False):
+            ends_item = token in self.phrases or token == END
+            if proposals:
+                last = proposals[-1]
+                chance = chances[self._ids].sum() + chances[END] if ends_item else chances[token]
+                value = last.value if ends_item else (*last.value, token)
+                proposals[-1] = Proposal(last.phrase, value, min(last.confidence, float(chance)))
             if token in self.phrases:
                 proposals.append(Proposal(self.phrases[token], (), float(chances[self._alike[token]].sum())))
-            elif proposals and token != END:
-                last = proposals[-1]
-                proposals[-1] = Proposal(last.phrase, (*last.value, token), min(last.confidence, float(chances[token])))
         return proposals

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import structlog
 
 from agent.phraseology.callsigns import Airlines
-from agent.phraseology.tokens import Token, language_of, tokenize
+from agent.phraseology.tokens import Form, Token, language_of, tokenize
 from agent.phraseology.words import Language
 from agent.readback.addressee import AddresseeFinder, Found
 from agent.readback.check import MINOR, checked
@@ -20,7 +20,7 @@ from agent.readback.heard import Addressee, Heard, Transmission
 from agent.readback.layout import MAX_SOURCE, lay_out
 from agent.readback.runtime import Device, OnnxRuntime, Runtime, open_runtime
 from agent.readback.source import source_of, with_placeholder
-from agent.readback.vocabulary import END
+from agent.readback.vocabulary import CALLSIGN, END, UNKNOWN
 from bridge.traffic import Aircraft
 
 log = structlog.get_logger()
@@ -138,11 +138,22 @@ class Listener:
             return Heard(language, for_others=True)
         if decoded is None or decoded.generated.ids[-1] != END or not all(call.sure for call in found.calls):
             return Heard(language, addressees, doubts=("all",))
-        items = checked(self.heads.generated(decoded.generated), decoded.tagged, tokens, language)
+        tagged, readback = decoded
+        generated = self.heads.generated(readback.ids, readback.following)
+        drafted = self.heads.generated([*self.heads.draft(tagged), END], readback.drafted)
+        items = checked(generated, tagged, drafted, tokens, language)
+        if not items and _makes_no_sense(tokens):
+            return Heard(language, addressees, doubts=("all",))
         context = Context(aircraft or Aircraft(callsign="?"), tokens, items, language)
         commands, doubts = context.reading()
         asked = tuple(action for action in doubts if action not in MINOR)
         return Heard(language, addressees, False, tuple(commands), asked, tuple(context.unknown_fixes))
+
+
+def _makes_no_sense(tokens: Sequence[Token]) -> bool:
+    """A number with nothing to say what it is, or mostly unknown words."""
+    said = [token for token in tokens if token.key not in (",", CALLSIGN)]
+    return 2 * sum(token.exact or token.key == UNKNOWN or token.form == Form.MISHEARD for token in said) > len(said) + 1
 
 
 def _is_bare(tokens: Sequence[Token], asked: str) -> bool:

@@ -16,7 +16,7 @@ POSITIONS = {"approach": 44, "area": 24, "tower": 16, "ground": 10, "delivery": 
 _CALLSIGN = Mark("callsign", None)
 _MANOEUVRES = ("level", "lateral", "speed")
 _THEN = {"en": ["then", "and then"], "zh": ["然后", "之后", "随后"]}
-_REMARKS = ("remark", "tower_remark")
+_REMARKS = ("remark", "tower_remark", "hearsay")
 
 
 class Label(NamedTuple):
@@ -163,6 +163,8 @@ class _Transmission:
         if draw < 0.055:
             begun = self._same_action(rule, mark) or [*before, *wrong]
             return [*(word._replace(mark=None) for word in begun), *correction, *words]
+        if draw > 0.985:  # said twice, for emphasis
+            return [*words, Word(","), *(word._replace(mark=None) for word in (words if self._chance(0.5) else value))]
         breaks_off = draw < 0.067 and (last or self._chance(0.3)) and mark.kind in _ASKED_FOR
         if breaks_off and len("".join(word.text for word in before)) > 1 and not any(word.mark for word in before):
             return [*before[:-1], before[-1]._replace(mark=Mark(mark.phrase, None))]

@@ -93,7 +93,7 @@ def distinct_pairs(position: str, size: int, seed: int) -> list[PaperPair]:
 
 
 def copying_pair(characters: Sequence[str], callsigns: Sequence[str], random: Random) -> PaperPair:
-    """Random characters to repeat. It stands in for pretraining on general text, and holds no phraseology."""
+    """Random characters to repeat. It stands in for pretraining on general text, and holds no instruction."""
 
     def piece() -> str:
         pool = random.choice(
@@ -103,7 +103,10 @@ def copying_pair(characters: Sequence[str], callsigns: Sequence[str], random: Ra
 
     clauses = ["".join(piece() for _ in range(random.randint(1, 4))) for _ in range(random.choice([1, 1, 2, 2, 3, 4]))]
     callsign = random.choice(callsigns)[:-3] + f"{random.randrange(1000):03}"
-    return PaperPair("，".join([callsign, *clauses]), "，".join([*clauses, callsign]))
+    said = list(clauses)
+    for _ in range(random.choice([0, 1, 1, 2])):  # without things to skip, a model learns to copy by position alone
+        said.insert(random.randrange(len(said)), random.choice(_SMALL_TALK))
+    return PaperPair("，".join([callsign, *said]), "，".join([*clauses, callsign]))
 
 
 def keywords(text: str) -> Readback:

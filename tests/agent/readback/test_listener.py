@@ -1,0 +1,140 @@
+"""The shipped model, from a controller's words to the reply."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.readback.heard import Transmission
+from agent.request import parse_request, reply_to
+from bridge.traffic import Aircraft
+
+FIXES = {"fixes": ["PIKAS", "SASAN", "VYK", "MERIT"], "fix_names": {"大王庄": "VYK", "Merit": "MERIT"}}
+TRAFFIC = [
+    {"callsign": "CSN6712", **FIXES},
+    {"callsign": "FIN62", **FIXES, "runways": ["22L", "22R", "04R"]},
+]
+
+
+def reply(listener, text):
+    return reply_to(parse_request({"text": text, "traffic": TRAFFIC}), listener)
+
+
+def flown(answer):
+    minor = ("radar_contact", "traffic", "report", "expect_level", "roger")
+    return [(command.action, command.value) for command in answer.commands if command.action not in minor]
+
+
+@pytest.mark.parametrize(
+    ("said", "commands"),
+    [
+        ("下到五拐保持，联系郑州幺两两点两", [("level", 5700), ("contact", "122.2")]),
+        ("上89 直飞pikas", [("level", 8900), ("direct", "PIKAS")]),
+        ("直飛大王莊，減速到兩三洞", [("direct", "VYK"), ("speed", 230)]),
+        ("左转航向两四洞，不对，两六洞", [("heading", 260)]),
+        ("沿K、K2滑行，跑道幺九外等待", [("taxi", ["K", "K2"]), ("hold_short", "19")]),
+        ("地面风洞九洞五米秒，跑道洞拐左，可以落地", [("land", "07L")]),
+        ("同意推出开车，修正海压幺洞两两", [("pushback", None), ("start_up", None), ("qnh", 1022)]),
+        ("右偏八海里，马赫数点拐六", [("offset", 8), ("speed", 0.76)]),
+        ("前机正在复飞，你保持九百", [("level", 900)]),
+        ("先别下到三千，预计五分钟后下", []),
+        ("在SASAN等待，应答机五幺洞四", [("hold", "SASAN"), ("squawk", "5104")]),
+    ],
+)
+def test_chinese(listener, said, commands):
+    answer = reply(listener, f"南方六拐幺两，{said}")
+    assert (answer.kind, flown(answer)) == ("readback", commands)
+    assert answer.text.endswith("南方6712")
+    assert answer.spoken.endswith("南方六拐幺两")
+
+
+@pytest.mark.parametrize(
+    ("said", "commands"),
+    [
+        (
+            "descend flight level one one zero, rate one thousand five hundred",
+            [("level", 11000), ("vertical_rate", 1500)],
+        ),
+        ("climb and maintain one four fourteen thousand", [("level", 14000)]),
+        ("turn right heading 140, correction, 150, speed 190", [("heading", 150), ("speed", 190)]),
+        ("turn fifteen degrees left for spacing", [("turn", 15)]),
+        ("cleared ILS runway two two left approach, contact tower", [("approach", "22L"), ("contact", None)]),
+        ("expect the visual approach runway four", [("expect_approach", "04R")]),
+        ("clear direct merritt, descending maintain seven thousand", [("direct", "MERIT"), ("level", 7000)]),
+        ("traffic ten o'clock six miles at flight level two three zero", []),
+        ("expect flight level three six zero in ten minutes", []),
+        ("altimeter two niner niner two", [("qnh", 29.92)]),
+        ("line up runway zero four right and wait", [("line_up", "04R")]),
+        ("descend via the Lendy eight arrival", [("procedure", "Lendy eight")]),
+        ("cross PIKAS at or above 9000", [("cross", 9000)]),
+        ("resume own navigation", [("resume_navigation", None)]),
+    ],
+)
+def test_english(listener, said, commands):
+    answer = reply(listener, f"Finnair six two, {said}")
+    assert (answer.kind, flown(answer)) == ("readback", commands)
+    assert answer.text.endswith("Finnair 62")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "南方6712，右转航向370",
+        "南方6712，应答机1289",
+        "南方6712，跑道41，可以起飞",
+        "南方6712，联系区域141.3",
+        "南方6712，上升到",
+        "南方6712，直飞BAKER",
+        "Finnair 62 fly heading 2700",
+        "Finnair 62 climb flight level 700",
+        "Finnair six two turn left heading two seven",
+        "Finnair 62 cleared ILS approach runway 15",
+        "Finnair 62 cleared ILS approach runway 22",
+        "Finnair 62 heading 100, speed 210, heading 200, speed 250",
+        "Finnair 62 " + "climb FL100 " * 60,
+    ],
+)
+def test_what_cannot_be_right_is_asked_for_and_not_flown(listener, text):
+    answer = reply(listener, text)
+    assert answer.kind in ("say_again", "query")
+    assert answer.commands == []
+
+
+def test_one_bad_item_leaves_the_others_flown(listener):
+    answer = reply(listener, "Finnair 62 descend FL80, squawk 4291")
+    assert (answer.kind, flown(answer)) == ("say_again", [("level", 8000)])
+
+
+@pytest.mark.parametrize(
+    ("text", "event"),
+    [
+        ("南方6712，过SASAN以后下到3000", "fix"),
+        ("南方6712，起飞后左转航向200", "airborne"),
+        ("Finnair 62 speed 220 then descend FL70", "previous"),
+        ("Finnair 62 descend FL70 after passing PIKAS", "fix"),
+        ("Finnair 62 behind the landing Airbus line up runway 22R", "traffic"),
+    ],
+)
+def test_a_condition_is_never_lost(listener, text, event):
+    assert reply(listener, text).commands[-1].when.event == event
+
+
+@pytest.mark.parametrize(("text", "language", "value", "unit"), [("7500", "zh", 7500, "m"), ("7000", "en", 7000, "ft")])
+def test_a_bare_value_answers_the_pilot_in_the_dialogue_s_language(listener, text, language, value, unit):
+    (heard,) = listener.hear([Transmission(text, None, Aircraft(callsign="CSN6712"), "level", language)])
+    assert [(command.action, command.value, command.unit) for command in heard.commands] == [("level", value, unit)]
+
+
+WORDS = "climb heading two 70 thousand runway left direct point , contact 下到 幺两 航向 跑道 左 直飞 点 十 万 A taxi ½ ٣ 🙂 {} \\ FL"
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from(["Finnair 62 ", "南方6712", ""]),
+    st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=3), max_size=10),
+)
+def test_any_words_get_a_reply_that_can_be_spoken(listener, callsign, words):
+    answer = reply(listener, callsign + " ".join(words))
+    assert not re.search(r"\d", answer.spoken)
+    assert (answer.kind == "silence") == (answer.callsign is None) == (answer.text == "")
