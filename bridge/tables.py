@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ class NoHeaderError(PilotseatError):
 
 def column_key(name: str) -> str:
     """A column's name as it is compared: `Ground Speed ` and `ground-speed` are `ground_speed`."""
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
 
 
 def lines(path: Path) -> Iterator[str]:
