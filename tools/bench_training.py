@@ -9,7 +9,6 @@ from itertools import islice
 import structlog
 import torch
 
-from agent.readback.addressee import AddresseeFinder
 from agent.readback.listener import Listener
 from training.readback.corpus.generator import samples
 from training.readback.evaluation import evaluate
@@ -29,10 +28,10 @@ def row(title, count, call):
 
 
 def pairs_of(rows, listener):
-    finder, pairs = AddresseeFinder(listener.airlines), []
+    pairs = []
     for line, entry in enumerate(rows):
         try:
-            pairs.append(parse_pair(line, entry["instruction"], entry["readback"], finder))
+            pairs.append(parse_pair(line, entry["instruction"], entry["readback"], listener.airlines))
         except BadRowError:
             continue
     return pairs

@@ -104,6 +104,8 @@ def items_in(tokens: Sequence[Token], language: Language) -> list[Item]:
         pause = at == len(tokens) or tokens[at].key == ","
         inside_number = 0 < at < len(tokens) and tokens[at].exact and tokens[at - 1].exact and at > unread
         match = None if pause or inside_number else _match_at(tokens, at, language)
+        if match and match[1].phrase.key == "frequency" and not (items and items[-1].phrase.key == "contact"):
+            match = match if at == unread and any(token.key == "." for token in match[1].tokens) else None
         if (pause or match) and any(token.key != "and" for token in tokens[unread:at]):
             items.append(Item(PHRASES["remark"], tokens[unread:at]))
         if match:

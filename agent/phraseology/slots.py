@@ -43,7 +43,7 @@ def _read_level(tokens: Tokens, language: Language) -> Fields | None:
         possible = 150 <= value <= 15_500 and value % 50 == 0
     elif flight_level or (number < 500 and "ft" not in marks):
         value, unit, datum = number * 100, "ft", "standard"
-        possible = (10 if flight_level else 30) <= number <= 600 and number % 5 == 0
+        possible = (10 if flight_level else 30) <= number <= 600 and number % (5 if flight_level else 10) == 0
     else:
         value, unit = number, "ft"
         possible = 300 <= value <= 60_000 and value % 100 == 0

@@ -11,6 +11,7 @@ from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
 from agent.readback.heads import Proposal, meaning_of
+from agent.readback.layout import Floats
 
 # The product of the two heads' probabilities that an item needs; and what one head alone needs to raise a doubt.
 MIN_CONFIDENCE, MIN_DOUBT = 0.3, 0.5
@@ -27,9 +28,10 @@ _WORDS_FOR = {
 }
 
 
-class _Instruction(NamedTuple):
+class Instruction(NamedTuple):
     tokens: Sequence[Token]
     language: Language
+    in_value: Floats  # the tagging head's probability, for each token, that it is not to be skipped
 
     def item(self, phrase: Phrase, places: Sequence[int]) -> Item:
         return Item(phrase, [self.tokens[at] for at in places])
@@ -40,12 +42,18 @@ class _Instruction(NamedTuple):
             return None
         if written.value == found.value or (_is_name(found.phrase) and not found.phrase.needs_value):
             return found.places
-        # The tags may take in a stray digit beside the value, and then make no possible value themselves.
-        size = len(written.value)
-        if size and fields_of(self.item(found.phrase, found.places), self.language) is None:
-            for start in (0, len(found.value) - size):
-                if start >= 0 and found.value[start : start + size] == written.value:
-                    return found.places[start : start + size]
+        if not (written.value and found.places) or _is_name(found.phrase):
+            return None
+        # The tags' edges may be a token out. Then they make no possible value, or the head finds both edges likely.
+        impossible = fields_of(self.item(found.phrase, found.places), self.language) is None
+        for start in range(max(found.places[0] - 2, 0), found.places[-1] + 1):
+            places = range(start, start + len(written.value))
+            if tuple(token.symbol for token in self.tokens[start : places.stop]) != written.value:
+                continue
+            gained = min((self.in_value[at] for at in places if at not in found.places), default=1)
+            lost = min((1 - self.in_value[at] for at in found.places if at not in places), default=1)
+            if set(places) & set(found.places) and gained >= LIKELY and (impossible or lost >= LIKELY):
+                return places
         return None
 
     def agreed(self, written: Proposal, found: Proposal, places: Sequence[int]) -> Item:
@@ -53,7 +61,7 @@ class _Instruction(NamedTuple):
         item = self.item(phrase, places)
         if phrase.key == "contact":  # the station's name is only repeated, so any doubt about it is harmless
             return item._replace(doubtful=max(written.confidence, found.confidence) < MIN_DOUBT)
-        unlikely = not _is_name(phrase) and (self._cuts_a_numeral(places) or _odd_speed(item))
+        unlikely = not _is_name(phrase) and (self._cuts_a_numeral(places) or _odd_speed(item) or _half_typed(item))
         return item._replace(doubtful=unlikely or written.confidence * found.confidence < MIN_CONFIDENCE)
 
     def _wording(self, written: Phrase, found: Phrase) -> Phrase:
@@ -74,6 +82,12 @@ class _Instruction(NamedTuple):
 
 def _is_name(phrase: Phrase) -> bool:
     return phrase.slot is not None and phrase.slot.is_name
+
+
+def _half_typed(item: Item) -> bool:
+    """Whoever writes "to 20 knots" in numerals did not mean the "to" as a 2."""
+    digits = [token for token in item.tokens if (token.symbol or "").isdigit()]
+    return any(not token.exact for token in digits) and any(token.form == Form.JOINED for token in digits)
 
 
 def _odd_speed(item: Item) -> bool:
@@ -98,15 +112,13 @@ def checked(
     generated: Sequence[Proposal],
     tagged: Sequence[Proposal],
     drafted: Sequence[Proposal],
-    tokens: Sequence[Token],
-    language: Language,
+    instruction: Instruction,
 ) -> list[Item]:
     """The items in the instruction's order. What only one head proposes is there as a doubt.
 
     `drafted` is `tagged` again, with the generator's probabilities. An item that greedy decoding missed still stands
     where the tagging head is sure of it and the generator finds it likely too.
     """
-    instruction = _Instruction(tokens, language)
     generated, tagged, drafted = map(_with_runways, (generated, tagged, drafted))
     agreed: dict[int, Item] = {}
     alone: list[tuple[float, Proposal]] = []

@@ -97,6 +97,8 @@ class Context:
     def _with_runway(self, command: Command) -> Command | None:
         """None for a runway that the aircraft does not have. A side that was not said is the only one there is."""
         said = _runway_key(command.value)
+        if command.action == "approach" and not command.value and any(token.key == "runway" for token in self.tokens):
+            return None  # a runway was said and not made out
         if command.action not in ON_A_RUNWAY or not command.value or not self.runways or said in self.runways:
             return command
         sides = [side for side in "LCR" if said + side in self.runways]

@@ -10,10 +10,12 @@ from agent.phraseology.beacons import BEACONS
 from agent.phraseology.callsigns import name_key
 from agent.phraseology.sounds import likeness, sound_of
 from agent.phraseology.tokens import Form, Token, normalise
+from agent.phraseology.words import Language
+from agent.readback.vocabulary import UNKNOWN
 from bridge.traffic import Aircraft
 
 # A recogniser spells a name any way it likes. One that was typed, or spelled out, must be nearly exact.
-_HEARD_ALIKE, _TYPED_ALIKE, _MARGIN = 0.56, 0.92, 0.05
+_HEARD_ALIKE, _TYPED_ALIKE, _MARGIN = 0.52, 0.92, 0.04
 
 
 class Fix(NamedTuple):
@@ -30,7 +32,7 @@ def _ways_to_say(aircraft: Aircraft) -> Iterator[tuple[str, Fix]]:
     yield from ((name, Fix(ident, name)) for name, ident in BEACONS.items() if not idents or ident in idents)
 
 
-def mark_fixes(tokens: list[Token], aircraft: Aircraft | None) -> list[Token]:
+def mark_fixes(tokens: list[Token], aircraft: Aircraft | None, language: Language) -> list[Token]:
     """Tells the network which words are, to the letter, one of the aircraft's fixes."""
     names = {name.lower() for name, _ in _ways_to_say(aircraft)} if aircraft else set()
     marked: set[int] = set()
@@ -38,12 +40,19 @@ def mark_fixes(tokens: list[Token], aircraft: Aircraft | None) -> list[Token]:
         if not token.word.isascii():
             for end in range(at + 2, min(at + 4, len(tokens)) + 1):
                 marked.update(range(at, end) if "".join(part.word for part in tokens[at:end]) in names else ())
-        # An everyday word such as "and" is a fix only in capitals.
-        elif token.word.lower() in names and (token.key != token.word.lower() or token.word.isupper()):
-            marked.add(at)
-    return [
-        token._replace(form=Form.FIX) if at in marked and not token.exact else token for at, token in enumerate(tokens)
-    ]
+        elif token.word.lower() in names:
+            # In English, an everyday word such as "and" is a fix only in capitals.
+            everyday = language == "en" and token.key == token.word.lower() and not token.word.isupper()
+            marked.update([] if everyday else [at])
+    return [_as_fix(token) if at in marked and not token.exact else token for at, token in enumerate(tokens)]
+
+
+def _as_fix(token: Token) -> Token:
+    return (
+        token._replace(form=Form.FIX, key=UNKNOWN, symbol=None)
+        if token.word.isascii()
+        else token._replace(form=Form.FIX)
+    )
 
 
 def _alike(said: str, name: str) -> float:

@@ -10,8 +10,8 @@ from agent.phraseology.grammar import Item
 from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Token
 from agent.readback.layout import Floats, Role
-from agent.readback.source import ids_of
-from agent.readback.vocabulary import END, Vocabulary
+from agent.readback.source import symbols_of
+from agent.readback.vocabulary import END, Vocabulary, phrase_token
 
 # The same instruction in other words: which way a level is, and the type of an approach, can go unsaid.
 _WORDING = {"level": ("direction", "maintain"), "approach": ("type",), "expect_approach": ("type",)}
@@ -19,7 +19,7 @@ _WORDING = {"level": ("direction", "maintain"), "approach": ("type",), "expect_a
 
 class Proposal(NamedTuple):
     phrase: Phrase
-    value: tuple[int, ...]  # as the network writes it
+    value: tuple[str, ...]  # as the network writes it
     confidence: float
     places: Sequence[int] = ()  # of the instruction's tokens that hold the value; the tagging head's only
 
@@ -76,12 +76,13 @@ class Heads:
                 kept.max() if named else kept.min(),
                 np.exp(votes[self._alike[phrase_id]]).sum(),
             )
-            value = ids_of(Item(phrase, [tokens[at] for at in places]), self.vocabulary)[1:]
+            value = symbols_of(Item(phrase, [tokens[at] for at in places]))
             proposals.append(Proposal(phrase, tuple(value), float(confidence), places))
         return proposals
 
     def draft(self, proposals: Sequence[Proposal]) -> list[int]:
-        return [token for found in proposals for token in (*ids_of(Item(found.phrase), self.vocabulary), *found.value)]
+        ids = self.vocabulary.ids
+        return [ids[token] for found in proposals for token in (phrase_token(found.phrase.key), *found.value)]
 
     def generated(self, ids: Sequence[int], following: Floats) -> list[Proposal]:
         """The items of a readback, each with the generator's probability of its least likely token, or of its end."""
@@ -91,7 +92,7 @@ class Heads:
             if proposals:
                 last = proposals[-1]
                 chance = chances[self._ids].sum() + chances[END] if ends_item else chances[token]
-                value = last.value if ends_item else (*last.value, token)
+                value = last.value if ends_item else (*last.value, self.vocabulary.tokens[token])
                 proposals[-1] = Proposal(last.phrase, value, min(last.confidence, float(chance)))
             if token in self.phrases:
                 proposals.append(Proposal(self.phrases[token], (), float(chances[self._alike[token]].sum())))

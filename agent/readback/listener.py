@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import structlog
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.tokens import Form, Token, language_of, tokenize
 from agent.phraseology.words import Language
-from agent.readback.addressee import AddresseeFinder, Found
-from agent.readback.check import MINOR, checked
+from agent.readback.addressee import Found, find_addressee
+from agent.readback.check import MINOR, Instruction, checked
 from agent.readback.context import Context
 from agent.readback.decoding import Generated, verify
 from agent.readback.fixes import mark_fixes
 from agent.readback.folder import ModelFolder
 from agent.readback.heads import Heads, Proposal
 from agent.readback.heard import Addressee, Heard, Transmission
-from agent.readback.layout import MAX_SOURCE, lay_out
+from agent.readback.layout import MAX_SOURCE, Floats, Role, lay_out
 from agent.readback.runtime import Device, OnnxRuntime, Runtime, open_runtime
 from agent.readback.source import source_of, with_placeholder
 from agent.readback.vocabulary import CALLSIGN, END, UNKNOWN
@@ -49,6 +50,7 @@ class Prepared(NamedTuple):
 class Decoded(NamedTuple):
     tagged: list[Proposal]
     generated: Generated
+    in_value: Floats
 
 
 class Listener:
@@ -57,7 +59,6 @@ class Listener:
         self.airlines = Airlines(airlines)
         self.runtime: Runtime = open_runtime(self.folder, device)
         self.heads = Heads(self.folder.vocabulary)
-        self._finder = AddresseeFinder(self.airlines)
         self._digest = self.folder.digest()
         # Fills the caches, and on a GPU captures the commonest graphs, before anyone waits for a reply.
         self.hear([Transmission("东方5424，上到8100，直飞浯屿")])
@@ -79,13 +80,14 @@ class Listener:
         language, said = language_of(transmission.text), tokenize(transmission.text)
         # Enough to find the addressee of a transmission that is too long, who then asks for it again.
         tokens = self.folder.vocabulary.read(said[: MAX_SOURCE + 16])
-        found = self._finder.find(tokens, transmission.traffic, language)
+        found = find_addressee(tokens, transmission.traffic, language, self.airlines)
         asked, last = transmission.asked_for, transmission.last_addressed
         if asked and found.calls and not found.calls[0].named and found.calls[0].end == len(tokens):
             found = Found()  # a bare number is the answer, even if it is also someone's flight number
         aircraft = found.calls[0].aircraft if found.calls else last
         first = 0
         if found.calls:
+            tokens = [token for at, token in enumerate(tokens) if not any(at in span for span in found.left_out)]
             tokens, first = with_placeholder(tokens, found.calls[0].start, found.calls[0].end), found.calls[0].start + 1
         if language == "en" and not any(
             token.word.isalpha() and len(token.word) > 1 and not token.word.isupper() for token in tokens
@@ -99,7 +101,7 @@ class Listener:
             and _is_bare(tokens[first:], asked)
         ):
             tokens[first:first] = map(self.folder.vocabulary.known, tokenize(_LEAD_INS[asked][language == "zh"]))
-        return Prepared(language, found, aircraft, mark_fixes(tokens, aircraft))
+        return Prepared(language, found, aircraft, mark_fixes(tokens, aircraft, language))
 
     def decode(self, instructions: Sequence[Sequence[Token]]) -> list[Decoded]:
         try:
@@ -125,7 +127,7 @@ class Listener:
             for row, tokens in enumerate(instructions)
         ]
         generated = verify(self.runtime, read, lengths, [self.heads.draft(proposals) for proposals in tagged])
-        return list(map(Decoded, tagged, generated))
+        return list(map(Decoded, tagged, generated, 1 - np.exp(read.roles[:, 1:, Role.SKIP])))
 
     def _heard(self, prepared: Prepared, decoded: Decoded | None) -> Heard:
         language, found, aircraft, tokens = prepared
@@ -138,10 +140,10 @@ class Listener:
             return Heard(language, for_others=True)
         if decoded is None or decoded.generated.ids[-1] != END or not all(call.sure for call in found.calls):
             return Heard(language, addressees, doubts=("all",))
-        tagged, readback = decoded
+        tagged, readback, in_value = decoded
         generated = self.heads.generated(readback.ids, readback.following)
         drafted = self.heads.generated([*self.heads.draft(tagged), END], readback.drafted)
-        items = checked(generated, tagged, drafted, tokens, language)
+        items = checked(generated, tagged, drafted, Instruction(tokens, language, in_value))
         if not items and _makes_no_sense(tokens):
             return Heard(language, addressees, doubts=("all",))
         context = Context(aircraft or Aircraft(callsign="?"), tokens, items, language)

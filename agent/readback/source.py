@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agent.phraseology.grammar import Item
 from agent.phraseology.tokens import Form, Token
 from agent.readback.layout import Source
-from agent.readback.vocabulary import CALLSIGN, NAME, START, Vocabulary, phrase_token
+from agent.readback.vocabulary import CALLSIGN, NAME, SPECIALS, START, Vocabulary, phrase_token
 
 
 def with_placeholder(tokens: Sequence[Token], start: int, end: int) -> list[Token]:
@@ -20,9 +20,12 @@ def source_of(tokens: Sequence[Token], vocabulary: Vocabulary) -> Source:
     )
 
 
-def ids_of(item: Item, vocabulary: Vocabulary) -> list[int]:
-    """The phrase, then its value symbol by symbol. A name is one placeholder, so that unseen names cost nothing."""
-    ids = [vocabulary.ids[phrase_token(item.phrase.key)]]
+def symbols_of(item: Item) -> list[str]:
+    """Its value, symbol by symbol. A name is one placeholder, so that unseen names cost nothing."""
     if item.tokens and item.phrase.slot and item.phrase.slot.is_name:
-        return [*ids, NAME]
-    return ids + [vocabulary.ids[token.symbol] for token in item.tokens if token.symbol]
+        return [SPECIALS[NAME]]
+    return [token.symbol for token in item.tokens if token.symbol]
+
+
+def ids_of(item: Item, vocabulary: Vocabulary) -> list[int]:
+    return [vocabulary.ids[token] for token in (phrase_token(item.phrase.key), *symbols_of(item))]

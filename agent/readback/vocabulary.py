@@ -32,7 +32,8 @@ class Vocabulary:
         """The standard phrases and symbols, a centre's own remarks, and `words`, commonest first."""
         outputs = [*SPECIALS, *SYMBOLS, *map(phrase_token, PHRASES), *map(phrase_token, remarks)]
         return cls(
-            outputs, [word for word in dict.fromkeys([UNKNOWN, CALLSIGN, *words, *READINGS]) if word not in outputs]
+            outputs,
+            [word for word in dict.fromkeys([UNKNOWN, CALLSIGN, ",", *words, *READINGS]) if word not in outputs],
         )
 
     def known(self, token: Token) -> Token:
@@ -47,9 +48,7 @@ class Vocabulary:
         known = [self.known(token) for token in tokens]
         for at, token in enumerate(known[1:], start=1):
             spoken_digit = known[at - 1].is_digit and known[at - 1].form in (Form.WORD, Form.COUNTED)
-            if spoken_digit and token.word == "z":
-                known[at] = token._replace(key="0", symbol="0", form=Form.MISHEARD)
-            elif spoken_digit and token.key != tokens[at].key and not token.symbol and token.word[:1] in "tT":
+            if spoken_digit and token.key != tokens[at].key and not token.symbol and token.word[:1] in "tT":
                 known[at] = token._replace(symbol="thousand")
         return known
 

@@ -34,5 +34,5 @@ def test_a_folder_with_no_model_is_one_clear_line(tmp_path):
 
 
 def test_hearing_on_the_cpu_does_not_import_torch():
-    code = "import sys; from agent.readback.listener import Listener; Listener(device='cpu'); print('torch' in sys.modules)"
+    code = "import sys, agent.readback.listener as it; it.Listener(device='cpu'); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

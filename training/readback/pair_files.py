@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 
 from agent.phraseology.callsigns import Airlines
-from agent.readback.addressee import AddresseeFinder
 from bridge.errors import PilotseatError
 from bridge.messages import MAX_TEXT
 from bridge.tables import HEADER_WITHIN_LINES, column_key, find_table, from_text, lines
@@ -81,12 +80,12 @@ def _cell(row: Mapping[str, object], names: tuple[str, ...]) -> str:
 
 def read_pairs(path: Path, airlines: Airlines) -> tuple[list[Pair], list[str]]:
     """The good rows, and a line about each bad one."""
-    finder, pairs, faults = AddresseeFinder(airlines), [], []
+    pairs, faults = [], []
     for count, (line, row) in enumerate(_rows(path)):
         if count == MAX_PAIRS:
             raise PilotseatError(f"{path} has more than {MAX_PAIRS} pairs")
         try:
-            pair = parse_pair(line, _cell(row, _INSTRUCTION), _cell(row, _READBACK), finder)
+            pair = parse_pair(line, _cell(row, _INSTRUCTION), _cell(row, _READBACK), airlines)
             trace(pair)
             pairs.append(pair)
         except BadRowError as fault:

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from agent.phraseology.callsigns import Airlines
 from agent.phraseology.grammar import Item, assemble
 from agent.phraseology.reader import items_in
 from agent.phraseology.tokens import Token, language_of, tokenize
 from agent.phraseology.words import Language
-from agent.readback.addressee import AddresseeFinder
+from agent.readback.addressee import find_addressee
 from agent.readback.layout import MAX_SOURCE
 from agent.readback.source import with_placeholder
 from bridge.commands import Command
@@ -31,16 +32,16 @@ class BadRowError(PilotseatError):
     pass
 
 
-def parse_pair(line: int, instruction: str, readback: str, finder: AddresseeFinder) -> Pair:
+def parse_pair(line: int, instruction: str, readback: str, airlines: Airlines) -> Pair:
     language, tokens, said = language_of(instruction), tokenize(instruction), tokenize(readback)
     if language_of(readback) != language:
         raise BadRowError("the readback is not in the instruction's language")
     if len(tokens) >= MAX_SOURCE:
         raise BadRowError(f"the instruction is over {MAX_SOURCE - 1} words and digits")
     callsign = None
-    for call in finder.find(tokens, None, language).calls:
+    for call in find_addressee(tokens, None, language, airlines).calls:
         callsign, tokens = call.aircraft.callsign, with_placeholder(tokens, call.start, call.end)
-        own = finder.find(said, [call.aircraft], language).calls
+        own = find_addressee(said, [call.aircraft], language, airlines).calls
         if not own or not own[0].sure:
             raise BadRowError(f"the readback does not name {callsign}")
         said = [token for token in said[: own[0].start] + said[own[0].end :] if token.key != "heavy"]

@@ -131,3 +131,7 @@ def test_values_and_questions_alone():
     assert say_value(Command(action="level", value=7500, unit="m"), "zh") == ("7500", "拐五")
     assert say(Command(action="squawk", value="4300"), "en").spoken == "squawk four three zero zero"
     assert (say_again("heading", "zh").text, say_again("all", "en").text) == ("请重复航向", "say again")
+
+
+def test_a_number_in_a_remark_is_no_frequency():
+    assert [found.action for found in read("地面风230度9米秒，跑道09R，可以起飞")] == ["remark", "takeoff"]

@@ -126,7 +126,8 @@ def test_a_bare_value_answers_the_pilot_in_the_dialogue_s_language(listener, tex
     assert [(command.action, command.value, command.unit) for command in heard.commands] == [("level", value, unit)]
 
 
-WORDS = "climb heading two 70 thousand runway left direct point , contact 下到 幺两 航向 跑道 左 直飞 点 十 万 A taxi ½ ٣ 🙂 {} \\ FL"
+WORDS = "climb heading two 70 thousand runway left direct point , contact"
+WORDS += " 下到 幺两 航向 跑道 左 直飞 点 十 万 A taxi ½ ٣ 🙂 {} \\ FL"
 
 
 @settings(max_examples=150)
@@ -138,3 +139,16 @@ def test_any_words_get_a_reply_that_can_be_spoken(listener, callsign, words):
     answer = reply(listener, callsign + " ".join(words))
     assert not re.search(r"\d", answer.spoken)
     assert (answer.kind == "silence") == (answer.callsign is None) == (answer.text == "")
+
+
+@pytest.mark.parametrize(
+    ("text", "commands"),
+    [
+        ("Finnair 62 descend FL80 break break Swiss 7 turn left heading 200", [("level", 8000)]),
+        ("南方6712，保持3000，海南7001，左转航向200", [("level", 3000)]),
+        ("南方6712，海南7001在你前面，减速到220", [("speed", 220)]),
+        ("Finnair 62 speed 200, Finnair 62 heading 150", [("speed", 200), ("heading", 150)]),
+    ],
+)
+def test_an_aircraft_flies_only_its_own_part(listener, text, commands):
+    assert flown(reply(listener, text)) == commands

@@ -62,7 +62,9 @@ def _clause(choice: str, values: Values) -> str | None:
     if fields is None:
         return None
     said = phrase.slot.say(fields, "zh")
-    return said.within("{}" if key == "qnh" else re.sub(r"[\[\]]", "", wording)).text
+    if key in ("qnh", "hold_short"):  # their values bring their own 修正海压 or 跑道
+        wording = phrase.wordings["zh"][0]
+    return said.within(re.sub(r"[\[\]]", "", wording)).text
 
 
 def _pairs(kinds: Sequence[str], seed: int, tower: bool) -> Iterator[PaperPair]:
