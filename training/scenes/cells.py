@@ -95,7 +95,8 @@ def unix_times(cells: pd.Series, source: Path, date_order: DateOrder | None, dec
 def _from_count(counts: pd.Series) -> pd.Series:
     """Seconds, a thousandth of them or less, or a spreadsheet's days."""
     usual = counts[np.isfinite(counts)].median()
-    if SPREADSHEET_EPOCH_DAYS < usual < 80_000 and counts.sort_values().diff().median() < 0.005:
+    too_fine_for_seconds = counts.max() - counts.min() < 30 or counts.sort_values().diff().median() < 0.005
+    if SPREADSHEET_EPOCH_DAYS < usual < 80_000 and too_fine_for_seconds:
         return ((counts - SPREADSHEET_EPOCH_DAYS) * 86_400).round()
     return counts / next((unit for unit in (1, 1e3, 1e6) if usual / unit < MAX_UNIX_S), 1e9)
 

@@ -47,7 +47,7 @@ def read_labels(path: Path, scenes: Scenes, every_s: int, date_order: DateOrder 
         raise PilotseatError(f"{path} needs a label column")
     # A CSV's repeated header is not a label.
     table = table[table["label"].notna() & (table["label"].str.casefold() != "label")]
-    names = table["label"].str.replace("[\\s\u00a0]+", " ", regex=True)
+    names = table["label"].str.normalize("NFKC").str.replace(r"\s+", " ", regex=True).str.rstrip(".。")
     names = names.groupby(names.str.casefold()).transform("first")
 
     found: dict[int, str] = {}

@@ -124,7 +124,7 @@ def test_a_bad_outline_is_refused_with_its_cause(content, cause, tmp_path):
 
 def test_labels_come_from_a_file(built, train, tmp_path):
     rows = ["Start;End;Label", "2024-03-14 08:10;2024-03-14 08:20;Calm", "2024-03-14 08:50;2024-03-14 08:55;繁忙"]
-    rows += ["2024-03-14 09:00;2024-03-14 09:01; calm ", "2020-03-14 09:00;2020-03-14 10:00;Calm"]
+    rows += ["2024-03-14 09:00;2024-03-14 09:01; ｃａｌｍ. ", "2020-03-14 09:00;2020-03-14 10:00;Calm"]
     (tmp_path / "labels.csv").write_text("\n".join(rows), "utf-8")
     printed = train("scenes", built[0] / "tracks.csv", "--out", tmp_path, "--labels", tmp_path / "labels.csv")
     library = Library.load(tmp_path)
@@ -142,6 +142,8 @@ def test_a_label_names_its_scene_by_id_or_time(built, tmp_path):
 
     assert labelled(f"id,label\n{scenes.id(3)},a\n{scenes.id(9)},b") == [3, 9]
     assert labelled(f"time,label\n{scenes.time(3) + 20},a\n{scenes.time(9) - 20},b") == [3, 9]
+    days = [25_569 + scenes.time(scene) / 86_400 for scene in (3, 60)]
+    assert labelled(f"time,label\n{days[0]},a\n{days[1]},b") == [3, 60]
     for content, cause in {
         f"id,label\n{scenes.id(3)},a\n{scenes.id(3)},b": "both a and b",
         f"id,label\n{scenes.id(3)},a": "2 to 50 classes",
