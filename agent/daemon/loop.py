@@ -21,7 +21,7 @@ from bridge.recording.writer import Recorder
 
 HEARTBEAT_S = 0.5
 PAUSE_S = 0.05  # with no message for this long, there is time to save and to write to the disk
-SLICE_S = 0.002  # of a turn, for taking messages in and for each exercise's messages other than instructions
+SLICE_S = 0.002  # of processor time a turn, for taking messages in and for each exercise's messages other than instructions
 BATCH_CHARACTERS = 4000  # so that a batch of long texts does not hold up the heartbeat
 CHORE_WAIT_S = 0.05  # how long chores give way to messages
 CHECKPOINT_S = 5.0
@@ -121,10 +121,10 @@ class Daemon:
     def _turn(self) -> None:
         working = bool(self._inbox or self._tagging)
         if came := self._ports.wait(0 if working else PAUSE_S):
-            deadline = time.perf_counter() + SLICE_S
+            deadline = time.thread_time() + SLICE_S
             for frames in self._ports.messages():
                 self._desk.admit(frames)
-                if time.perf_counter() > deadline:
+                if time.thread_time() > deadline:
                     break
         busy = came or bool(self._inbox)
         started = time.perf_counter()
@@ -155,8 +155,8 @@ class Daemon:
 
     def _serve(self, name: str) -> Unheard | None:
         """An exercise's messages in order, up to its next new instruction or the end of its slice."""
-        deadline, unheard = time.perf_counter() + SLICE_S, None
-        while unheard is None and self._inbox.holds(name) and time.perf_counter() < deadline:
+        deadline, unheard = time.thread_time() + SLICE_S, None
+        while unheard is None and self._inbox.holds(name) and time.thread_time() < deadline:
             unheard = self._desk.handle(self._inbox.take(name))
         if (seat := self._seats.live.get(name)) and seat.taggings:
             self._tagging[name] = seat
