@@ -21,7 +21,7 @@ from bridge.recording.writer import Recorder
 
 HEARTBEAT_S = 0.5
 PAUSE_S = 0.05  # with no message for this long, there is time to save and to write to the disk
-SLICE_S = 0.002  # of processor time a turn, for taking messages in and for each exercise's messages other than instructions
+SLICE_S = 0.002  # of processor time in a turn, for taking messages in and for each exercise's queue
 BATCH_CHARACTERS = 4000  # so that a batch of long texts does not hold up the heartbeat
 CHORE_WAIT_S = 0.05  # how long chores give way to messages
 CHECKPOINT_S = 5.0
