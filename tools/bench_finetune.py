@@ -55,9 +55,8 @@ def main():
         print(f"{len(taught)} pairs, trained in {time.perf_counter() - started:.0f} s")
         for name, listener in (("before", shipped), ("after", Listener(folder / "model"))):
             local = mean(result.scores for result in evaluate(listener, unseen)).total
-            print(
-                f"{name}: {local:.1%} of {len(unseen)} unseen local pairs, {generated_accuracy(listener):.1%} of 1000 others"
-            )
+            others = generated_accuracy(listener)
+            print(f"{name}: {local:.1%} of {len(unseen)} unseen local pairs, {others:.1%} of 1000 others")
 
 
 if __name__ == "__main__":

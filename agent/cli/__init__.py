@@ -4,6 +4,7 @@ A module imports what is slow to load inside its command, so that every other co
 """
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -18,6 +19,8 @@ def run_commands(package: str, summary: str) -> None:
     for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         if not module.name.startswith("_"):
             app.add_typer(importlib.import_module(f"{package}.{module.name}").app)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Chinese must not crash a terminal that cannot show it
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (PilotseatError, OSError) as error:

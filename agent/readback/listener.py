@@ -1,6 +1,7 @@
 """Hears transmissions: finds the addressee, has the network generate the readback, and checks it."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,7 @@ class Listener:
         self.airlines = Airlines(airlines)
         self.runtime: Runtime = open_runtime(self.folder, device)
         self.heads = Heads(self.folder.vocabulary)
+        self._cores = ThreadPoolExecutor(OnnxRuntime.threads)  # ONNX Runtime lets go of the interpreter's lock
         self._digest = self.folder.digest()
         # Fills the caches, and on a GPU captures the commonest graphs, before anyone waits for a reply.
         self.hear([Transmission("东方5424，上到8100，直飞浯屿")])
@@ -104,13 +106,11 @@ class Listener:
         return Prepared(language, found, aircraft, mark_fixes(tokens, aircraft, language))
 
     def decode(self, instructions: Sequence[Sequence[Token]]) -> list[Decoded]:
+        size = self.runtime.batch
+        batches = [instructions[at : at + size] for at in range(0, len(instructions), size)]
+        each = self._cores.map if len(batches) > 1 and self.runtime.threads > 1 else map
         try:
-            size = self.runtime.batch
-            return [
-                entry
-                for at in range(0, len(instructions), size)
-                for entry in self._decode(instructions[at : at + size])
-            ]
+            return [entry for decoded in each(self._decode, batches) for entry in decoded]
         except RuntimeError as error:
             if self.runtime.device == "cpu":
                 raise

@@ -25,7 +25,7 @@ from agent.readback.calls import (
 from agent.readback.flight_number import Fit, fit
 from bridge.traffic import Aircraft
 
-_DIALOGUE = re.compile("negative|correction|disregard|affirm")
+_MEANT = re.compile("negative|correction|disregard|affirm|around|hold|stop|cancel|lineup|cleared|taxi|push|ident")
 _IN_FLIGHTS = frozenset([*digits, *ascii_uppercase, "ty"])
 _UNITS = frozenset({"mile", "miles", "knots", "degrees", "oclock", "thousand"})
 # A score has about 1 for each character that fits, 1 for no slip, 1 for opening the transmission and 3 for the name.
@@ -136,10 +136,10 @@ class Matcher:
 
         score = number.score + (not number.slips) + opens - 0.7 * (runs_on + runs_in)
         score += 3 if alike == 1 else max(alike - 0.3, 0) * 4
-        if opens and not chinese and not _DIALOGUE.search(lead):
-            start = 0  # what a recogniser made of the name could be taken for an instruction
-        elif not named:
-            start = at
+        if alike < 0.7:
+            # What a recogniser made of the name goes with the callsign, or it could be taken for an instruction.
+            garble = opens and not chinese and not _MEANT.search(lead) and all(t.key != "," for t in tokens[: at - 1])
+            start = 0 if garble else start if named else at
         clear = alike == 1 or (chinese and not named)
         sure = number.changed <= len(form.flight) // 3 and not (clear and self._is_another(at, number, form.flight))
         return Call(aircraft, start, number.end, score, sure, named)

@@ -1,6 +1,7 @@
 """Where the network runs: its int8 export in ONNX Runtime on the CPU, or torch on a GPU."""
 
 import ctypes
+import os
 from importlib.metadata import version
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -28,14 +29,16 @@ class Runtime(Protocol):
     device: str
     precision: str
     batch: int  # the most transmissions in one pass
+    threads: int  # how many passes may run at once
 
     def run(self, inputs: Ints, mask: Floats, past: Pass | None = None) -> Pass: ...
 
 
 class OnnxRuntime:
     device, precision = "cpu", "int8"
-    # One at a time: a core is as busy with one transmission as with many, and no reply can depend on its neighbours.
+    # One to a pass, so that no reply can depend on its neighbours. Those that wait together go to different cores.
     batch = 1
+    threads = min(os.cpu_count() or 1, 4)
 
     def __init__(self, folder: ModelFolder) -> None:
         options = onnxruntime.SessionOptions()

@@ -20,7 +20,7 @@ def _bucket(size: int, buckets: tuple[int, ...]) -> int:
 
 
 class TorchRuntime:
-    batch = _BATCHES[-1]
+    batch, threads = _BATCHES[-1], 1
 
     def __init__(self, network: ReadbackNetwork, device: str) -> None:
         self.device, self.precision = device, "float16" if device == "cuda" else "float32"

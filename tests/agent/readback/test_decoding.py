@@ -78,7 +78,7 @@ def test_a_batch_s_make_up_changes_nothing(listener):
 
 def test_a_failing_gpu_gives_way_to_the_cpu(listener):
     class Failing:
-        device, precision, batch = "cuda", "float16", 64
+        device, precision, batch, threads = "cuda", "float16", 64, 1
 
         def run(self, *_):
             raise RuntimeError("CUDA error: unspecified launch failure")

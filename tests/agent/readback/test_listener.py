@@ -147,6 +147,8 @@ def test_any_words_get_a_reply_that_can_be_spoken(listener, callsign, words):
         ("Finnair 62 descend FL80 break break Swiss 7 turn left heading 200", [("level", 8000)]),
         ("南方6712，保持3000，海南7001，左转航向200", [("level", 3000)]),
         ("南方6712，海南7001在你前面，减速到220", [("speed", 220)]),
+        ("go around Finnair 62", [("go_around", None)]),
+        ("heading 150, Finnair six two", [("heading", 150)]),
         ("Finnair 62 speed 200, Finnair 62 heading 150", [("speed", 200), ("heading", 150)]),
     ],
 )

@@ -1,1 +1,1 @@
-"""The experiment of the RoBERTa-RL paper (Pan et al., 2023), character by character and on generated data."""
+"""The experiment of the RoBERTa-RL paper, character by character and on generated data."""

@@ -31,7 +31,7 @@ _TOWER = (
     "continue_approach: cancel_takeoff:",
     "qnh:hpa report_final: report_airborne: report_vacated: report_ready:",
 )
-_SMALL_TALK = (
+SMALL_TALK = (
     "你好",
     "早上好",
     "下午好",
@@ -81,7 +81,7 @@ def _pairs(kinds: Sequence[str], seed: int, tower: bool) -> Iterator[PaperPair]:
         if tower and {"takeoff", "land"} & {command.action for command in commands} and random.random() < 0.5:
             said.insert(chosen.index(2), f"地面风{values.wind()}度{values.clock()}米秒")
         elif not tower and random.random() < 0.3:
-            said.insert(random.choice([0, len(said)]), random.choice(_SMALL_TALK))
+            said.insert(random.choice([0, len(said)]), random.choice(SMALL_TALK))
         yield PaperPair("，".join([callsign, *said]), "，".join([*clauses, callsign]))
 
 
@@ -107,7 +107,7 @@ def copying_pair(characters: Sequence[str], callsigns: Sequence[str], random: Ra
     callsign = random.choice(callsigns)[:-3] + f"{random.randrange(1000):03}"
     said = list(clauses)
     for _ in range(random.choice([0, 1, 1, 2])):  # without things to skip, a model learns to copy by position alone
-        said.insert(random.randrange(len(said)), random.choice(_SMALL_TALK))
+        said.insert(random.randrange(len(said)), random.choice(SMALL_TALK))
     return PaperPair("，".join([callsign, *said]), "，".join([*clauses, callsign]))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from random import Random
+from string import ascii_uppercase, digits
 
 import torch
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
@@ -18,7 +19,7 @@ from training.readback.generation import beam_search
 from training.readback.metrics import PAPER_BETA, Scores, keyword_reward, mean, rouge_n, scores_of
 from training.readback.objective import Objective, Reward
 from training.readback.paper import plots
-from training.readback.paper.data import PaperPair, copying_pair, distinct_pairs, keywords
+from training.readback.paper.data import SMALL_TALK, PaperPair, copying_pair, distinct_pairs, keywords
 from training.readback.paper.models import BASELINES, Baseline, start_positions_as_waves
 from training.readback.recipe import RewardName, Stage
 from training.readback.segmentation import segment
@@ -67,7 +68,10 @@ class _Run:
         )
         self.tests = dict(zip(_TESTS, held_out, strict=True))
         # Like a pretrained model's, the vocabulary knows the tower's characters. It never sees them in a wording.
-        self.characters = sorted({char for pair in area + self.tests["tower"] for char in pair.instruction} - {"，"})
+        self.characters = sorted(
+            set("".join([*SMALL_TALK, ascii_uppercase, digits, *(pair.instruction for pair in area + held_out[2])]))
+            - {"，"}
+        )
         self.vocabulary = Vocabulary([*SPECIALS, "，", *self.characters], [])
 
     def example(self, pair: PaperPair) -> Example:
