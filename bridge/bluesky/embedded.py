@@ -32,7 +32,7 @@ def _bluesky() -> Any:
     try:
         import bluesky
     except ImportError:
-        raise PilotseatError("BlueSky is not installed; install the extra: pip install 'pilotseat[bluesky]'") from None
+        raise PilotseatError("BlueSky is not installed; install the extra: pip install '.[bluesky]'") from None
     workdir = own_workdir()
     workdir.mkdir(parents=True, exist_ok=True, mode=0o700)
     with FileLock(workdir / "starting.lock"), contextlib.redirect_stdout(io.StringIO()):

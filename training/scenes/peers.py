@@ -67,7 +67,7 @@ def splits(samples: Floats, labels: Integers, count: int) -> Iterator[Split]:
 def peers() -> dict[str, Callable[[], Any]]:
     """Each with its own package's defaults."""
     if not find_spec("metric_learn"):
-        raise PilotseatError("LMNN and ITML need `pip install 'pilotseat[peers]'`; --no-peers runs without them")
+        raise PilotseatError("LMNN and ITML need `pip install '.[peers]'`; --no-peers runs without them")
     from metric_learn import LMNN, ITML_Supervised
 
     return {

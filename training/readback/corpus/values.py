@@ -86,7 +86,8 @@ class Values:
             digits = self.flight_digits()
             if digits[0].isdigit() and self._chance(0.6):
                 return self._any("FL", "FL", "FL ", "fl") + digits
-            return self._any(*["flight level "] * 9, "level ", "level ", "") + digits
+            bare = "level " if digits.endswith(("5", "five")) else ""
+            return self._any(*["flight level "] * 9, "level ", "level ", bare) + digits
         feet = self.random.choice([*range(2, 13), *range(2, 18)]) * 1000
         if self._chance(0.22):
             feet = self.random.randrange(800, 12_000, self.random.choice([100, 500]))

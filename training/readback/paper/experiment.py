@@ -68,10 +68,8 @@ class _Run:
         )
         self.tests = dict(zip(_TESTS, held_out, strict=True))
         # Like a pretrained model's, the vocabulary knows the tower's characters. It never sees them in a wording.
-        self.characters = sorted(
-            set("".join([*SMALL_TALK, ascii_uppercase, digits, *(pair.instruction for pair in area + held_out[2])]))
-            - {"，"}
-        )
+        texts = [*SMALL_TALK, ascii_uppercase, digits, *(pair.instruction for pair in area + self.tests["tower"])]
+        self.characters = sorted(set("".join(texts)) - {"，"})
         self.vocabulary = Vocabulary([*SPECIALS, "，", *self.characters], [])
 
     def example(self, pair: PaperPair) -> Example:
