@@ -11,7 +11,7 @@ from agent.phraseology.tokens import Form, Token
 from agent.readback.flight_number import FILLERS
 from bridge.traffic import Aircraft
 
-CORRECTION = re.compile("correction|sorry|negative|imean|更正|不对|不是|错了")
+CORRECTION = re.compile("correction|sorry|negative|imean|更正|不对|不是|错了|[啊哦]不")
 # After these words a number is a value, never a flight number without its airline.
 BEFORE_VALUES = re.compile(
     "heading|level|speed$|speedto|maintain|descend|climb|runway|squawk|qnh|altimeter|contact.|turn|left|right$|wind|reduce"
