@@ -14,7 +14,7 @@ from bridge.traffic import MAX_AIRCRAFT, Aircraft, Name
 VERSION = 1
 DEFAULT_EXERCISE = "default"
 MAX_MESSAGE_BYTES = 8 * 2**20
-MAX_TEXT = 1000
+MAX_TEXT = 10_000  # a speech recogniser that gets into a loop writes thousands of characters
 MAX_FIELDS = 100
 MAX_CONTAINERS = 200_000  # lists and maps, each of which takes 60 times its size on the wire in memory
 MAX_NAME = 200  # characters in an id or an exercise's name

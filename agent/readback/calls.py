@@ -100,6 +100,11 @@ def _unlisted_airline(tokens: Sequence[Token], at: int, airlines: Airlines) -> t
     return (0, airlines.by_name[name]) if score >= (0.85 if said.isascii() else 1) else None
 
 
+def is_frequency(number: str, after: Sequence[Token]) -> bool:
+    """After any other number, "decimal" is a recogniser's word for something else."""
+    return bool(after and after[0].key == "." and (after[0].word == "." or re.search(r"1[123]\d$", number)))
+
+
 def airline_calls(tokens: Sequence[Token], airlines: Airlines, loosely: bool) -> Iterator[Call]:
     """Each airline that stands before a number. `loosely` also takes an opening name that the table does not have."""
     past = 1
@@ -113,8 +118,7 @@ def airline_calls(tokens: Sequence[Token], airlines: Airlines, loosely: bool) ->
             continue
         flight, end = plain_number(tokens, at)
         # 深圳 is an airline, and also a station with a frequency.
-        frequency = end < len(tokens) and tokens[end].key == "."
-        station = frequency or run_together(tokens[: found[0]]).endswith(("联系", "contact"))
+        station = is_frequency(flight, tokens[end:]) or run_together(tokens[: found[0]]).endswith(("联系", "contact"))
         if flight and not station and (len(flight) > 2 or token.word.isascii()):
             past = end + 1
             yield Call(Aircraft(callsign=found[1].icao + flight), found[0], end)

@@ -14,7 +14,7 @@ from agent.readback.vocabulary import END, START
 
 
 class Generated(NamedTuple):
-    ids: list[int]  # ends with END, unless it ran to the limit
+    ids: list[int]  # ends with END, unless it ran into a limit
     following: Floats  # the log-probabilities that each id was chosen from
     passes: int
     drafted: Floats  # the same for each token of the draft and its end, given the draft so far
@@ -26,7 +26,13 @@ def _rest_of(draft: list[int], at: int, written: int) -> list[int]:
     return rest[rest.index(written) + 1 :] if written in rest[1:] else rest[1:]
 
 
-def verify(runtime: Runtime, read: Pass, source_lengths: Sequence[int], drafts: Sequence[list[int]]) -> list[Generated]:
+def verify(
+    runtime: Runtime,
+    read: Pass,
+    source_lengths: Sequence[int],
+    drafts: Sequence[list[int]],
+    most_passes: int = MAX_TARGET,
+) -> list[Generated]:
     """Each instruction's greedy readback. `read` is the pass over the instructions, and drafts have no END."""
     guesses = [draft[: MAX_TARGET - 1] for draft in drafts]
     settled = [0] * len(drafts)
@@ -45,7 +51,7 @@ def verify(runtime: Runtime, read: Pass, source_lengths: Sequence[int], drafts: 
             guess = guesses[row]
             at = next((at for at in range(settled[row], len(guess)) if best[at] != guess[at]), len(guess))
             ids = [*guess[:at], best[at]]
-            if best[at] == END or len(ids) == MAX_TARGET:
+            if best[at] == END or len(ids) == MAX_TARGET or passes == most_passes:
                 done[row], guesses[row] = Generated(ids, following[row, : len(ids)], passes, first[row]), []
             else:
                 settled[row], guesses[row] = len(ids), (ids + _rest_of(guess, at, best[at]))[: MAX_TARGET - 1]

@@ -27,6 +27,8 @@ from bridge.traffic import Aircraft
 
 log = structlog.get_logger()
 
+# Where the heads differ this often, the pilot would ask again anyway, and others are waiting.
+_MOST_PASSES = 16
 # What a bare value follows, when it answers the pilot's request to say an item again.
 _LEAD_INS = {
     "level": ("maintain", "保持"),
@@ -126,7 +128,9 @@ class Listener:
             self.heads.tagged(tokens, read.roles[row, 1 : lengths[row]], read.phrases[row, 1 : lengths[row]])
             for row, tokens in enumerate(instructions)
         ]
-        generated = verify(self.runtime, read, lengths, [self.heads.draft(proposals) for proposals in tagged])
+        generated = verify(
+            self.runtime, read, lengths, [self.heads.draft(proposals) for proposals in tagged], _MOST_PASSES
+        )
         return list(map(Decoded, tagged, generated, 1 - np.exp(read.roles[:, 1:, Role.SKIP])))
 
     def _heard(self, prepared: Prepared, decoded: Decoded | None) -> Heard:

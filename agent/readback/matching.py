@@ -18,6 +18,7 @@ from agent.readback.calls import (
     airline_before,
     as_characters,
     from_first_meant,
+    is_frequency,
     names_before,
     plain_number,
     run_together,
@@ -124,7 +125,7 @@ class Matcher:
 
         number = fit(tokens, at, form.flight)
         after = tokens[number.end] if number.end < len(tokens) else None
-        if number.end == at or (after and (after.key == "." or after.form == Form.JOINED)):
+        if number.end == at or is_frequency(form.flight, tokens[number.end :]) or (after and after.form == Form.JOINED):
             return None
         if after and after.key != "," and not (named or opens):
             return None

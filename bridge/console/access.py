@@ -14,7 +14,7 @@ from bridge.sockets import is_local
 Role = Literal["trainee", "instructor"]
 
 TRAINEE_PATHS = ("/", "/live/trainee")  # with the static files; everything else shows what a trainee must not see
-MAX_BODY_BYTES = 16 * 1024
+MAX_BODY_BYTES = 64 * 1024
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",

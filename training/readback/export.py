@@ -1,6 +1,7 @@
 """Writes a trained network as a model folder."""
 
 import io
+import logging
 import tempfile
 import warnings
 from pathlib import Path
@@ -53,4 +54,8 @@ def _export(network: ReadbackNetwork, path: Path) -> None:
         exact = Path(scratch) / "model.onnx"
         exact.write_bytes(graph.getvalue())
         # Seven bits a weight: with eight, processors without VNNI overflow while they add up products.
-        quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+        logging.disable(logging.WARNING)  # it advises optimising the graph first, which the runtime does on loading
+        try:
+            quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+        finally:
+            logging.disable(logging.NOTSET)

@@ -62,7 +62,7 @@ def test_resend_publishes_replies_and_calls_again_in_order(wire, monkeypatch):
 
 def test_each_limit_has_a_named_refusal(start, bare):
     with start(limits={"exercises": 1}) as daemon, bare(daemon) as wire:
-        assert "at most 1000 characters" in wire.ask("long", "a" * 1001)["message"]
+        assert "at most 10000 characters" in wire.ask("long", "a" * 10_001)["message"]
         huge = wire.ask("huge", "a" * MAX_MESSAGE_BYTES)
         assert (huge["id"], huge["code"]) == ("huge", "too_large")
         wire.send("traffic", time=0, aircraft=[SPEEDBIRD] * 2001)

@@ -92,13 +92,18 @@ def test_english(listener, said, commands):
         "Finnair 62 cleared ILS approach runway 15",
         "Finnair 62 cleared ILS approach runway 22",
         "Finnair 62 heading 100, speed 210, heading 200, speed 250",
-        "Finnair 62 " + "climb FL100 " * 60,
+        "Finnair 62 " + "climb FL100 " * 600,
     ],
+    ids=lambda text: text[:50],
 )
 def test_what_cannot_be_right_is_asked_for_and_not_flown(listener, text):
     answer = reply(listener, text)
     assert answer.kind in ("say_again", "query")
     assert answer.commands == []
+
+
+def test_a_recogniser_s_loop_of_commas_is_no_obstacle(listener):
+    assert flown(reply(listener, "Finnair 62 descend FL80" + " ," * 2000)) == [("level", 8000)]
 
 
 def test_one_bad_item_leaves_the_others_flown(listener):

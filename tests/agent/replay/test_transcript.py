@@ -44,7 +44,7 @@ def test_a_json_line_may_bring_its_traffic(tmp_path):
         ("a.csv", "a,b\n1,2\n", "no header"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not one JSON object"),
         ("a.jsonl", '{"said": "a"}', "line 1: there is no `text`"),
-        ("a.txt", "x" * 1001, "line 1: .*1000 characters"),
+        ("a.txt", "x" * 10_001, "line 1: .*10000 characters"),
         ("a.txt", "\n", "holds no instruction"),
     ],
 )

@@ -88,7 +88,7 @@ def test_bad_messages_are_named_and_the_page_goes_on(site):
         "[1]": "cannot be read",
         json.dumps({"topic": "reset"}): "may not send 'reset'",
         json.dumps({"topic": "instruction", "text": 5}): "text: Input should be a valid string",
-        json.dumps({"topic": "instruction", "text": "a" * 1001}): "at most 1000 characters",
+        json.dumps({"topic": "instruction", "text": "a" * 10_001}): "at most 10000 characters",
         json.dumps({"topic": "instruction", "text": "\ud800"}): "text",
         json.dumps({"topic": "control", "settings": {"error_rate": 2}}): "error_rate",
         json.dumps({"topic": "control", "settings": {"seed": 2**70}}): "cannot be read",
