@@ -69,7 +69,7 @@ def measure_overhead(listener: Listener, count: int = 500, aircraft: int = 10) -
     remembering = Remembering(listener)
     with tempfile.TemporaryDirectory() as folder:
         for name in ("first.db", "second.db"):
-            with in_thread(Path(folder, name), listener=remembering) as daemon:
+            with in_thread(Path(folder, name), listener=remembering, log_level="warning") as daemon:
                 driven = drive(daemon, count, 1, aircraft)
     return _figures(driven)
 

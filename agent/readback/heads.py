@@ -1,5 +1,6 @@
 """What each of the network's two heads makes of an instruction, as items of a readback."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -47,7 +48,7 @@ class Heads:
         alike: dict[tuple[object, ...], list[int]] = {}
         for at, phrase in self.phrases.items():
             alike.setdefault(meaning_of(phrase), []).append(at)
-        self._alike = {at: np.array(ids) for ids in alike.values() for at in ids}
+        self._alike = {at: ids for ids in alike.values() for at in ids}
 
     def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> list[Proposal]:
         """`roles` and `phrases` have a row for each of the tokens."""
@@ -63,21 +64,18 @@ class Heads:
                 runs[-1].append(at)
             else:
                 runs.append([at])
-        proposals = []
+        proposals, in_value = [], (1 - np.exp(roles[:, Role.SKIP])).tolist()
         for run in runs:
-            votes = phrases[run].mean(0)
+            votes = phrases[run].sum(0)
             phrase_id = int(self._ids[votes[self._ids].argmax()])
             phrase = self.phrases[phrase_id]
             valued = phrase.slot is not None and chosen[run[0]] != Role.CUE
             named = phrase.slot is not None and phrase.slot.is_name
             places = [at for at in run if valued and (tokens[at].symbol or (named and tokens[at].key != ","))]
-            kept = 1 - np.exp(roles[run, Role.SKIP])
-            confidence = min(
-                kept.max() if named else kept.min(),
-                np.exp(votes[self._alike[phrase_id]]).sum(),
-            )
+            kept = (max if named else min)(in_value[at] for at in run)
+            confidence = min(kept, sum(math.exp(votes[at] / len(run)) for at in self._alike[phrase_id]))
             value = symbols_of(Item(phrase, [tokens[at] for at in places]))
-            proposals.append(Proposal(phrase, tuple(value), float(confidence), places))
+            proposals.append(Proposal(phrase, tuple(value), confidence, places))
         return proposals
 
     def draft(self, proposals: Sequence[Proposal]) -> list[int]:

@@ -35,28 +35,41 @@ class Source(NamedTuple):
     types: Sequence[int]
 
 
-def lay_out(sources: Sequence[Source], targets: Sequence[Sequence[int]]) -> tuple[Ints, Floats]:
+_PLACES = np.arange(POSITIONS)
+_CAUSAL = np.triu(np.full((MAX_TARGET, MAX_TARGET), HIDDEN, np.float32), 1)
+
+
+def _blank(rows: int, length: int, kept: int = 0) -> tuple[Ints, Floats]:
+    return np.zeros((3, rows, length), np.int64), np.full((rows, 1, length, kept + length), HIDDEN, np.float32)
+
+
+def _put_target(inputs: Ints, mask: Floats, target: Sequence[int]) -> None:
+    """Into one row's inputs and mask, both cut to begin where the readback does."""
+    size = len(target)
+    inputs[0, :size], inputs[1, :size], inputs[2, :size] = target, Form.READBACK, _PLACES[FIRST_TARGET_POSITION:][:size]
+    mask[:size, :size] = _CAUSAL[:size, :size]
+
+
+def lay_out(sources: Sequence[Source], targets: Sequence[Sequence[int]] = ()) -> tuple[Ints, Floats]:
     """Ids, types and positions as (3, batch, length), and the mask of a prefix language model.
 
     The instruction sees all of itself. A token of the readback sees the instruction and the readback so far.
     """
-    starts = np.array([len(source.ids) for source in sources])
-    ends = starts + [len(target) for target in targets]
-    place = np.arange(ends.max())
-    inputs = np.zeros((3, len(sources), len(place)), np.int64)
-    for row, (source, target) in enumerate(zip(sources, targets, strict=True)):
-        inputs[0, row, : ends[row]] = [*source.ids, *target]
-        inputs[1, row, : ends[row]] = [*source.types, *[Form.READBACK] * len(target)]
-    in_source = place < starts[:, None]
-    inputs[2] = np.where(in_source, FIRST_POSITION + place, FIRST_TARGET_POSITION + place - starts[:, None]).clip(
-        max=POSITIONS - 1
-    )
-    seen = (in_source[:, None, :] | (place <= place[:, None])) & (place < ends[:, None])[:, None, :]
-    return inputs, np.where(seen, 0, HIDDEN).astype(np.float32)[:, None]
+    rows = list(zip(sources, targets or [()] * len(sources), strict=True))
+    inputs, mask = _blank(len(rows), max(len(source.ids) + len(target) for source, target in rows))
+    for row, (source, target) in enumerate(rows):
+        size = len(source.ids)
+        inputs[:, row, :size] = source.ids, source.types, _PLACES[FIRST_POSITION:][:size]
+        mask[row, 0, :, :size] = 0
+        if target:
+            _put_target(inputs[:, row, size:], mask[row, 0, size:, size:], target)
+    return inputs, mask
 
 
 def lay_out_more(source_lengths: Sequence[int], width: int, targets: Sequence[Sequence[int]]) -> tuple[Ints, Floats]:
     """The same for readbacks alone, after instructions whose keys and values are kept, padded to `width`."""
-    inputs, own = lay_out([Source((), ())] * len(targets), targets)
-    kept = np.where(np.arange(width) < np.array(source_lengths)[:, None], 0, HIDDEN).astype(np.float32)
-    return inputs, np.concatenate([np.broadcast_to(kept[:, None, None], (*own.shape[:3], width)), own], axis=-1)
+    inputs, mask = _blank(len(targets), max(map(len, targets)), width)
+    for row, (size, target) in enumerate(zip(source_lengths, targets, strict=True)):
+        mask[row, 0, :, :size] = 0
+        _put_target(inputs[:, row], mask[row, 0, :, width:], target)
+    return inputs, mask

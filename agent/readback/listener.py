@@ -123,7 +123,7 @@ class Listener:
     def _decode(self, instructions: Sequence[Sequence[Token]]) -> list[Decoded]:
         sources = [source_of(tokens, self.folder.vocabulary) for tokens in instructions]
         lengths = [len(source.ids) for source in sources]
-        read = self.runtime.run(*lay_out(sources, [()] * len(sources)))
+        read = self.runtime.run(*lay_out(sources))
         tagged = [
             self.heads.tagged(tokens, read.roles[row, 1 : lengths[row]], read.phrases[row, 1 : lengths[row]])
             for row, tokens in enumerate(instructions)

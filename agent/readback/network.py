@@ -47,10 +47,12 @@ class ReadbackNetwork(nn.Module):
         layer: Any  # torch types a module's children as tensors or modules
         for depth, layer in enumerate(self.roberta.encoder.layer):
             attention = layer.attention.self
-            query, key, value = (
-                project(hidden).reshape(batch, -1, heads, attention.attention_head_size).transpose(1, 2)
-                for project in (attention.query, attention.key, attention.value)
+            parts = (attention.query, attention.key, attention.value)  # as one product, which is faster than three
+            weight, bias = torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
+            projected = nn.functional.linear(hidden, weight, bias).reshape(
+                batch, -1, 3 * heads, attention.attention_head_size
             )
+            query, key, value = projected.transpose(1, 2).split(heads, 1)
             present += [key, value]
             if past is not None:
                 key, value = torch.cat([past[2 * depth], key], 2), torch.cat([past[2 * depth + 1], value], 2)

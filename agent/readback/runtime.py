@@ -13,6 +13,7 @@ from agent.readback.layout import Floats, Ints
 from bridge.errors import PilotseatError
 
 Device = Literal["auto", "cpu", "cuda"]
+_SLOWER = ["SkipLayerNormFusion"]  # than the two steps that it replaces
 
 
 class Pass(NamedTuple):
@@ -43,8 +44,11 @@ class OnnxRuntime:
     def __init__(self, folder: ModelFolder) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # the length differs each time, so planning memory only costs
         try:
-            self._session = onnxruntime.InferenceSession(folder.path / EXPORT, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                folder.path / EXPORT, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER
+            )
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise PilotseatError(f"{folder.path / EXPORT} is damaged: {error}") from None
         layers, _, heads, _, size = self._session.get_inputs()[2].shape

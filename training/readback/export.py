@@ -33,7 +33,7 @@ def save_model(network: ReadbackNetwork, vocabulary: Vocabulary, out: Path, reci
 
 
 def _export(network: ReadbackNetwork, path: Path) -> None:
-    inputs, mask = map(torch.from_numpy, lay_out([Source([1, 4, 5], [0, 0, 0])], [()]))
+    inputs, mask = map(torch.from_numpy, lay_out([Source([1, 4, 5], [0, 0, 0])]))
     past = network(inputs, mask, network.no_past(1))[3].detach()
     sizes = {"inputs": {2: "new"}, "mask": {2: "new", 3: "all"}, "past": {3: "kept"}}
     results = {"following": {1: "new"}, "roles": {1: "new"}, "phrases": {1: "new"}, "present": {3: "new"}}

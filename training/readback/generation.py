@@ -16,7 +16,7 @@ class _Steps:
 
     def __init__(self, network: ReadbackNetwork, sources: Sequence[Source]) -> None:
         self.network, self.device, self.written = network, network.next_bias.device, 0
-        inputs, mask = (torch.from_numpy(array).to(self.device) for array in lay_out(sources, [()] * len(sources)))
+        inputs, mask = (torch.from_numpy(array).to(self.device) for array in lay_out(sources))
         self.past = torch.stack(network.encode(inputs, mask).present)
         self.mask = mask[:, :, :1]
         self.longest = min(MAX_TARGET, inputs.shape[-1] + 8)

@@ -49,7 +49,7 @@ def test_draft_and_verify_gives_plain_greedy_output_in_few_passes(network, instr
 def test_a_bad_draft_changes_nothing(network, sources, greedy):
     random, runtime, few = Random(0), TorchRuntime(network, "cpu"), sources[:8]
     drafts = [random.choices(range(3, network.outputs), k=random.randrange(12)) for _ in few]
-    read = runtime.run(*lay_out(few, [()] * len(few)))
+    read = runtime.run(*lay_out(few))
     assert [readback.ids for readback in verify(runtime, read, [len(source.ids) for source in few], drafts)] == greedy[
         :8
     ]
@@ -66,7 +66,7 @@ def test_one_beam_is_greedy(network, sources, greedy):
 
 @torch.no_grad()
 def test_the_network_computes_what_transformers_roberta_does(network, sources):
-    inputs, mask = map(torch.from_numpy, lay_out(sources[:1], [()]))
+    inputs, mask = map(torch.from_numpy, lay_out(sources[:1]))
     assert inputs[2, 0, 0] == FIRST_POSITION
     theirs = network.roberta(input_ids=inputs[0], token_type_ids=inputs[1], position_ids=inputs[2]).last_hidden_state
     torch.testing.assert_close(network.encode(inputs, mask)[0], theirs, atol=1e-4, rtol=1e-4)
