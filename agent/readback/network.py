@@ -52,7 +52,7 @@ class ReadbackNetwork(nn.Module):
             projected = nn.functional.linear(hidden, weight, bias).reshape(
                 batch, -1, 3 * heads, attention.attention_head_size
             )
-            query, key, value = projected.transpose(1, 2).split(heads, 1)
+            query, key, value = torch.split(projected.transpose(1, 2), heads, 1)
             present += [key, value]
             if past is not None:
                 key, value = torch.cat([past[2 * depth], key], 2), torch.cat([past[2 * depth + 1], value], 2)

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 import onnxruntime
+import structlog
 
 from agent.readback.folder import EXPORT, ModelFolder
 from agent.readback.layout import Floats, Ints
@@ -77,7 +78,12 @@ def open_runtime(folder: ModelFolder, device: Device) -> Runtime:
     if device != "cpu" and has_cuda():
         from agent.readback.torch_runtime import TorchRuntime
 
-        return TorchRuntime(folder.network(), "cuda")
+        try:
+            return TorchRuntime(folder.network(), "cuda")
+        except RuntimeError as error:
+            if device == "cuda":
+                raise PilotseatError(f"the GPU cannot take the model: {error}") from None
+            structlog.get_logger().error("the GPU cannot take the model; using the CPU", error=str(error))
     if device == "cuda":
         raise PilotseatError(
             f"CUDA was asked for, but torch {version('torch')} finds no NVIDIA GPU; use the device auto or cpu"
