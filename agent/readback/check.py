@@ -12,6 +12,7 @@ from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
 from agent.readback.heads import Proposal, meaning_of
 from agent.readback.layout import Floats
+from agent.readback.restating import is_restated
 
 # The product of the two heads' probabilities that an item needs; and what one head alone needs to raise a doubt.
 MIN_CONFIDENCE, MIN_DOUBT = 0.3, 0.5
@@ -147,4 +148,8 @@ def checked(
 
     doubts = [(at, Item(proposal.phrase, doubtful=True)) for at, proposal in alone if worth_a_doubt(proposal)]
     items = [item for _, item in sorted([*agreed.items(), *doubts], key=lambda entry: entry[0])]
+    items = [
+        item._replace(doubtful=item.doubtful or is_restated(item, items, instruction.tokens, instruction.language))
+        for item in items
+    ]
     return [item for item in items if not (item.doubtful and item.phrase.action in MINOR)]

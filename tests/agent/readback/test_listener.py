@@ -68,6 +68,7 @@ def test_chinese(listener, said, commands):
         ("line up runway zero four right and wait", [("line_up", "04R")]),
         ("descend via the Lendy eight arrival", [("procedure", "Lendy eight")]),
         ("cross PIKAS at or above 9000", [("cross", 9000)]),
+        ("descend FL100, I say again FL100", [("level", 10000)]),
         ("resume own navigation", [("resume_navigation", None)]),
     ],
 )
@@ -91,6 +92,10 @@ def test_english(listener, said, commands):
         "Finnair six two turn left heading two seven",
         "Finnair 62 cleared ILS approach runway 15",
         "Finnair 62 cleared ILS approach runway 22",
+        "Finnair 62 descend FL100, I say again FL120",
+        "Finnair 62 contact tower 118.1, 118.7",
+        "南方6712，下到三千，三千三",
+        "南方6712，上到8400，下到7800",
         "Finnair 62 heading 100, speed 210, heading 200, speed 250",
         "Finnair 62 " + "climb FL100 " * 600,
     ],
