@@ -8,12 +8,11 @@ import argparse
 import random
 from collections import Counter
 
-from flying import Sky
-
 from agent.pilot import Settings
 from bridge.commands import Command
 from bridge.geometry import moved
 from bridge.performance import TYPES, true_kt
+from tools.flying import Sky
 
 BATCH, LEAD_IN_S, OTHERS = 50, 30, 3
 JETS = [name for name, can in TYPES.items() if can.ceiling_ft >= 39_000 and can.max_kt >= 320]

@@ -8,13 +8,12 @@ import threading
 import time
 from pathlib import Path
 
-from chromium import chromium, on_scope
-
 from agent.console import console
 from agent.daemon.spawn import spawn
 from bridge.console.live import Daemon
 from bridge.console.timeline import timeline_of
 from bridge.geometry import moved
+from tools.chromium import chromium, on_scope
 
 PICTURES_A_SECOND = 2
 SECTOR = [[37, 112], [43, 112], [43, 122], [37, 122]]

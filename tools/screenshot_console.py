@@ -8,8 +8,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from chromium import chromium, on_scope
-
 from agent.console import console
 from agent.exercise import running
 from agent.phraseology.levels import METRIC_FEET
@@ -19,6 +17,7 @@ from bridge.console.labelling import labelling_app
 from bridge.console.live import Daemon
 from bridge.console.server import serving
 from bridge.messages import Traffic
+from tools.chromium import chromium, on_scope
 from training.scenes.labelling import Labelling
 
 WRONG_DIGIT = {"next_error": "wrong_digit"}
