@@ -23,8 +23,9 @@ from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
 from tools.bench_daemon import measure
 from training.readback.corpus.generator import samples
+from training.readback.evaluation import UNSEEN_SEED
 
-SEED = 2**63 + 1  # training draws its seeds below 2**63
+SEED = UNSEEN_SEED + 1
 
 
 def milliseconds(call, *arguments):

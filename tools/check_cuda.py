@@ -18,12 +18,13 @@ from agent.readback.source import source_of
 from bridge.errors import PilotseatError
 from tools.bench_daemon import measure
 from training.readback.corpus.generator import samples
+from training.readback.evaluation import UNSEEN_SEED
 from training.readback.generation import generate
 
 
 def main(count):
     on_gpu, on_cpu = Listener(device="cuda"), Listener(device="cpu")
-    texts = [sample.text for sample in islice(samples(2**63 + 2, noise=False), count)]
+    texts = [sample.text for sample in islice(samples(UNSEEN_SEED + 2, noise=False), count)]
     transmissions = [Transmission(text) for text in texts]
     pairs = zip(on_gpu.hear(transmissions), on_cpu.hear(transmissions), strict=True)
     same = np.mean([ours.commands == theirs.commands for ours, theirs in pairs])

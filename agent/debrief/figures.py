@@ -9,8 +9,8 @@ from typing import NamedTuple
 from agent.debrief.review import Point, Review, Track
 from bridge.geometry import Position, offset_nm
 from bridge.messages import Fields
+from bridge.units import FEET_PER_METRE
 
-FEET_PER_METRE = 3.28084
 TIME_STEPS_S = (5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400)
 LOAD_BARS = 120
 DRAWN_POINTS = 40_000  # in all tracks together

@@ -2,6 +2,8 @@
 
 import re
 
+from bridge.units import METRES_PER_FOOT
+
 _TABLE = """
 600 六百 2000; 900 九百 3000; 1200 幺两 3900; 1500 幺五 4900; 1800 幺八 5900; 2100 两幺 6900; 2400 两千四 7900;
 2700 两拐 8900; 3000 三千 9800; 3300 三千三 10800; 3600 三千六 11800; 3900 三千九 12800; 4200 四两 13800;
@@ -15,7 +17,6 @@ _TABLE = """
 _ROWS = re.findall(r"(\d+) (\S+) (\d+)", _TABLE)
 METRIC_FEET = {int(metres): int(feet) for metres, _, feet in _ROWS}
 METRIC_SPOKEN = {int(metres): str(spoken) for metres, spoken, _ in _ROWS}
-METRES_PER_FOOT = 0.3048
 
 
 def feet_of(value: float, unit: str | None) -> int:

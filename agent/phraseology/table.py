@@ -21,6 +21,10 @@ class Phrase:
     forward: bool = False  # a modifier of the next command, not of the last
 
     @property
+    def takes_name(self) -> bool:
+        return self.slot is not None and self.slot.is_name
+
+    @property
     def needs_value(self) -> bool:
         wording = self.wordings["en"][0]
         return self.slot is not None and not wording.find("[") < wording.find("{}") < wording.find("]")

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from agent.phraseology.levels import METRES_PER_FOOT, METRIC_FEET, feet_of, nearest_metric
+from agent.phraseology.levels import METRIC_FEET, feet_of, nearest_metric
 from agent.phraseology.numbers import spell
 from agent.phraseology.phrases import say_value
 from agent.phraseology.words import Language, Words, join
 from bridge.commands import Command
 from bridge.replies import Kind, Reply
+from bridge.units import METRES_PER_FOOT
 
 _PHRASES = {
     "roger": ("roger", "收到"),

@@ -41,9 +41,9 @@ class Instruction(NamedTuple):
         """The tokens of the generated value, if the tagged item bears it out."""
         if meaning_of(written.phrase) != meaning_of(found.phrase):
             return None
-        if written.value == found.value or (_is_name(found.phrase) and not found.phrase.needs_value):
+        if written.value == found.value or (found.phrase.takes_name and not found.phrase.needs_value):
             return found.places
-        if not (written.value and found.places) or _is_name(found.phrase):
+        if not (written.value and found.places) or found.phrase.takes_name:
             return None
         # The tags' edges may be a token out. Then they make no possible value, or the head finds both edges likely.
         impossible = fields_of(self.item(found.phrase, found.places), self.language) is None
@@ -62,7 +62,7 @@ class Instruction(NamedTuple):
         item = self.item(phrase, places)
         if phrase.key == "contact":  # the station's name is only repeated, so any doubt about it is harmless
             return item._replace(doubtful=max(written.confidence, found.confidence) < MIN_DOUBT)
-        unlikely = not _is_name(phrase) and (self._cuts_a_numeral(places) or _odd_speed(item) or _half_typed(item))
+        unlikely = not phrase.takes_name and (self._cuts_a_numeral(places) or _odd_speed(item) or _half_typed(item))
         return item._replace(doubtful=unlikely or written.confidence * found.confidence < MIN_CONFIDENCE)
 
     def _wording(self, written: Phrase, found: Phrase) -> Phrase:
@@ -79,10 +79,6 @@ class Instruction(NamedTuple):
         edges = (at for place in places for at in (place, place + 1) if (at in places) != (at - 1 in places))
         pairs = (self.tokens[at - 1 : at + 1] for at in edges if 0 < at < len(self.tokens))
         return any(before.is_digit and after.is_digit and after.form == Form.JOINED for before, after in pairs)
-
-
-def _is_name(phrase: Phrase) -> bool:
-    return phrase.slot is not None and phrase.slot.is_name
 
 
 def _half_typed(item: Item) -> bool:

@@ -12,7 +12,7 @@ from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Token
 from agent.readback.layout import Floats, Role
 from agent.readback.source import symbols_of
-from agent.readback.vocabulary import END, Vocabulary, phrase_token
+from agent.readback.vocabulary import END, REMARK, Vocabulary, phrase_token
 
 # The same instruction in other words: which way a level is, and the type of an approach, can go unsaid.
 _WORDING = {"level": ("direction", "maintain"), "approach": ("type",), "expect_approach": ("type",)}
@@ -34,7 +34,7 @@ def meaning_of(phrase: Phrase) -> tuple[object, ...]:
 
 def remark_phrase(text: str) -> Phrase:
     """A centre's own phrase, which is read back and has nothing to fly."""
-    return replace(PHRASES["remark"], key=f"remark {text}", fixed={"value": text}, slot=None)
+    return replace(PHRASES["remark"], key=REMARK + text, fixed={"value": text}, slot=None)
 
 
 class Heads:
@@ -42,16 +42,16 @@ class Heads:
         self.vocabulary = vocabulary
         self.phrases: dict[int, Phrase] = {}
         for at, key in enumerate(token[1:-1] for token in vocabulary.outputs):
-            if key in PHRASES or key.startswith("remark "):
-                self.phrases[at] = PHRASES.get(key) or remark_phrase(key.removeprefix("remark "))
+            if key in PHRASES or key.startswith(REMARK):
+                self.phrases[at] = PHRASES.get(key) or remark_phrase(key.removeprefix(REMARK))
         self._ids = np.array(list(self.phrases))
         alike: dict[tuple[object, ...], list[int]] = {}
         for at, phrase in self.phrases.items():
             alike.setdefault(meaning_of(phrase), []).append(at)
         self._alike = {at: ids for ids in alike.values() for at in ids}
 
-    def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> list[Proposal]:
-        """`roles` and `phrases` have a row for each of the tokens."""
+    def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats, in_value: Floats) -> list[Proposal]:
+        """The arrays have a row for each token. `in_value` is the probability that it is not to be skipped."""
         runs: list[list[int]] = []
         chosen, best = roles.argmax(-1).tolist(), self._ids[phrases[:, self._ids].argmax(-1)].tolist()
         for at, role in enumerate(chosen):
@@ -64,15 +64,15 @@ class Heads:
                 runs[-1].append(at)
             else:
                 runs.append([at])
-        proposals, in_value = [], (1 - np.exp(roles[:, Role.SKIP])).tolist()
+        proposals = []
         for run in runs:
             votes = phrases[run].sum(0)
             phrase_id = int(self._ids[votes[self._ids].argmax()])
             phrase = self.phrases[phrase_id]
             valued = phrase.slot is not None and chosen[run[0]] != Role.CUE
-            named = phrase.slot is not None and phrase.slot.is_name
+            named = phrase.takes_name
             places = [at for at in run if valued and (tokens[at].symbol or (named and tokens[at].key != ","))]
-            kept = (max if named else min)(in_value[at] for at in run)
+            kept = float((max if named else min)(in_value[at] for at in run))
             confidence = min(kept, sum(math.exp(votes[at] / len(run)) for at in self._alike[phrase_id]))
             value = symbols_of(Item(phrase, [tokens[at] for at in places]))
             proposals.append(Proposal(phrase, tuple(value), confidence, places))

@@ -52,6 +52,7 @@ class Prepared(NamedTuple):
 
 class Decoded(NamedTuple):
     tagged: list[Proposal]
+    draft: list[int]
     generated: Generated
     in_value: Floats
 
@@ -124,14 +125,15 @@ class Listener:
         sources = [source_of(tokens, self.folder.vocabulary) for tokens in instructions]
         lengths = [len(source.ids) for source in sources]
         read = self.runtime.run(*lay_out(sources))
+        roles, phrases = read.roles[:, 1:], read.phrases[:, 1:]  # without the start token
+        in_value = 1 - np.exp(roles[..., Role.SKIP])
         tagged = [
-            self.heads.tagged(tokens, read.roles[row, 1 : lengths[row]], read.phrases[row, 1 : lengths[row]])
+            self.heads.tagged(tokens, roles[row, : len(tokens)], phrases[row, : len(tokens)], in_value[row])
             for row, tokens in enumerate(instructions)
         ]
-        generated = verify(
-            self.runtime, read, lengths, [self.heads.draft(proposals) for proposals in tagged], _MOST_PASSES
-        )
-        return list(map(Decoded, tagged, generated, 1 - np.exp(read.roles[:, 1:, Role.SKIP])))
+        drafts = [self.heads.draft(proposals) for proposals in tagged]
+        generated = verify(self.runtime, read, lengths, drafts, _MOST_PASSES)
+        return list(map(Decoded, tagged, drafts, generated, in_value))
 
     def _heard(self, prepared: Prepared, decoded: Decoded | None) -> Heard:
         language, found, aircraft, tokens = prepared
@@ -144,9 +146,9 @@ class Listener:
             return Heard(language, for_others=True)
         if decoded is None or decoded.generated.ids[-1] != END or not all(call.sure for call in found.calls):
             return Heard(language, addressees, doubts=("all",))
-        tagged, readback, in_value = decoded
+        tagged, draft, readback, in_value = decoded
         generated = self.heads.generated(readback.ids, readback.following)
-        drafted = self.heads.generated([*self.heads.draft(tagged), END], readback.drafted)
+        drafted = self.heads.generated([*draft, END], readback.drafted)
         items = checked(generated, tagged, drafted, Instruction(tokens, language, in_value))
         if not items and _makes_no_sense(tokens):
             return Heard(language, addressees, doubts=("all",))

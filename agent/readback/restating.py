@@ -27,7 +27,7 @@ def _words_before(tokens: Sequence[Token], at: int) -> list[str]:
 def is_restated(item: Item, items: Sequence[Item], tokens: Sequence[Token], language: Language) -> bool:
     """Another possible value follows, which no item took up: after the same words, or on its own right afterwards."""
     first = next((token for token in item.tokens if token.is_digit), None)
-    if first is None or item.phrase.action not in _GUARDED or (item.phrase.slot and item.phrase.slot.is_name):
+    if first is None or item.phrase.action not in _GUARDED or item.phrase.takes_name:
         return False
     taken = {token for other in items for token in other.tokens}
     ours, end = _words_before(tokens, tokens.index(first)), tokens.index(item.tokens[-1]) + 1

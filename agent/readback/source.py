@@ -22,7 +22,7 @@ def source_of(tokens: Sequence[Token], vocabulary: Vocabulary) -> Source:
 
 def symbols_of(item: Item) -> list[str]:
     """Its value, symbol by symbol. A name is one placeholder, so that unseen names cost nothing."""
-    if item.tokens and item.phrase.slot and item.phrase.slot.is_name:
+    if item.tokens and item.phrase.takes_name:
         return [SPECIALS[NAME]]
     return [token.symbol for token in item.tokens if token.symbol]
 

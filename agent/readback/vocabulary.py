@@ -13,6 +13,7 @@ from agent.phraseology.tokens import EXACT, READINGS, SYMBOLS, UNITS, Form, Toke
 PAD, START, END, NAME = 0, 1, 2, 3
 SPECIALS = ("<pad>", "<s>", "</s>", "<name>")
 UNKNOWN, CALLSIGN = "<unk>", "<callsign>"
+REMARK = "remark "  # starts the key of a centre's own phrase
 _ALIKE, _SAME_SYMBOL = 0.68, 0.8
 
 
@@ -35,6 +36,11 @@ class Vocabulary:
             outputs,
             [word for word in dict.fromkeys([UNKNOWN, CALLSIGN, ",", *words, *READINGS]) if word not in outputs],
         )
+
+    @property
+    def remarks(self) -> list[str]:
+        """The keys of a centre's own phrases."""
+        return [token[1:-1] for token in self.outputs if token[1:].startswith(REMARK)]
 
     def known(self, token: Token) -> Token:
         """The token itself, or else one for the known word that sounds most like it."""

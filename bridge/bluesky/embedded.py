@@ -10,12 +10,13 @@ from typing import Any
 
 from filelock import FileLock
 
-from bridge.bluesky.simulator import COLUMNS, FEET_PER_METRE, Picture, states
+from bridge.bluesky.simulator import COLUMNS, Picture, states
 from bridge.bluesky.workdir import install_plugin, own_workdir
 from bridge.chart import Runway
 from bridge.errors import PilotseatError
 from bridge.pace import Pace
 from bridge.tables import lines as text_lines
+from bridge.units import FEET_PER_METRE
 
 STEP_S = 1.0
 IDLE_S = 0.05

@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 from bridge.chart import Runway
 from bridge.geometry import Position
 from bridge.pace import Pace
+from bridge.units import FEET_PER_METRE
 
-FEET_PER_METRE = 1 / 0.3048
 KNOTS_PER_M_S = 3600 / 1852
 
 

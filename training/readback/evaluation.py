@@ -18,7 +18,7 @@ from training.readback.pairs import Pair
 
 # A readback may or may not acknowledge these.
 _OPTIONAL = frozenset({"roger", "radar_contact", "traffic", "information", "negative", "affirm", "stand_by"})
-_UNSEEN_SEED = 2**63  # training draws its seeds below this
+UNSEEN_SEED = 2**63  # training draws its seeds below this
 
 
 class Result(NamedTuple):
@@ -55,7 +55,7 @@ def evaluate(listener: Listener, pairs: Sequence[Pair], beta: float = PAPER_BETA
 def generated_accuracy(listener: Listener, size: int = 1000) -> float:
     """The share of unseen generated transmissions, noise and all, that give exactly the right commands."""
     right = 0
-    for sample in islice((sample for sample in samples(_UNSEEN_SEED) if sample.callsign), size):
+    for sample in islice((sample for sample in samples(UNSEEN_SEED) if sample.callsign), size):
         (heard,) = listener.hear([Transmission(sample.text, [Aircraft(callsign=str(sample.callsign))])])
         wanted = assemble(
             [item for item, _ in tagged_items(sample, listener.folder.vocabulary)[1]], sample.language

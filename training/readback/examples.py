@@ -73,7 +73,7 @@ def tagged_items(sample: Sample, vocabulary: Vocabulary | None) -> tuple[list[To
     tagged: list[Tagged] = []
     for label in sample.labels:
         phrase, places = PHRASES[label.phrase], within(label.spans)
-        named = phrase.slot is not None and phrase.slot.is_name
+        named = phrase.takes_name
         value = [at for at in places if tokens[at].symbol or (named and tokens[at].key != ",")] if label.valued else []
         if places := value or places[:1]:
             tagged.append(Tagged(Item(phrase, [tokens[at] for at in value]), places))

@@ -25,10 +25,8 @@ class Lessons:
         counts = Counter(token.key for pair in self.pairs for token in pair.tokens if token.key not in vocabulary.ids)
         self._tagged = [trace(pair, counts) for pair in self.pairs]
         counts.subtract(token.key for tagged in self._tagged for item, _ in tagged for token in item.tokens)
-        keys = [token[1:-1] for token in vocabulary.outputs] + [
-            item.phrase.key for tagged in self._tagged for item, _ in tagged
-        ]
-        remarks = dict.fromkeys(key for key in keys if key.startswith("remark ") and key not in PHRASES)
+        keys = (item.phrase.key for tagged in self._tagged for item, _ in tagged)
+        remarks = dict.fromkeys([*vocabulary.remarks, *(key for key in keys if key not in PHRASES)])
         return Vocabulary.of([*vocabulary.inputs, *(word for word, times in counts.items() if times > 1)], remarks)
 
     def examples(self, vocabulary: Vocabulary, seed: int) -> Iterator[Example]:

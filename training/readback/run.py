@@ -57,8 +57,7 @@ def train_model(recipe: Recipe, out: Path, pairs: Sequence[Pair] = ()) -> None:
     lessons = Lessons(pairs)
     vocabulary = Vocabulary.of(corpus_words())
     if earlier:
-        remarks = [token[1:-1] for token in earlier.vocabulary.outputs if token.startswith("<remark ")]
-        vocabulary = Vocabulary.of([*earlier.vocabulary.inputs, *vocabulary.inputs], remarks)
+        vocabulary = Vocabulary.of([*earlier.vocabulary.inputs, *vocabulary.inputs], earlier.vocabulary.remarks)
     vocabulary = lessons.extend(vocabulary)
     network = (
         from_model(earlier, vocabulary)

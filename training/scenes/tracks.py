@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from bridge.errors import PilotseatError
+from bridge.units import FEET_PER_METRE
 from training.scenes.cells import DateOrder, numbers, read_columns, unix_times
 
-FT_PER_M = 1 / 0.3048
 KT_PER_MPS = 3600 / 1852
 
 TIMES = ("timestamp", "time", "time_position", "last_contact")
@@ -16,10 +16,10 @@ NAMES = ("callsign", "icao24", "flight_id")
 COLUMNS: dict[str, dict[str, float]] = {
     "lat": {"latitude": 1, "lat": 1},
     "lon": {"longitude": 1, "lon": 1},
-    "altitude_ft": {"altitude_ft": 1, "altitude": 1, "baroaltitude": FT_PER_M, "baro_altitude": FT_PER_M},
+    "altitude_ft": {"altitude_ft": 1, "altitude": 1, "baroaltitude": FEET_PER_METRE, "baro_altitude": FEET_PER_METRE},
     "track_deg": {"track_deg": 1, "track": 1, "true_track": 1, "heading": 1},
     "groundspeed_kt": {"groundspeed_kt": 1, "groundspeed": 1, "ground_speed": 1, "velocity": KT_PER_MPS},
-    "vertical_rate_fpm": {"vertical_rate_fpm": 1, "vertical_rate": 1, "vertrate": FT_PER_M * 60},
+    "vertical_rate_fpm": {"vertical_rate_fpm": 1, "vertical_rate": 1, "vertrate": FEET_PER_METRE * 60},
 }
 KNOWN = [*TIMES, *NAMES, *(name for names in COLUMNS.values() for name in names)]
 
@@ -42,5 +42,5 @@ def read_tracks(path: Path, date_order: DateOrder | None = None) -> pd.DataFrame
     for quantity, name in present.items():
         reports[quantity] = numbers(table[name], decimal) * COLUMNS[quantity][name] if name else float("nan")
     if present["vertical_rate_fpm"] == "vertical_rate" and present["altitude_ft"] in ("baro_altitude", "baroaltitude"):
-        reports["vertical_rate_fpm"] *= FT_PER_M * 60  # OpenSky's API uses the same name for metres a second
+        reports["vertical_rate_fpm"] *= FEET_PER_METRE * 60  # OpenSky's API uses the same name for metres a second
     return reports
