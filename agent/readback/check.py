@@ -130,9 +130,11 @@ def checked(
     for at, (found, second) in enumerate(zip(tagged, drafted, strict=False)):
         if (at not in agreed or agreed[at].doubtful) and found.confidence >= SURE and second.confidence >= LIKELY:
             agreed[at] = instruction.agreed(second._replace(confidence=1.0), found, found.places)
-    standing = {item.phrase.action for item in agreed.values()}
-    alone = [(at, written) for at, written in alone if written.phrase.action not in standing - {"when"}]
-    said = {(tagged[at].phrase.action, value) for at in agreed for value in (tagged[at].value, ())}
+    # Each condition has a command of its own, so one never makes up for another.
+    standing = [tagged[at] for at in agreed if tagged[at].phrase.action != "when"]
+    actions = {found.phrase.action for found in standing}
+    alone = [(at, written) for at, written in alone if written.phrase.action not in actions]
+    said = {(found.phrase.action, value) for found in standing for value in (found.value, ())}
     repeats = {at for at, found in enumerate(tagged) if (found.phrase.action, found.value) in said}
     alone += [(at, found) for at, found in enumerate(tagged) if at not in agreed and at not in repeats]
 
