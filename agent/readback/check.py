@@ -11,7 +11,6 @@ from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
 from agent.readback.heads import Proposal, meaning_of
-from agent.readback.layout import Floats
 from agent.readback.restating import is_restated
 
 # The product of the two heads' probabilities that an item needs; and what one head alone needs to raise a doubt.
@@ -27,12 +26,13 @@ _WORDS_FOR = {
     "climb": frozenset({"climb", "climbing", "up", "上", "升", "爬"}),
     "descend": frozenset({"descend", "descent", "descending", "down", "下", "降"}),
 }
+_Placed = tuple[float, Proposal]
 
 
 class Instruction(NamedTuple):
     tokens: Sequence[Token]
     language: Language
-    in_value: Floats  # the tagging head's probability, for each token, that it is not to be skipped
+    in_value: Sequence[float]  # the tagging head's probability, for each token, that it is not to be skipped
 
     def item(self, phrase: Phrase, places: Sequence[int]) -> Item:
         return Item(phrase, [self.tokens[at] for at in places])
@@ -117,8 +117,25 @@ def checked(
     where the tagging head is sure of it and the generator finds it likely too.
     """
     generated, tagged, drafted = map(_with_runways, (generated, tagged, drafted))
+    agreed, unmatched = _matched(generated, tagged, instruction)
+    for at, (found, second) in enumerate(zip(tagged, drafted, strict=False)):
+        if (at not in agreed or agreed[at].doubtful) and found.confidence >= SURE and second.confidence >= LIKELY:
+            agreed[at] = instruction.agreed(second._replace(confidence=1.0), found, found.places)
+    placed = sorted([*agreed.items(), *_doubts(agreed, unmatched, tagged)], key=lambda entry: entry[0])
+    items = [item for _, item in placed]
+    items = [
+        item._replace(doubtful=item.doubtful or is_restated(item, items, instruction.tokens, instruction.language))
+        for item in items
+    ]
+    return [item for item in items if not (item.doubtful and item.phrase.action in MINOR)]
+
+
+def _matched(
+    generated: Sequence[Proposal], tagged: Sequence[Proposal], instruction: Instruction
+) -> tuple[dict[int, Item], list[_Placed]]:
+    """What both heads have, by its place among the tagged items; and what only the generator has, between those."""
     agreed: dict[int, Item] = {}
-    alone: list[tuple[float, Proposal]] = []
+    unmatched: list[_Placed] = []
     place = -1
     for written in generated:
         traces = ((at, instruction.traced(written, found)) for at, found in enumerate(tagged) if at not in agreed)
@@ -126,17 +143,22 @@ def checked(
             place = match[0]
             agreed[place] = instruction.agreed(written, tagged[place], match[1])
         else:
-            alone.append((place + 0.5, written))
-    for at, (found, second) in enumerate(zip(tagged, drafted, strict=False)):
-        if (at not in agreed or agreed[at].doubtful) and found.confidence >= SURE and second.confidence >= LIKELY:
-            agreed[at] = instruction.agreed(second._replace(confidence=1.0), found, found.places)
+            unmatched.append((place + 0.5, written))
+    return agreed, unmatched
+
+
+def _doubts(agreed: dict[int, Item], unmatched: list[_Placed], tagged: Sequence[Proposal]) -> list[tuple[float, Item]]:
+    """What only one head proposes, unless it is unlikely or repeats an item that stands."""
     # Each condition has a command of its own, so one never makes up for another.
     standing = [tagged[at] for at in agreed if tagged[at].phrase.action != "when"]
     actions = {found.phrase.action for found in standing}
-    alone = [(at, written) for at, written in alone if written.phrase.action not in actions]
     said = {(found.phrase.action, value) for found in standing for value in (found.value, ())}
-    repeats = {at for at, found in enumerate(tagged) if (found.phrase.action, found.value) in said}
-    alone += [(at, found) for at, found in enumerate(tagged) if at not in agreed and at not in repeats]
+    alone = [(at, written) for at, written in unmatched if written.phrase.action not in actions]
+    alone += [
+        (at, found)
+        for at, found in enumerate(tagged)
+        if at not in agreed and (found.phrase.action, found.value) not in said
+    ]
 
     def worth_a_doubt(proposal: Proposal) -> bool:
         if proposal.phrase.key == "contact" and any(item.phrase.key == "frequency" for item in agreed.values()):
@@ -144,10 +166,4 @@ def checked(
         rivals = sum(other.phrase.action == proposal.phrase.action for _, other in alone)
         return proposal.confidence >= MIN_DOUBT or rivals > 1
 
-    doubts = [(at, Item(proposal.phrase, doubtful=True)) for at, proposal in alone if worth_a_doubt(proposal)]
-    items = [item for _, item in sorted([*agreed.items(), *doubts], key=lambda entry: entry[0])]
-    items = [
-        item._replace(doubtful=item.doubtful or is_restated(item, items, instruction.tokens, instruction.language))
-        for item in items
-    ]
-    return [item for item in items if not (item.doubtful and item.phrase.action in MINOR)]
+    return [(at, Item(proposal.phrase, doubtful=True)) for at, proposal in alone if worth_a_doubt(proposal)]

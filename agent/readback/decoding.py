@@ -8,9 +8,14 @@ is checked again. The result is plain greedy decoding's, whatever the draft.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rapidfuzz.distance import Levenshtein
+
 from agent.readback.layout import MAX_TARGET, Floats, lay_out_more
 from agent.readback.runtime import Pass, Runtime
 from agent.readback.vocabulary import END, START
+
+# Of adding a token to the draft, skipping one and changing one. The generator skips whole items at once.
+_EDIT_COSTS = (6, 1, 6)
 
 
 class Generated(NamedTuple):
@@ -20,10 +25,10 @@ class Generated(NamedTuple):
     drafted: Floats  # the same for each token of the draft and its end, given the draft so far
 
 
-def _rest_of(draft: list[int], at: int, written: int) -> list[int]:
-    """What the draft may still be right about, after `written` took the place of its token `at`."""
-    rest = draft[at:]
-    return rest[rest.index(written) + 1 :] if written in rest[1:] else rest[1:]
+def _redrafted(draft: list[int], written: list[int]) -> list[int]:
+    """What has been written, and then the draft from where that has most likely got to."""
+    reached = min(range(len(draft) + 1), key=lambda at: Levenshtein.distance(draft[:at], written, weights=_EDIT_COSTS))
+    return (written + draft[reached:])[: MAX_TARGET - 1]
 
 
 def verify(
@@ -54,5 +59,5 @@ def verify(
             if best[at] == END or len(ids) == MAX_TARGET or passes == most_passes:
                 done[row], guesses[row] = Generated(ids, following[row, : len(ids)], passes, first[row]), []
             else:
-                settled[row], guesses[row] = len(ids), (ids + _rest_of(guess, at, best[at]))[: MAX_TARGET - 1]
+                settled[row], guesses[row] = len(ids), _redrafted(drafts[row], ids)
     return [done[row] for row in range(len(drafts))]

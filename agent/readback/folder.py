@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
+from agent.phraseology.table import PHRASES
 from agent.readback.vocabulary import Vocabulary
 from bridge.errors import PilotseatError, explain
 
@@ -48,6 +49,8 @@ class ModelFolder:
         except ValidationError as error:
             raise PilotseatError(f"{self.path / DESCRIPTION}: {explain(error)}") from None
         self.vocabulary = Vocabulary(self.description.outputs, self.description.inputs)
+        if unknown := set(self.vocabulary.phrase_keys).difference(PHRASES, self.vocabulary.remarks):
+            raise PilotseatError(f"{self.path} has the phrase {min(unknown)}, which this pilotseat lacks; upgrade it")
 
     def digest(self) -> str:
         with (self.path / WEIGHTS).open("rb") as weights:

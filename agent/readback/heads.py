@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Token
 from agent.readback.layout import Floats, Role
 from agent.readback.source import symbols_of
-from agent.readback.vocabulary import END, REMARK, Vocabulary, phrase_token
+from agent.readback.vocabulary import END, FIRST_PHRASE, REMARK, Vocabulary, phrase_token
 
 # The same instruction in other words: which way a level is, and the type of an approach, can go unsaid.
 _WORDING = {"level": ("direction", "maintain"), "approach": ("type",), "expect_approach": ("type",)}
@@ -25,6 +26,12 @@ class Proposal(NamedTuple):
     places: Sequence[int] = ()  # of the instruction's tokens that hold the value; the tagging head's only
 
 
+class Tags(NamedTuple):
+    proposals: list[Proposal]
+    in_value: list[float]  # for each token, the probability that it is not to be skipped
+
+
+@cache
 def meaning_of(phrase: Phrase) -> tuple[object, ...]:
     fixed = sorted(
         (name, str(value)) for name, value in phrase.fixed.items() if name not in _WORDING.get(phrase.action, ())
@@ -40,43 +47,47 @@ def remark_phrase(text: str) -> Phrase:
 class Heads:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.phrases: dict[int, Phrase] = {}
-        for at, key in enumerate(token[1:-1] for token in vocabulary.outputs):
-            if key in PHRASES or key.startswith(REMARK):
-                self.phrases[at] = PHRASES.get(key) or remark_phrase(key.removeprefix(REMARK))
-        self._ids = np.array(list(self.phrases))
+        self.phrases = {
+            at: PHRASES.get(key) or remark_phrase(key.removeprefix(REMARK))
+            for at, key in enumerate(vocabulary.phrase_keys, start=FIRST_PHRASE)
+        }
         alike: dict[tuple[object, ...], list[int]] = {}
         for at, phrase in self.phrases.items():
             alike.setdefault(meaning_of(phrase), []).append(at)
         self._alike = {at: ids for ids in alike.values() for at in ids}
 
-    def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats, in_value: Floats) -> list[Proposal]:
-        """The arrays have a row for each token. `in_value` is the probability that it is not to be skipped."""
+    def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> Tags:
+        """The arrays have a row for each token."""
+        by_role, phrases = roles.tolist(), phrases[:, FIRST_PHRASE:]
+        chosen = [chances.index(max(chances)) for chances in by_role]
+        in_value = [1 - math.exp(chances[Role.SKIP]) for chances in by_role]
+        best = [FIRST_PHRASE + at for at in phrases.argmax(-1).tolist()]
+        proposals = []
+        for run in self._runs(chosen, best):
+            votes = phrases[run[0]] if len(run) == 1 else phrases.take(run, 0).sum(0)
+            phrase_id = FIRST_PHRASE + int(votes.argmax())
+            phrase = self.phrases[phrase_id]
+            valued, named = phrase.slot is not None and chosen[run[0]] != Role.CUE, phrase.takes_name
+            places = [at for at in run if valued and (tokens[at].symbol or (named and tokens[at].key != ","))]
+            kept = (max if named else min)(in_value[at] for at in run)
+            likely = sum(math.exp(votes.item(at - FIRST_PHRASE) / len(run)) for at in self._alike[phrase_id])
+            value = symbols_of(Item(phrase, [tokens[at] for at in places]))
+            proposals.append(Proposal(phrase, tuple(value), min(kept, likely), places))
+        return Tags(proposals, in_value)
+
+    def _runs(self, roles: list[int], phrases: list[int]) -> list[list[int]]:
+        """The places of the tokens that give each item."""
         runs: list[list[int]] = []
-        chosen, best = roles.argmax(-1).tolist(), self._ids[phrases[:, self._ids].argmax(-1)].tolist()
-        for at, role in enumerate(chosen):
-            if role == Role.SKIP:
-                continue
+        skip = Role.SKIP
+        for at in (at for at, role in enumerate(roles) if role != skip):
             first, last = (runs[-1][0], runs[-1][-1]) if runs else (at, at)
-            same_phrase = best[at] in self._alike[best[first]]
-            goes_on = (same_phrase or last == at - 1) if role == Role.MORE else (same_phrase and last >= at - 1)
-            if runs and goes_on and Role.CUE not in (role, chosen[first]):
+            same_phrase = phrases[at] in self._alike[phrases[first]]
+            goes_on = (same_phrase or last == at - 1) if roles[at] == Role.MORE else (same_phrase and last >= at - 1)
+            if runs and goes_on and Role.CUE not in (roles[at], roles[first]):
                 runs[-1].append(at)
             else:
                 runs.append([at])
-        proposals = []
-        for run in runs:
-            votes = phrases[run].sum(0)
-            phrase_id = int(self._ids[votes[self._ids].argmax()])
-            phrase = self.phrases[phrase_id]
-            valued = phrase.slot is not None and chosen[run[0]] != Role.CUE
-            named = phrase.takes_name
-            places = [at for at in run if valued and (tokens[at].symbol or (named and tokens[at].key != ","))]
-            kept = float((max if named else min)(in_value[at] for at in run))
-            confidence = min(kept, sum(math.exp(votes[at] / len(run)) for at in self._alike[phrase_id]))
-            value = symbols_of(Item(phrase, [tokens[at] for at in places]))
-            proposals.append(Proposal(phrase, tuple(value), confidence, places))
-        return proposals
+        return runs
 
     def draft(self, proposals: Sequence[Proposal]) -> list[int]:
         ids = self.vocabulary.ids
@@ -89,7 +100,7 @@ class Heads:
             ends_item = token in self.phrases or token == END
             if proposals:
                 last = proposals[-1]
-                chance = chances[self._ids].sum() + chances[END] if ends_item else chances[token]
+                chance = chances[FIRST_PHRASE:].sum() + chances[END] if ends_item else chances[token]
                 value = last.value if ends_item else (*last.value, self.vocabulary.tokens[token])
                 proposals[-1] = Proposal(last.phrase, value, min(last.confidence, float(chance)))
             if token in self.phrases:

@@ -35,41 +35,48 @@ class Source(NamedTuple):
     types: Sequence[int]
 
 
-_PLACES = np.arange(POSITIONS)
+_SOURCE_POSITIONS = list(range(FIRST_POSITION, FIRST_TARGET_POSITION))
+_TARGET_POSITIONS = list(range(FIRST_TARGET_POSITION, POSITIONS))
+_READBACK = [int(Form.READBACK)]
 _CAUSAL = np.triu(np.full((MAX_TARGET, MAX_TARGET), HIDDEN, np.float32), 1)
+_NOTHING = Source((), ())
 
 
-def _blank(rows: int, length: int, kept: int = 0) -> tuple[Ints, Floats]:
-    return np.zeros((3, rows, length), np.int64), np.full((rows, 1, length, kept + length), HIDDEN, np.float32)
-
-
-def _put_target(inputs: Ints, mask: Floats, target: Sequence[int]) -> None:
-    """Into one row's inputs and mask, both cut to begin where the readback does."""
-    size = len(target)
-    inputs[0, :size], inputs[1, :size], inputs[2, :size] = target, Form.READBACK, _PLACES[FIRST_TARGET_POSITION:][:size]
-    mask[:size, :size] = _CAUSAL[:size, :size]
+def _inputs(sources: Sequence[Source], targets: Sequence[Sequence[int]]) -> Ints:
+    """Ids, types and positions as (3, batch, length)."""
+    length = max(len(source.ids) + len(target) for source, target in zip(sources, targets, strict=True))
+    ids, types, positions = [], [], []
+    for source, target in zip(sources, targets, strict=True):
+        padding = [0] * (length - len(source.ids) - len(target))
+        ids += [*source.ids, *target, *padding]
+        types += [*source.types, *_READBACK * len(target), *padding]
+        positions += _SOURCE_POSITIONS[: len(source.ids)] + _TARGET_POSITIONS[: len(target)] + padding
+    return np.fromiter(ids + types + positions, np.int64).reshape(3, len(sources), length)
 
 
 def lay_out(sources: Sequence[Source], targets: Sequence[Sequence[int]] = ()) -> tuple[Ints, Floats]:
-    """Ids, types and positions as (3, batch, length), and the mask of a prefix language model.
+    """The inputs, and the mask of a prefix language model.
 
     The instruction sees all of itself. A token of the readback sees the instruction and the readback so far.
     """
-    rows = list(zip(sources, targets or [()] * len(sources), strict=True))
-    inputs, mask = _blank(len(rows), max(len(source.ids) + len(target) for source, target in rows))
-    for row, (source, target) in enumerate(rows):
-        size = len(source.ids)
-        inputs[:, row, :size] = source.ids, source.types, _PLACES[FIRST_POSITION:][:size]
-        mask[row, 0, :, :size] = 0
-        if target:
-            _put_target(inputs[:, row, size:], mask[row, 0, size:, size:], target)
+    inputs = _inputs(sources, targets or [()] * len(sources))
+    length = inputs.shape[-1]
+    mask = np.zeros((len(sources), 1, length, length), np.float32)
+    for row, source in enumerate(sources):
+        if (size := len(source.ids)) < length:
+            mask[row, 0, :, size:] = HIDDEN
+            written = len(targets[row]) if targets else 0
+            mask[row, 0, size : size + written, size : size + written] = _CAUSAL[:written, :written]
     return inputs, mask
 
 
 def lay_out_more(source_lengths: Sequence[int], width: int, targets: Sequence[Sequence[int]]) -> tuple[Ints, Floats]:
     """The same for readbacks alone, after instructions whose keys and values are kept, padded to `width`."""
-    inputs, mask = _blank(len(targets), max(map(len, targets)), width)
-    for row, (size, target) in enumerate(zip(source_lengths, targets, strict=True)):
-        mask[row, 0, :, :size] = 0
-        _put_target(inputs[:, row], mask[row, 0, :, width:], target)
+    inputs = _inputs([_NOTHING] * len(targets), targets)
+    length = inputs.shape[-1]
+    mask = np.zeros((len(targets), 1, length, width + length), np.float32)
+    mask[..., width:] = _CAUSAL[:length, :length]
+    for row, size in enumerate(source_lengths):
+        if size < width:
+            mask[row, 0, :, size:width] = HIDDEN
     return inputs, mask

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import structlog
 
 from agent.phraseology.callsigns import Airlines
@@ -17,9 +16,9 @@ from agent.readback.context import Context
 from agent.readback.decoding import Generated, verify
 from agent.readback.fixes import mark_fixes
 from agent.readback.folder import ModelFolder
-from agent.readback.heads import Heads, Proposal
+from agent.readback.heads import Heads, Tags
 from agent.readback.heard import Addressee, Heard, Transmission
-from agent.readback.layout import MAX_SOURCE, Floats, Role, lay_out
+from agent.readback.layout import MAX_SOURCE, lay_out
 from agent.readback.runtime import Device, OnnxRuntime, Runtime, open_runtime
 from agent.readback.source import source_of, with_placeholder
 from agent.readback.vocabulary import CALLSIGN, END, UNKNOWN
@@ -28,7 +27,7 @@ from bridge.traffic import Aircraft
 log = structlog.get_logger()
 
 # Where the heads differ this often, the pilot would ask again anyway, and others are waiting.
-_MOST_PASSES = 16
+_MOST_PASSES = 8
 # What a bare value follows, when it answers the pilot's request to say an item again.
 _LEAD_INS = {
     "level": ("maintain", "保持"),
@@ -51,10 +50,9 @@ class Prepared(NamedTuple):
 
 
 class Decoded(NamedTuple):
-    tagged: list[Proposal]
+    tags: Tags
     draft: list[int]
     generated: Generated
-    in_value: Floats
 
 
 class Listener:
@@ -125,15 +123,12 @@ class Listener:
         sources = [source_of(tokens, self.folder.vocabulary) for tokens in instructions]
         lengths = [len(source.ids) for source in sources]
         read = self.runtime.run(*lay_out(sources))
-        roles, phrases = read.roles[:, 1:], read.phrases[:, 1:]  # without the start token
-        in_value = 1 - np.exp(roles[..., Role.SKIP])
-        tagged = [
-            self.heads.tagged(tokens, roles[row, : len(tokens)], phrases[row, : len(tokens)], in_value[row])
-            for row, tokens in enumerate(instructions)
+        tags = [  # without the start token
+            self.heads.tagged(tokens, read.roles[row, 1:length], read.phrases[row, 1:length])
+            for row, (tokens, length) in enumerate(zip(instructions, lengths, strict=True))
         ]
-        drafts = [self.heads.draft(proposals) for proposals in tagged]
-        generated = verify(self.runtime, read, lengths, drafts, _MOST_PASSES)
-        return list(map(Decoded, tagged, drafts, generated, in_value))
+        drafts = [self.heads.draft(each.proposals) for each in tags]
+        return list(map(Decoded, tags, drafts, verify(self.runtime, read, lengths, drafts, _MOST_PASSES)))
 
     def _heard(self, prepared: Prepared, decoded: Decoded | None) -> Heard:
         language, found, aircraft, tokens = prepared
@@ -146,7 +141,7 @@ class Listener:
             return Heard(language, for_others=True)
         if decoded is None or decoded.generated.ids[-1] != END or not all(call.sure for call in found.calls):
             return Heard(language, addressees, doubts=("all",))
-        tagged, draft, readback, in_value = decoded
+        (tagged, in_value), draft, readback = decoded
         generated = self.heads.generated(readback.ids, readback.following)
         drafted = self.heads.generated([*draft, END], readback.drafted)
         items = checked(generated, tagged, drafted, Instruction(tokens, language, in_value))

@@ -12,6 +12,7 @@ from agent.phraseology.tokens import EXACT, READINGS, SYMBOLS, UNITS, Form, Toke
 
 PAD, START, END, NAME = 0, 1, 2, 3
 SPECIALS = ("<pad>", "<s>", "</s>", "<name>")
+FIRST_PHRASE = len(SPECIALS) + len(SYMBOLS)  # the rest of the outputs are phrases
 UNKNOWN, CALLSIGN = "<unk>", "<callsign>"
 REMARK = "remark "  # starts the key of a centre's own phrase
 _ALIKE, _SAME_SYMBOL = 0.68, 0.8
@@ -38,9 +39,13 @@ class Vocabulary:
         )
 
     @property
+    def phrase_keys(self) -> list[str]:
+        return [token[1:-1] for token in self.outputs[FIRST_PHRASE:]]
+
+    @property
     def remarks(self) -> list[str]:
         """The keys of a centre's own phrases."""
-        return [token[1:-1] for token in self.outputs if token[1:].startswith(REMARK)]
+        return [key for key in self.phrase_keys if key.startswith(REMARK)]
 
     def known(self, token: Token) -> Token:
         """The token itself, or else one for the known word that sounds most like it."""
