@@ -2,20 +2,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from bridge.geometry import Position, along_and_right, turn_to
+from bridge.settings import Strict
 from bridge.traffic import MAX_FIXES, Name
 
 Latitude = Annotated[float, Field(ge=-89, le=89)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 Point = tuple[Latitude, Longitude]
-
-
-class Strict(BaseModel):
-    """Settings that people write, where a misspelt field is an error."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
 class Runway(Strict):
@@ -40,7 +35,7 @@ class Chart(Strict):
     language: Literal["zh", "en"] = "en"
     frequency: Name | None = None
     variation_deg: Annotated[float, Field(ge=-180, le=180)] = 0  # east is positive: true = magnetic + variation
-    fixes: Annotated[dict[Name, Point], Field(max_length=MAX_FIXES)] = {}
-    fix_names: Annotated[dict[Name, Name], Field(max_length=MAX_FIXES)] = {}
-    sector: Annotated[list[Point], Field(max_length=5000)] = []
-    runways: Annotated[dict[Name, Runway], Field(max_length=100)] = {}
+    fixes: dict[Name, Point] = Field({}, max_length=MAX_FIXES)
+    fix_names: dict[Name, Name] = Field({}, max_length=MAX_FIXES)
+    sector: list[Point] = Field([], max_length=5000)
+    runways: dict[Name, Runway] = Field({}, max_length=100)

@@ -1,6 +1,8 @@
 """Which commands replace one another."""
 
-from bridge.commands import Command, Condition
+from collections.abc import Iterable
+
+from bridge.commands import CONTINGENCIES, Command, Condition
 
 _CHANNELS = {
     "level": "level level_off",
@@ -20,6 +22,23 @@ def channel(command: Command) -> str:
     if command.action == "cross" and command.unit:
         return "speed" if command.feet is None else "level"
     return _CHANNEL_OF.get(command.action, command.action)
+
+
+def in_case_of(contingency: str | None, commands: Iterable[Command]) -> list[Command]:
+    """Those of one reply's commands that are for this contingency. A "then" is for that of the command before it."""
+    chosen, case = [], None
+    for command in commands:
+        event = command.when.event if command.when else None
+        if event != "previous":
+            case = event if event in CONTINGENCIES else None
+        if case == contingency:
+            chosen.append(command)
+    return chosen
+
+
+def standing(commands: Iterable[Command]) -> list[Command]:
+    """Without those for a case that may never arise, which replace no clearance."""
+    return in_case_of(None, commands)
 
 
 def number(said: Command | Condition) -> float:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model
 
 Value = int | float | str | list[str] | None
 Datum = Literal["qnh", "standard"]
+CONTINGENCIES = frozenset({"missed_approach", "no_contact", "required"})  # events that may never happen
 
 
 class _Sparse(BaseModel):
@@ -34,6 +35,9 @@ class Condition(_Sparse):
         "traffic",  # behind, or clear of, other traffic
         "ready",  # at the pilot's discretion
         "advised",
+        "missed_approach",
+        "no_contact",  # the radio has failed, or nobody answers on the new frequency
+        "required",  # any other "if"
     ]
     value: Value = None
     unit: str | None = None
@@ -53,7 +57,7 @@ class Command(_Sparse):
     datum: Datum | None = None  # `standard` with `ft` is a flight level
     maintain: bool | None = None  # said as "descend and maintain" or 保持
     bound: Literal["at_least", "at_most"] | None = None
-    type: str | None = None  # of an approach: ILS, RNAV, RNP, visual, localizer, VOR, NDB
+    type: str | None = None  # of an approach: ILS, RNAV, RNP, visual, localizer, VOR, NDB; or a leg to join
     station: str | None = None  # whom to contact
     fix: str | None = None  # of a crossing restriction, or that a level is to be reached by
     name: str | None = None  # the place name that the fix goes by, where it has one

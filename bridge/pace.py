@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bridge.chart import Strict
+from bridge.settings import Strict
 
 
 class Pace(Strict):

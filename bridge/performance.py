@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from bridge.clearances import number
 from bridge.commands import Command
+from bridge.units import KNOTS_PER_KMH
 
 BANK_DEG = 25
 ACCELERATION_KT_S = 1.0
 EXPEDITE = 1.5  # times the usual rate
-KNOTS_PER_KMH = 0.539957
 _SOUND_KT = 661.48  # at sea level
 
 
@@ -109,6 +109,11 @@ def cleared_kt(speed: Command, altitude_ft: float) -> float:
     if speed.unit == "mach":
         return indicated_kt(number(speed), altitude_ft)
     return number(speed) * (KNOTS_PER_KMH if speed.unit == "kmh" else 1)
+
+
+def bounded(command: Command, ordered: float, free: float) -> float:
+    """What is flown of an order that may have "or more" or "or less", where `free` would be flown without it."""
+    return {"at_least": max(ordered, free), "at_most": min(ordered, free), None: ordered}[command.bound]
 
 
 def turn_rate_deg_s(speed_kt: float) -> float:

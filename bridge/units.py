@@ -1,4 +1,7 @@
-"""Conversions between units of length."""
+"""Conversions between units."""
 
 METRES_PER_FOOT = 0.3048
 FEET_PER_METRE = 1 / METRES_PER_FOOT
+KNOTS_PER_KMH = 1000 / 1852
+KNOTS_PER_M_S = 3600 / 1852
+FPM_PER_M_S = 60 * FEET_PER_METRE

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from agent.debrief.review import Point, Review, Track
+from bridge.clearances import standing
+from bridge.commands import Command
 from bridge.geometry import Position, offset_nm
 from bridge.messages import Fields
 from bridge.units import FEET_PER_METRE
@@ -101,9 +103,9 @@ def profiles(review: Review, metric: bool, most: int) -> list[Profile]:
     clearances: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
     losses: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
     for exchange in review.exchanges:
-        for command in exchange.said["commands"]:
-            if command["action"] == "level" and "feet" in command:
-                clearances[exchange.said["callsign"]].append((exchange.elapsed_s, command["feet"] / unit))
+        for command in standing(map(Command.model_validate, exchange.said["commands"])):
+            if command.action == "level" and command.feet is not None:
+                clearances[exchange.said["callsign"]].append((exchange.elapsed_s, command.feet / unit))
     for loss in review.losses:
         for callsign in loss.callsigns:
             losses[callsign].append((loss.start_s, loss.end_s))

@@ -1,7 +1,6 @@
 """The report, as one HTML file with no scripts, and its transcript as CSV."""
 
 import math
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -16,6 +15,7 @@ from agent.phraseology.words import Language
 from agent.replay.times import clock
 from bridge.errors import PilotseatError
 from bridge.recording import Recording
+from bridge.settings import read_toml
 from bridge.tables import ENCODING, write_table
 
 FOLDER = Path(__file__).parent
@@ -69,7 +69,7 @@ def _check_replaceable(path: Path, start: bytes) -> None:
 
 
 def _wording(language: Language) -> dict[str, str]:
-    both = tomllib.loads((FOLDER / "wording.toml").read_text(encoding="utf-8"))
+    both = read_toml(FOLDER / "wording.toml")
     return {key: forms[language == "zh"] for key, forms in both.items()}
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from agent.debrief.phraseology import Departure, departures, standard_wording
 from agent.debrief.separation import Loss, Separation
+from agent.phraseology.tokens import language_of
 from agent.phraseology.words import Language, Words
 from agent.pilot import Settings
 from agent.replay.steps import Step, steps
@@ -189,6 +190,6 @@ class Review:
 def _airtime_s(text: str) -> float:
     if not text:
         return 0.0
-    if re.search(r"[一-鿿]", text):
+    if language_of(text) == "zh":
         return KEYING_S + len(re.findall(r"\w", text)) / CHARACTERS_PER_S
     return KEYING_S + len(re.findall(r"\d|[^\W\d]+", text)) / WORDS_PER_S

@@ -8,11 +8,15 @@ from agent.phraseology.slots import Fields
 from agent.phraseology.table import IN_PARTS, MODIFIERS, Phrase
 from agent.phraseology.tokens import Token
 from agent.phraseology.words import Language
-from bridge.commands import Command
+from bridge.commands import CONTINGENCIES, Command
 
 MANOEUVRES = frozenset({"level", "vertical_rate", "heading", "turn", "speed", "direct", "offset"})
 # These take the runway named anywhere in the transmission.
-ON_A_RUNWAY = frozenset({"line_up", "takeoff", "land", "approach", "expect_approach", "intercept"})
+ON_A_RUNWAY = frozenset(
+    {"line_up", "takeoff", "land", "approach", "expect_approach", "intercept"}
+    | {"touch_and_go", "low_approach", "option", "join"}
+)
+_IN_A_CONTINGENCY = MANOEUVRES | {"present_heading", "level_off", "hold", "orbit", "procedure", "squawk", "contact"}
 _ONE_AT_A_TIME = ON_A_RUNWAY | {"level", "heading", "turn", "speed", "squawk", "qnh"}
 _BOUNDED = frozenset({"level", "vertical_rate", "speed", "cross"})
 
@@ -58,6 +62,7 @@ def assemble(items: Sequence[Item], language: Language) -> Reading:
     while waiting and drafts:  # with no command after it, it was said of the last one
         _modify(drafts[-1], *waiting.pop())
     _share_runway(drafts)
+    _share_contingency(drafts)
     _share_conditions(drafts)
     _settle_repeats(drafts)
     doubts = list(dict.fromkeys(draft["action"] for draft in drafts if draft["doubtful"]))
@@ -115,6 +120,18 @@ def _settle_repeats(drafts: list[Fields]) -> None:
                 second |= first
             elif not {"until", "fix"} & {*first, *second} and first.get("unit") == second.get("unit"):
                 first["doubtful"] = True
+
+
+def _share_contingency(drafts: list[Fields]) -> None:
+    """ "In case of missed approach" holds for all that follows, so none of it may wait for something else instead."""
+    running = None
+    for draft in drafts:
+        event = draft.get("when", {}).get("event")
+        if event in CONTINGENCIES:
+            running = draft["when"]
+        elif running and draft["action"] in _IN_A_CONTINGENCY and event != "previous":
+            draft["doubtful"] |= event is not None
+            draft["when"] = running
 
 
 def _share_conditions(drafts: list[Fields]) -> None:

@@ -1,6 +1,7 @@
 """Commands as standard readback phraseology, and standard phraseology as commands."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from agent.phraseology.grammar import assemble
@@ -96,6 +97,14 @@ def say(command: Command, language: Language) -> Words:
     if command.until:
         said.append(_words(_best("until", fields["until"]), fields["until"], language))
     return Words(*(" ".join(filter(None, forms)) for forms in zip(*said, strict=True))) if gap else join(said, language)
+
+
+def read_back(
+    commands: Iterable[Command], doubts: Iterable[str], callsigns: Iterable[Words], language: Language
+) -> str:
+    """The readback of just what was understood, before any judgement."""
+    parts = [say(command, language) for command in commands] + [say_again(action, language) for action in doubts]
+    return join([*parts, *callsigns], language).text
 
 
 def say_value(command: Command, language: Language) -> Words:

@@ -135,8 +135,7 @@ def _speeds(state: State, speed: Clearance | None, level_ft: float) -> tuple[flo
     here, there = indicated, kind.unassigned_kt(indicated, level_ft)
     if speed and speed.command.action == "speed" and not speed.command.when:
         ordered = [performance.cleared_kt(speed.command, feet) for feet in (now_ft, level_ft)]
-        bound = {"at_least": max, "at_most": min}.get(speed.command.bound or "")
-        here, there = (bound(knots, indicated) if bound else knots for knots in ordered)
+        here, there = (performance.bounded(speed.command, knots, indicated) for knots in ordered)
     there = min(there, kind.speeds_kt(level_ft)[1])
     true_here = performance.true_kt(here, now_ft)
     per_ft = (performance.true_kt(there, level_ft) - true_here) / (level_ft - now_ft) if level_ft != now_ft else 0

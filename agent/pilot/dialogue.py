@@ -11,7 +11,7 @@ from agent.pilot.questions import answer_to
 from agent.pilot.settings import Setup
 from agent.pilot.wording import phrase
 from agent.readback.heard import Heard
-from bridge.clearances import channel
+from bridge.clearances import channel, standing
 from bridge.commands import Command
 from bridge.replies import Kind
 
@@ -107,7 +107,7 @@ def decide(heard: Heard, flight: Flight, memory: Memory, setup: Setup) -> Decisi
         restored = awaiting
     elif "stand_by" in actions and not items:
         decision.opening = "standing by"
-    given = {channel(command) for command in items}
+    given = {channel(command) for command in standing(items)}
     items = [command for command in restored if channel(command) not in given] + items
     settled = [*awaiting, *restored]
     for command in items:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from agent.phraseology.words import Language, Words
 from agent.pilot.settings import EmergencyKind, ErrorKind
-from bridge.clearances import channel, tuned
+from bridge.clearances import channel, standing, tuned
 from bridge.commands import Command
 from bridge.replies import Reply
 from bridge.traffic import MAX_AIRCRAFT, Aircraft
@@ -103,19 +103,19 @@ class Flight:
 
     def with_commands(self, commands: list[Command], time: float | None) -> dict[str, Clearance]:
         """The clearances that these commands would leave. Of two on a channel, the one for now counts."""
-        given = {channel(command): Clearance(command, time, self.aircraft.track_deg) for command in in_force(commands)}
+        given = {channel(command): Clearance(command, time, self.aircraft.track_deg) for command in _in_force(commands)}
         return _replaced(self.cleared, given)
 
     def accept(self, commands: list[Command], time: float | None, frequency: str | None) -> None:
-        self.cleared = self.with_commands([command for command in commands if command.action != "report"], time)
-        for command in commands:
+        self.cleared = self.with_commands(commands, time)
+        for command in standing(commands):
             if command.action == "contact":
                 left, reported = frequency or self.frequency, tuned(self.aircraft.frequency)
                 self.handoff = Handoff(tuned(command.value), left, reported, conditional=command.when is not None)
 
     def record(self, commands: list[Command]) -> None:
         """Keep what the controller said, for the labels on a scope."""
-        self.told = _replaced(self.told, {channel(c): c for c in in_force(commands) if c.action != "report"})
+        self.told = _replaced(self.told, {channel(command): command for command in _in_force(commands)})
 
     def label(self) -> dict[str, Any]:
         contact = self.told.get("contact")
@@ -129,8 +129,9 @@ def _replaced(held: dict[str, _Held], given: dict[str, _Held]) -> dict[str, _Hel
     return {name: item for name, item in held.items() if name not in map(ended.get, given)} | given
 
 
-def in_force(commands: list[Command]) -> list[Command]:
-    """The commands ordered so that, on each channel, the last is the one that applies first."""
+def _in_force(commands: list[Command]) -> list[Command]:
+    """The clearances, ordered so that on each channel the last is the one that applies first."""
+    commands = [command for command in standing(commands) if command.action != "report"]
     return [command for command in reversed(commands) if command.when] + [c for c in commands if not c.when]
 
 

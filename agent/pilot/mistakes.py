@@ -11,7 +11,7 @@ from agent.pilot.judgement import contradicts_altitude, refusal
 from agent.pilot.memory import Flight, Memory
 from agent.pilot.outcome import Note, note
 from agent.pilot.settings import ErrorKind, Settings
-from bridge.clearances import channel, number
+from bridge.clearances import channel, number, standing
 from bridge.commands import Command, Value
 
 # What must be read back, so that leaving it out is an error.
@@ -27,7 +27,7 @@ class Slip(NamedTuple):
 
 def slip(commands: list[Command], flight: Flight, memory: Memory, settings: Settings) -> Slip | None:
     """The error to make in this readback, if one is due and the readback allows it."""
-    if not (memory.next_error or settings.error_rate) or flight.mistake:
+    if not (memory.next_error or settings.error_rate) or flight.mistake or commands != standing(commands):
         return None
     dice = settings.chance("error", memory.answers)
     if memory.next_error:
@@ -123,7 +123,7 @@ def injected(made: Slip, addressed: Flight, cleared: list[Command], memory: Memo
 def settle(flight: Flight, commands: list[Command], corrected: bool, memory: Memory) -> list[Note]:
     """Close the flight's error if `commands` replace it. It was caught if they restate or correct the clearance."""
     mistake = flight.mistake
-    touching = [command for command in commands if mistake and channel(command) in mistake.channels]
+    touching = [command for command in standing(commands) if mistake and channel(command) in mistake.channels]
     if mistake is None or not touching:
         return []
     flight.mistake = None

@@ -16,7 +16,7 @@ from agent.pilot.outcome import Answer, Call, Outcome, note
 from agent.pilot.settings import Control, Emergency, Settings, Setup
 from agent.pilot.undo import undoing
 from agent.readback.heard import Heard, Transmission
-from bridge.clearances import tuned
+from bridge.clearances import standing, tuned
 from bridge.commands import Command
 from bridge.errors import PilotseatError, explain
 from bridge.replies import Kind, Reply
@@ -243,7 +243,7 @@ class Pilot:
 
     def _accept(self, flight: Flight, commands: list[Command], frequency: str | None) -> None:
         flight.accept(commands, self._memory.time, frequency)
-        if self.settings.check_in and any(command.action == "contact" for command in commands):
+        if self.settings.check_in and any(command.action == "contact" for command in standing(commands)):
             self._plan_check_in(flight)
 
     def _plan_check_in(self, flight: Flight) -> None:

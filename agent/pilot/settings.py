@@ -6,14 +6,16 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field
 
 from agent.phraseology.words import Language
-from bridge.chart import Chart, Strict
+from bridge.chart import Chart
+from bridge.messages import MAX_TEXT
 from bridge.pace import Pace
+from bridge.settings import Strict
 from bridge.traffic import MAX_AIRCRAFT, Name
 
 ErrorKind = Literal["wrong_digit", "missing_item", "similar_callsign"]
 EmergencyKind = Literal["engine_failure", "depressurisation", "medical", "low_fuel", "radio_failure"]
 RequestKind = Literal["climb", "descend", "direct"]
-Text = Annotated[str, Field(min_length=1, max_length=1000)]
+Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 
 
 class Emergency(Strict):

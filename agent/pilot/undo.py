@@ -5,7 +5,7 @@ from agent.pilot.memory import Flight
 from agent.pilot.questions import LEVEL_FPM
 from agent.pilot.wording import level_at
 from bridge.chart import Chart
-from bridge.clearances import channel
+from bridge.clearances import channel, standing
 from bridge.commands import Command
 
 _CANCELLED_BY = {
@@ -14,14 +14,15 @@ _CANCELLED_BY = {
     "takeoff": "cancel_takeoff",
     "offset": "cancel_offset",
     "speed": "resume_speed",
-    "land": "continue_approach",
-} | dict.fromkeys(("taxi", "pushback", "line_up", "cross_runway", "backtrack"), "hold_position")
+    **dict.fromkeys(("land", "touch_and_go", "low_approach", "option"), "continue_approach"),
+    **dict.fromkeys(("taxi", "pushback", "line_up", "cross_runway", "backtrack"), "hold_position"),
+}
 _RESTATED = frozenset({"level", "heading", "direct", "hold", "speed", "offset", "squawk", "qnh", "approach"})
 
 
 def undoing(commands: list[Command], flight: Flight, chart: Chart | None, language: Language) -> list[Command]:
     """Called before the flight accepts `commands`."""
-    restoring = {channel(command): _before(command, flight, chart, language) for command in commands}
+    restoring = {channel(command): _before(command, flight, chart, language) for command in standing(commands)}
     return list({command.action: command for command in restoring.values() if command}.values())
 
 

@@ -90,7 +90,7 @@ class Adapter:
     def _introduce(self) -> None:
         self._chart = None
         if self._exercise.path:
-            self._client.send("control", settings={"language": self._exercise.chart.language} | self._exercise.pilot)
+            self._client.send("control", settings=self._exercise.pilot_settings)
         if self._pace:
             self._client.send("control", simulator=self._pace)
 

@@ -5,7 +5,7 @@ from bridge.bluesky.simulator import State
 from bridge.chart import Chart, Runway
 from bridge.commands import Command
 from bridge.geometry import turn_to
-from bridge.performance import Performance, cleared_kt, performance_of
+from bridge.performance import Performance, bounded, cleared_kt, performance_of
 
 GLIDE_FT_PER_NM = 318  # three degrees
 THRESHOLD_FT = 50
@@ -132,9 +132,7 @@ class Autopilot:
                 return slow_kt
             knots = min(knots, slow_kt + (25 if to_go_nm < 8 else 45 if to_go_nm < 15 else 75))
         if self.speed:
-            ordered = cleared_kt(self.speed, feet)
-            bound = {"at_least": max, "at_most": min}.get(self.speed.bound or "")
-            knots = bound(ordered, knots) if bound else ordered
+            knots = bounded(self.speed, cleared_kt(self.speed, feet), knots)
         slowest, fastest = performance.speeds_kt(feet)
         return min(max(knots, slowest), fastest)
 

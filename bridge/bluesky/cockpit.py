@@ -1,44 +1,36 @@
-"""One aircraft's commands, carried out: now, or when their conditions are met."""
+"""One aircraft's commands, carried out as they fall due."""
 
 import math
 import re
-from dataclasses import dataclass
 from itertools import chain
 
-from bridge.bluesky import conditions
+from bridge.bluesky.agenda import Agenda
 from bridge.bluesky.autopilot import UNSTABLE_FT, Autopilot
-from bridge.bluesky.conditions import AIRBORNE_FT, Test
+from bridge.bluesky.conditions import AIRBORNE_FT
 from bridge.bluesky.exercise import Flight
 from bridge.bluesky.simulator import State
 from bridge.chart import Chart, Runway
 from bridge.clearances import channel, number, tuned
 from bridge.commands import Command
-from bridge.performance import EXPEDITE
+from bridge.performance import EXPEDITE, bounded
 
 CIRCUIT_FT = 3000  # above the runway, after a take-off or a go-around with no level given
 ROLLING_KT = 30  # BlueSky's drag model divides by the speed, so a take-off starts at this one
 CLIMB_OUT_KT = 290
-_IN_FLIGHT = frozenset({"level", "rate", "lateral", "offset", "speed", "approach"})
-_ENDED_BY = {"speed": "resume_speed", "offset": "cancel_offset", "lateral": "resume_navigation"}
-
-
-@dataclass
-class _Pending:
-    command: Command
-    due: Test | None  # None: not until the command before it has begun
-    follower: "_Pending | None" = None  # "then ..."
+_VISUAL_FLYING = frozenset({"touch_and_go", "low_approach", "option", "join", "extend_downwind", "short_approach"})
 
 
 class Cockpit:
     def __init__(self, time: float, state: State, chart: Chart, flight: Flight | None = None) -> None:
         """`flight` is the exercise's plan for it; a scenario's aircraft has none."""
         self.autopilot = autopilot = Autopilot(time, state, chart)
+        self.agenda = Agenda(autopilot, self._airborne, self._notice)
         self.flight = flight
         self.frequency = tuned((flight and flight.frequency) or chart.frequency)
         self.notices: list[str] = []
         self.gone = False  # it has landed
         self._lines: list[str] = []
-        self._pending: list[_Pending] = []
+        self._landing_cancelled = False
         self._departure = chart.runways[flight.runway] if flight and flight.runway else None  # until airborne
         self._expected: str | None = None  # runway
         self._steering = "heading" if flight and flight.heading_deg is not None else "resume_navigation"
@@ -72,45 +64,17 @@ class Cockpit:
         can = self.autopilot.performance
         return f"ENVELOPE {self.state.callsign},{can.ceiling_ft},{can.max_mach + 0.01:.2f},{can.max_rate_fpm}"
 
-    def obey(self, commands: list[Command]) -> None:
-        """One reply's commands. They replace whatever was still to come on their channels."""
-        channels = {channel(command) for command in commands}
-        if "go_around" in {command.action for command in commands}:
-            channels |= _IN_FLIGHT
-        self._pending = [each for each in self._pending if channel(each.command) not in channels]
-        before: _Pending | None = None
-        # A rate belongs to the level beside it, whichever was said first.
-        for command in sorted(commands, key=lambda each: channel(each) == "rate" and not each.when):
-            item = _Pending(command, None)
-            if command.when is None or (command.when.event == "previous" and before is None):
-                item.due = self._level_reached() if command.when else lambda: True
-            elif command.when.event == "previous" and before:
-                before.follower = item
-            else:
-                item.due = conditions.watch(command.when, self.autopilot, self._airborne)
-                if item.due is None and channel(command) in {*_IN_FLIGHT, "takeoff", "contact"}:
-                    self._notice(f"does not fly {command.action}: BlueSky cannot tell when ({command.when.event})")
-            self._pending.append(item)
-            before = item
-
     def fly(self, time: float, state: State | None) -> list[str]:
         """BlueSky's commands for this picture. `state` is None while BlueSky does not show the aircraft."""
         self.autopilot.see(time, state if state and not self.waiting else self.state)
         self._climb_out()
-        for item in list(self._pending):
-            grounded = self._departure is not None and channel(item.command) in _IN_FLIGHT
-            if item.due and not grounded and item.due():
-                self._pending = [each for each in self._pending if each is not item]
-                self._begin(item)
+        for command in self.agenda.due():
+            self._begin(command)
         self._land()
         if self.autopilot.stuck():
             self._notice(f"stopped at {self.state.altitude_ft:.0f} ft: BlueSky will not fly the cleared level")
         lines, self._lines = self._lines, []
         return lines if self.waiting or self.gone else lines + self.autopilot.commands()
-
-    def _level_reached(self) -> Test:
-        """ "On reaching, ..." with nothing before it refers to the level already cleared."""
-        return conditions.completion(Command(action="level"), self.autopilot)
 
     def _airborne(self) -> bool:
         return self._departure is None
@@ -118,8 +82,8 @@ class Cockpit:
     def _notice(self, text: str) -> None:
         self.notices.append(f"{self.state.callsign} {text}")
 
-    def _begin(self, item: _Pending) -> None:
-        command, name = item.command, channel(item.command)
+    def _begin(self, command: Command) -> None:
+        name = channel(command)
         if name in ("level", "rate"):
             self._vertical(command)
         elif name in ("lateral", "offset"):
@@ -128,21 +92,14 @@ class Cockpit:
             self._speed(command)
         else:
             self._other(command)
-        if item.follower:
-            item.follower.due = conditions.completion(command, self.autopilot)
-        ends = conditions.watch(command.until, self.autopilot, self._airborne) if command.until else None
-        if ends and name == "rate":
-            self._pending.append(_Pending(Command(action="vertical_rate"), ends))
-        elif ends and name in _ENDED_BY and not (name == "lateral" and self.autopilot.runway):
-            self._pending.append(_Pending(Command(action=_ENDED_BY[name]), ends))
 
     def _vertical(self, command: Command) -> None:
         autopilot, state, can = self.autopilot, self.state, self.autopilot.performance
         if command.action == "level_off":
             autopilot.climb_to(round(state.altitude_ft + state.vertical_rate_fpm / 15, -2))
         elif command.feet is not None:
-            met = {"at_least": state.altitude_ft >= command.feet, "at_most": state.altitude_ft <= command.feet}
-            if met.get(command.bound or ""):
+            levels_ft = (state.altitude_ft, autopilot.level_ft or state.altitude_ft)
+            if command.bound and all(bounded(command, command.feet, feet) == feet for feet in levels_ft):
                 return
             if autopilot.on_localizer and command.feet > state.altitude_ft + 200:
                 autopilot.may_descend = False
@@ -214,6 +171,10 @@ class Cockpit:
                 self._expected = str(command.value)
             case "approach" | "intercept" | "land" if self._airborne():
                 self._approach(command)
+            case "cancel_landing":
+                self._landing_cancelled = True
+            case action if action in _VISUAL_FLYING:
+                self._notice(f"does not fly {action}: it has no visual circuit")
             case "cancel_approach":
                 autopilot.break_off()
             case "go_around" if self._airborne():
@@ -252,6 +213,7 @@ class Cockpit:
         autopilot.runway = runway
         autopilot.may_descend |= command.action != "intercept"
         autopilot.cruise_kt = autopilot.cruise_kt or self.state.airspeed_kt
+        self._landing_cancelled &= command.action != "land"
 
     def _leads_to(self, runway: Runway) -> bool:
         nav = self.autopilot.nav
@@ -267,13 +229,20 @@ class Cockpit:
         floor_ft = math.ceil(((runway.elevation_ft if runway else 0) + CIRCUIT_FT - 200) / 500) * 500
         autopilot.climb_to(max(floor_ft, round(self.state.altitude_ft, -2)))
         autopilot.speed, autopilot.cruise_kt, self._steering = None, 1.4 * autopilot.performance.final_kt, "heading"
+        self._landing_cancelled = False
+        self.agenda.go_around()
 
     def _land(self) -> None:
         autopilot, to_go_nm = self.autopilot, self.autopilot.to_go_nm
         if to_go_nm is None or to_go_nm > 1 or self.gone:
             return
-        if not autopilot.may_descend or autopilot.above_glide_ft > UNSTABLE_FT:
-            self._notice("goes around: " + ("too high" if autopilot.may_descend else "not cleared for the approach"))
+        reasons = {
+            "not cleared for the approach": not autopilot.may_descend,
+            "its landing clearance was cancelled": self._landing_cancelled,
+            "too high": autopilot.above_glide_ft > UNSTABLE_FT,
+        }
+        if reason := next(filter(reasons.get, reasons), None):
+            self._notice(f"goes around: {reason}")
             self._go_around()
         elif to_go_nm <= 0:
             self._notice("has landed")

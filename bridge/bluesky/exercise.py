@@ -1,19 +1,19 @@
 """Exercises as files: a chart, the flights, the pilots' settings and a script for the demonstration."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
-from bridge.chart import Chart, Point, Strict
+from bridge.chart import Chart, Point
 from bridge.errors import PilotseatError, explain
 from bridge.geometry import Position
+from bridge.messages import MAX_TEXT
+from bridge.settings import Strict, read_toml
 from bridge.traffic import MAX_AIRCRAFT, Name
 from configs import CONFIGS
 
 VERSION = 1
-MAX_BYTES = 4 * 2**20
 SHIPPED = CONFIGS / "exercises"
 
 # These go into BlueSky's commands, where a comma or a semicolon would mean something.
@@ -59,7 +59,7 @@ class Cue(Strict):
     """One step of the scripted controller."""
 
     at_s: Seconds
-    say: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    say: Annotated[str, Field(min_length=1, max_length=MAX_TEXT)] | None = None
     control: dict[str, Any] | None = None
     remark: str | None = None  # for whoever watches
 
@@ -72,6 +72,10 @@ class Exercise(Strict):
     scenario: Path | None = None  # a BlueSky scenario, relative to this file
     script: Annotated[tuple[Cue, ...], Field(max_length=10_000)] = ()
     path: Path | None = None  # where it was read from
+
+    @property
+    def pilot_settings(self) -> dict[str, Any]:
+        return {"language": self.chart.language} | self.pilot
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -104,7 +108,7 @@ def load_exercise(source: str | Path) -> Exercise:
     path = SHIPPED / f"{source}.toml" if source in shipped_exercises() else Path(source).resolve()
     if not path.is_file():
         raise PilotseatError(f"{source} is neither a file nor one of {', '.join(shipped_exercises())}")
-    fields: dict[str, Any] = {"scenario": path.name} if path.suffix.lower() == ".scn" else _read(path)
+    fields: dict[str, Any] = {"scenario": path.name} if path.suffix.lower() == ".scn" else read_toml(path)
     if isinstance(version := fields.get("version"), int) and version > VERSION:
         raise PilotseatError(f"{path} is an exercise of version {version}; this pilotseat reads version {VERSION}")
     if isinstance(fields.get("scenario"), str):
@@ -118,12 +122,3 @@ def load_exercise(source: str | Path) -> Exercise:
     if not (exercise.flights or exercise.scenario):
         raise PilotseatError(f"{path} has neither flights nor a scenario")
     return exercise
-
-
-def _read(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_BYTES:
-        raise PilotseatError(f"{path} is larger than {MAX_BYTES // 2**20} MB")
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise PilotseatError(f"{path} is not TOML in UTF-8: {error}") from None

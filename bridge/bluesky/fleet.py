@@ -59,7 +59,7 @@ class Fleet:
         )
         for _, callsign, commands in due:
             if cockpit := self.cockpits.get(callsign):
-                cockpit.obey(commands)
+                cockpit.agenda.add(commands)
                 lines += cockpit.fly(self.time, shown.get(callsign))
             else:
                 self._notices.append(f"{callsign} is not in BlueSky, so its clearance is not flown")

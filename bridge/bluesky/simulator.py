@@ -8,9 +8,9 @@ from typing import NamedTuple, Protocol
 from bridge.chart import Runway
 from bridge.geometry import Position
 from bridge.pace import Pace
-from bridge.units import FEET_PER_METRE
+from bridge.units import FEET_PER_METRE, FPM_PER_M_S, KNOTS_PER_M_S
 
-KNOTS_PER_M_S = 3600 / 1852
+COLUMNS = ("lat", "lon", "alt", "trk", "gs", "cas", "vs")
 
 
 class State(NamedTuple):
@@ -65,10 +65,6 @@ def states(columns: dict[str, list[float]], callsigns: list[str]) -> list[State]
     """From BlueSky's arrays, which are in SI units."""
     rows = zip(callsigns, *(columns[name] for name in COLUMNS), strict=True)
     return [
-        State(name, (lat, lon), alt * FEET_PER_METRE, trk, gs * KNOTS_PER_M_S, cas * KNOTS_PER_M_S, vs * _FPM)
+        State(name, (lat, lon), alt * FEET_PER_METRE, trk, gs * KNOTS_PER_M_S, cas * KNOTS_PER_M_S, vs * FPM_PER_M_S)
         for name, lat, lon, alt, trk, gs, cas, vs in rows
     ]
-
-
-COLUMNS = ("lat", "lon", "alt", "trk", "gs", "cas", "vs")
-_FPM = 60 * FEET_PER_METRE

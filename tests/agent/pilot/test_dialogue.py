@@ -173,3 +173,14 @@ def test_reset_keeps_the_settings_and_a_departed_flight_is_forgotten(radio):
     assert on.pilot.reset().status["cleared"] == {}
     assert on.pilot.settings.conflicts == "off"
     assert on.pilot.transmission("roger").traffic is None
+
+
+def test_a_contingency_replaces_no_clearance_and_no_frequency(radio):
+    on = radio({"callsign": "FIN62", "altitude_ft": 4000, "frequency": "119.1"})
+    on.say("FIN62", "descend to 3000 feet", on="119.1")
+    reply = on.say(
+        "FIN62", "in case of missed approach climb to 5000 feet, then heading 090, contact 124.2", on="119.1"
+    )
+    assert [command.when.event for command in reply.commands] == ["missed_approach", "previous", "missed_approach"]
+    assert set(on.last.status["cleared"]["FIN62"]) == {"level", "frequency"}
+    assert "descending to 3000 feet" in on.say("FIN62", "say level", on="119.1").text

@@ -136,6 +136,33 @@ def test_an_approach_ends_in_a_landing_or_a_go_around():
     assert sky.now["AROUND"].altitude_ft == pytest.approx(3000, abs=1)
 
 
+def test_missed_approach_instructions_wait_for_a_go_around():
+    missed = "in case of missed approach climb to 5000 feet, then turn left heading 180"
+    sky = flown(220, ON_BASE, **dict.fromkeys("ABCD", f"turn right heading 245, cleared ILS runway 27, {missed}"))
+    assert all(state.altitude_ft < 3001 for track in sky.tracks.values() for state in track)
+    sky.say("A", "go around")
+    sky.say("B", "climb to 4000 feet, go around")
+    sky.say("C", "cancel landing clearance")
+    sky.say("D", "cleared touch and go")
+    sky.fly(400)
+    assert [sky.now[name].altitude_ft for name in "ABC"] == pytest.approx([5000, 4000, 5000], abs=1)
+    assert sky.now["A"].heading_deg == pytest.approx(173, abs=1)
+    assert all(abs(turn_to(state.track_deg, 270)) < 5 for state in sky.tracks["A"][220:] if state.altitude_ft < 4800)
+    assert sorted(sky.notices) == [
+        "C goes around: its landing clearance was cancelled",
+        "D does not fly touch_and_go: it has no visual circuit",
+        "D has landed",
+    ]
+
+
+def test_a_limit_stops_a_climb_that_would_go_through_it():
+    sky = flown(5, CRUISING, CLIMBS="climb to FL300", STAYS="maintain FL200")
+    for callsign in sky.now:
+        sky.say(callsign, "cross ESTRA at FL220 or below")
+    sky.fly(200)
+    assert [state.altitude_ft for state in sky.now.values()] == pytest.approx([22000, 20000], abs=1)
+
+
 def test_a_departure_waits_for_its_take_off_clearance():
     sky = flown(
         15,

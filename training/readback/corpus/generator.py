@@ -17,6 +17,7 @@ _CALLSIGN = Mark("callsign", None)
 _MANOEUVRES = ("level", "lateral", "speed")
 _THEN = {"en": ["then", "and then"], "zh": ["然后", "之后", "随后"]}
 _REMARKS = ("remark", "tower_remark", "hearsay")
+_ASKED_FOR = ("level", "heading", "knots", "squawk", "hpa", "inches", "fix", "rate", "mach")
 
 
 class Label(NamedTuple):
@@ -165,6 +166,8 @@ class _Transmission:
             return [*(word._replace(mark=None) for word in begun), *correction, *words]
         if draw > 0.985:  # said twice, for emphasis
             return [*words, Word(","), *(word._replace(mark=None) for word in (words if self._chance(0.5) else value))]
+        if draw > 0.97 and mark.kind in _ASKED_FOR:  # with the value that it is not
+            return [*words, Word(","), *self.expand.rule("$not"), *wrong]
         breaks_off = draw < 0.067 and (last or self._chance(0.3)) and mark.kind in _ASKED_FOR
         if breaks_off and len("".join(word.text for word in before)) > 1 and not any(word.mark for word in before):
             return [*before[:-1], before[-1]._replace(mark=Mark(mark.phrase, None))]
@@ -211,6 +214,3 @@ class _Transmission:
             labels,
             own,
         )
-
-
-_ASKED_FOR = ("level", "heading", "knots", "squawk", "hpa", "inches", "fix", "rate", "mach")

@@ -18,7 +18,9 @@ from training.readback.corpus.wordings import Word, wordings
 
 # Losing one of these changes the meaning, so no pilot could be expected to put it back.
 _VITAL = frozenset(
-    re.findall(r"\S+", "left right not no don't negative unable correction expect cancel 左 右 不 别 预 计")
+    re.findall(
+        r"\S+", "left right not no don't negative unable correction expect cancel if by another 左 右 不 别 预 计 再"
+    )
 )
 # How often a word is misheard, against the rate of noise, where that is not as for any other word.
 _ODDS = {"left": 0.2, "right": 0.3, "two": 0.7, "four": 0.7, "niner": 1.0, "zero": 0.15, "expect": 0.6}

@@ -1,6 +1,5 @@
 """Draws a value of each kind and words it as a controller would say or type it."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from agent.phraseology.levels import METRIC_FEET, METRIC_SPOKEN
 from agent.phraseology.numbers import count, spell
 from agent.phraseology.tokens import ALPHABET, COUNTING_DIGITS_ZH, RADIO_DIGITS_ZH
 from agent.phraseology.words import Language
+from bridge.settings import read_toml
 
 _EVERYDAY = str.maketrans(RADIO_DIGITS_ZH, COUNTING_DIGITS_ZH)
 # The first level of GB 2312: the 3,755 commonest characters.
@@ -24,7 +24,7 @@ COMMON_CHARACTERS = bytes(
 @cache
 def word_lists() -> dict[str, Any]:
     """words.toml, with each string split into its entries."""
-    tables = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+    tables = read_toml(Path(__file__).with_name("words.toml"))
     return {
         name: {
             key: text.split() if name == "chatter" else [entry.strip() for entry in text.split(",")]
