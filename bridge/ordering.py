@@ -23,7 +23,7 @@ class Ordering:
             self._held = {seq: call for seq, call in self._held.items() if seq > latest}
         elif self._beat is not None and heartbeat.run != self._beat.run:
             started = heartbeat.started_seq.get(self._exercise, 0)
-            # The count starts again only on another recording, or after replies that a full disk did not keep.
+            # The count starts again only on another recording, or on one that lost its end, as to a power cut.
             if heartbeat.recording_id != self._beat.recording_id or started < self.next_seq - 1:
                 self.next_seq = started + 1
             self._held, self._latest = {}, 0

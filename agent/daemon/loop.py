@@ -82,13 +82,13 @@ class Daemon:
         self._throttle = Throttle()
         self._tagging: dict[str, Seat] = {}
         self._started = self._beat_at = self._chore_at = self._checkpoint_at = time.monotonic()
+        self._record_start(equipment)
         self._run = {
             "run": uuid.uuid4().hex,
             "recording_id": recorder.id,
             "recording_path": str(settings.record.resolve()),
             "started_seq": self._seats.seq(),
         }
-        self._record_start(equipment)
 
     def run(self, stop: threading.Event) -> None:
         where = {"in": self._settings.inbound, "out": self._settings.outbound, "record": str(self._settings.record)}
@@ -109,6 +109,7 @@ class Daemon:
         scenes = equipment.library.identity if equipment.library else None
         start = {"version": version("pilotseat"), "settings": settings, "model": self._model, "scenes": scenes}
         self._outbox.record(None, "start", messages.pack(start))
+        self._seats.count_on()
         self._seats.expire()
         # Settings edited since the last start reach resumed exercises as a control, which a replay sees too.
         old = before.fields["settings"]["pilot"] if before else {}

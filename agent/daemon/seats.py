@@ -70,9 +70,8 @@ class Seats:
 
     def mark_gap(self) -> None:
         """Record every exercise's whole memory, because events before it were lost."""
-        for name, seat in self.live.items():
-            self._recorder.add(name, seat.elapsed_s, "gap", messages.pack(seat.memory()))
-            self.save(name)
+        for seat in self.live.values():
+            self._record_memory(seat)
 
     def expire(self) -> None:
         since = time.time() - self._settings.limits.idle_s
@@ -86,6 +85,20 @@ class Seats:
             if len(self._expired_seq) > EXPIRED_IN_HEARTBEAT:
                 del self._expired_seq[next(iter(self._expired_seq))]
             log.info("exercise expired", exercise=name)
+
+    def count_on(self) -> None:
+        """From the last replies that were published, if the last run stopped while the disk was full."""
+        for name, seq in self._recorder.unstored.found.items():
+            if seq > self.seq_of(name):
+                seat = self.live.get(name) or self._add(name, self._recorder.saved(name))
+                seat.seq = seq
+                self._expired_seq.pop(name, None)
+                self._record_memory(seat)
+        self._recorder.unstored.found.clear()
+
+    def _record_memory(self, seat: Seat) -> None:
+        self._recorder.add(seat.name, seat.elapsed_s, "gap", messages.pack(seat.memory()))
+        self.save(seat.name)
 
     def _add(self, name: str, saved: Saved | None) -> Seat:
         pilot = Pilot(self._settings.pilot, self._equipment.listener.airlines)

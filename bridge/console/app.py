@@ -19,7 +19,7 @@ from bridge.recording import Recording, is_recording
 
 PAGES = {"/": "trainee", "/instructor": "instructor", "/replay": "replay"}
 MAX_PAGES = 64
-SIDE_FILES = ("-lock", "-wal", "-shm")  # beside a recording that is being written
+SIDE_FILES = ("-lock", "-seq", "-wal", "-shm")  # beside a recording that is being written
 DEBRIEF_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
 Language = Literal["zh", "en"]

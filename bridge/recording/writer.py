@@ -13,6 +13,7 @@ import zstandard
 from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.messages import Fields
+from bridge.recording.counts import UnstoredCounts
 from bridge.recording.format import SCHEMA, connect, dictionary
 from bridge.recording.reader import Recording
 
@@ -73,6 +74,7 @@ class Recorder(Recording):
                 self._database.execute("PRAGMA wal_autocheckpoint = 4000")
                 self._database.execute("PRAGMA journal_size_limit = 33554432")
                 self._database.execute("PRAGMA busy_timeout = 100")
+                self.unstored = UnstoredCounts(path, self.id)
             except sqlite3.Error as error:
                 raise PilotseatError(f"cannot record to {path}: {error}") from None
             self._n: int = self._rows("SELECT coalesce(max(n), 0) FROM events")[0][0]
@@ -87,7 +89,8 @@ class Recorder(Recording):
 
     def close(self) -> None:
         self._retry_at = 0.0
-        self.commit()
+        if self.commit() and not self.unstored.found:
+            self.unstored.remove()
         with suppress(sqlite3.Error):  # it stays in WAL mode, and whole, if a reader has it open
             self._database.execute("PRAGMA journal_mode = DELETE")
         self._cleanup.close()
@@ -97,6 +100,8 @@ class Recorder(Recording):
     ) -> None:
         """Add an event, which the next `commit` stores."""
         self._n += 1
+        if seq is not None:
+            self.unstored.count(exercise, seq)
         base = None
         if len(body) >= COMPRESS_FROM_BYTES and seq is None:
             body, base = self._compress(exercise, topic, body)
@@ -124,7 +129,10 @@ class Recorder(Recording):
             else:
                 self.fault = None
                 self._saved.clear()
+                self.unstored.stored()
                 self._clear_backlog()
+        if self.fault:
+            self.unstored.keep()
         return self.fault is None
 
     def checkpoint(self) -> None:

@@ -47,7 +47,7 @@ def test_the_count_carries_across_a_restart_but_not_onto_another_recording():
     assert ordering.gap() == (41, 41)
 
 
-def test_the_count_goes_back_with_a_daemon_that_lost_replies_to_a_full_disk():
+def test_the_count_goes_back_with_a_daemon_that_lost_replies_to_a_power_cut():
     ordering = Ordering("x")
     ordering.beat(beat(9))
     ordering.beat(beat(4, run="second", started=4))

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from agent.daemon.spawn import spawn
+from agent.daemon.spawn import in_thread, spawn
 from agent.replay.engine import Replay
 from bridge.client import Client
 from bridge.recording import Recording
@@ -85,6 +85,24 @@ def test_on_a_full_disk_the_pilot_answers_and_says_that_nothing_is_stored(tmp_pa
             pass
     with Recording(daemon.record) as recording:
         assert [event.fields["id"] for event in recording.events(topics=["reply"])] == ["before", "during"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
+@pytest.mark.parametrize("end", ["kill", "terminate"])
+def test_seq_goes_on_after_a_stop_on_a_full_disk(tmp_path, bare, listener, end):
+    with spawn(tmp_path / "full.db") as daemon, bare(daemon) as wire:
+        wire.ask("1", DESCEND)
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (4000, 4000))
+        assert [wire.ask(id, TURN)["stored"] for id in "23"] == [False, False]
+        with daemon.client("new") as client:
+            assert client.ask(DESCEND).seq == 1
+        getattr(daemon.process, end)()
+    with in_thread(daemon.record, listener=listener) as daemon, daemon.client(from_seq=1) as client:
+        assert client.wait_ready().seq == {"default": 3, "new": 1}
+        first, gone = client.receive(60), client.receive(60)
+        assert (first.seq, gone.code, client.ask(TURN).seq) == (1, "gone", 4)
+    assert differences(daemon.record, listener) == []
+    assert [path.name for path in tmp_path.iterdir()] == ["full.db"]
 
 
 def test_a_long_outage_leaves_a_gap_that_clients_and_replay_get_over(start, bare, listener, monkeypatch):
