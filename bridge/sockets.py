@@ -3,7 +3,6 @@
 import ipaddress
 import socket
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import zmq
@@ -83,14 +82,7 @@ def waiting(source: Socket) -> Iterator[list[bytes]]:
         yield frames
 
 
-@contextmanager
-def _port() -> Iterator[int]:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        yield server.getsockname()[1]
-
-
 def free_endpoints() -> tuple[str, str]:
     """Two loopback endpoints that nothing is bound to."""
-    with ExitStack() as held:
-        inbound, outbound = (f"tcp://127.0.0.1:{held.enter_context(_port())}" for _ in range(2))
-    return inbound, outbound
+    with socket.create_server(("127.0.0.1", 0)) as inbound, socket.create_server(("127.0.0.1", 0)) as outbound:
+        return f"tcp://127.0.0.1:{inbound.getsockname()[1]}", f"tcp://127.0.0.1:{outbound.getsockname()[1]}"

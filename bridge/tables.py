@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -33,6 +34,17 @@ def lines(path: Path) -> Iterator[str]:
             yield from file
     except UnicodeDecodeError:
         raise PilotseatError(f"{path} is not UTF-8 text; save it as UTF-8 (in Excel, 'CSV UTF-8')") from None
+
+
+def json_rows(path: Path) -> Iterator[tuple[int, dict[str, Any] | None]]:
+    """Each line's number and its object, with keys as `column_key` gives them; None where it is no JSON object."""
+    for number, line in enumerate(lines(path), start=1):
+        if line.strip():
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError):
+                row = None
+            yield number, {column_key(name): value for name, value in row.items()} if isinstance(row, dict) else None
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def exercise_pages(page, language, work, out):
 
     with (
         running(load_exercise(name), work / f"{name}.db", paused=True) as run,
-        console(Daemon(run.inbound, run.outbound), work) as site,
+        console(Daemon(run.daemon.inbound, run.daemon.outbound), work) as site,
     ):
         play(run, steps)
         photograph(page, site.link("/instructor"), out / f"instructor-{language}.png", select)

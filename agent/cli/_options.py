@@ -1,12 +1,18 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 Config = Annotated[Path | None, typer.Option(help="The daemon's settings, as TOML. Flags outweigh it.")]
 Model = Annotated[str | None, typer.Option(help="A model's folder or hub name, instead of the shipped one.")]
-Device = Annotated[str | None, typer.Option(help="auto, cpu or cuda.")]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda"] | None, typer.Option(help="Where the network runs.", show_default="auto")
+]
+AirlinesFile = Annotated[Path | None, typer.Option("--airlines", help="More airlines, as a table.")]
+DaemonIn = Annotated[str | None, typer.Option("--in", help="The daemon's --in.")]
+DaemonOut = Annotated[str | None, typer.Option("--out", help="The daemon's --out.")]
+ClientKeys = Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")]
 Exercise = Annotated[str | None, typer.Option(help="Which exercise, if the recording holds several.")]
 RecordingFile = Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")]

@@ -1,9 +1,7 @@
 """What the commands that serve pages share."""
 
 import os
-import signal
 import threading
-import time
 import webbrowser
 from contextlib import suppress
 from typing import Annotated
@@ -24,11 +22,3 @@ def open_in_browser(link: str) -> None:
         browser = webbrowser.get()
         if type(browser) is not webbrowser.GenericBrowser or "BROWSER" in os.environ:
             threading.Thread(target=browser.open, args=[link], daemon=True).start()
-
-
-def wait_for_stop() -> None:
-    """Until Ctrl-C or SIGTERM."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        while True:
-            time.sleep(3600)

@@ -1,16 +1,15 @@
 """`pilotseat bluesky`: the adapter between BlueSky and a daemon."""
 
-import os
 import signal
 import sys
-import threading
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agent.cli._options import Config
+from agent.children import end_with_parent
+from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut
 
 app = typer.Typer()
 
@@ -24,10 +23,10 @@ def bluesky(
     attach: Annotated[bool, typer.Option("--attach", help="Use the BlueSky that runs on this machine.")] = False,
     ports: Annotated[tuple[int, int], typer.Option(help="That BlueSky's recv_port and send_port.")] = (11000, 11001),
     config: Config = None,
-    inbound: Annotated[str | None, typer.Option("--in", help="The daemon's --in.")] = None,
-    outbound: Annotated[str | None, typer.Option("--out", help="The daemon's --out.")] = None,
+    inbound: DaemonIn = None,
+    outbound: DaemonOut = None,
     name: Annotated[str, typer.Option(help="The exercise's name on the daemon's wire.")] = "default",
-    keys: Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")] = None,
+    keys: ClientKeys = None,
     pace: Annotated[float | None, typer.Option(min=0.1, max=1000, help="Times real time.", show_default="1")] = None,
     paused: Annotated[bool, typer.Option("--paused", help="Wait until the instructor resumes it.")] = False,
     child: Annotated[bool, typer.Option(hidden=True)] = False,
@@ -46,8 +45,8 @@ def bluesky(
 
     if not (exercise or attach):
         raise typer.BadParameter("name an exercise, or pass --attach")
-    if child:  # of `agent.exercise.running`, which holds standard input open
-        threading.Thread(target=_end_with_parent, daemon=True).start()
+    if child:
+        end_with_parent()
     chosen = load_exercise(exercise) if exercise else Exercise()
     pilot_settings(chosen)
     settings = load_settings(config, inbound=inbound, outbound=outbound)
@@ -59,11 +58,6 @@ def bluesky(
         client = held.enter_context(Client(*endpoints, name, topics=TOPICS, keys=keys))
         simulator = held.enter_context(Attached(ports)) if attach else Embedded()
         Adapter(simulator, client, chosen, wanted).run()
-
-
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
 
 
 @app.command("bluesky-plugin")

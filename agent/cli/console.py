@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from agent.cli._options import Config
-from agent.cli._serving import DEFAULT_PORT, Host, Port, Token, wait_for_stop
+from agent.children import wait_for_stop
+from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut
+from agent.cli._serving import DEFAULT_PORT, Host, Port, Token
 
 app = typer.Typer()
 
@@ -17,9 +18,9 @@ def console(
     host: Host = "127.0.0.1",
     token: Token = False,
     config: Config = None,
-    inbound: Annotated[str | None, typer.Option("--in", help="The daemon's --in.")] = None,
-    outbound: Annotated[str | None, typer.Option("--out", help="The daemon's --out.")] = None,
-    keys: Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")] = None,
+    inbound: DaemonIn = None,
+    outbound: DaemonOut = None,
+    keys: ClientKeys = None,
     recordings: Annotated[
         Path | None, typer.Option(help="The folder of recordings to replay.", show_default="recordings")
     ] = None,

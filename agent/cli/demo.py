@@ -44,7 +44,8 @@ def demo(
             from agent.console import console
             from bridge.console.live import Daemon
 
-            link = held.enter_context(console(Daemon(run.inbound, run.outbound), run.daemon.record.parent)).link("/")
+            daemon = Daemon(run.daemon.inbound, run.daemon.outbound)
+            link = held.enter_context(console(daemon, run.daemon.record.parent)).link("/")
             out.print(f"The radar scope is at {link}")
             if browser:
                 open_in_browser(link)

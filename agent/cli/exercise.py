@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from agent.children import wait_for_stop
 from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
 
 app = typer.Typer()
@@ -44,5 +45,5 @@ def exercise(
             print(f"{links(site)}\nRecording to {record}. Ctrl-C ends the exercise.", flush=True)
             if browser:
                 open_in_browser(site.link("/instructor") if paused else site.link("/", "trainee"))
-            run.wait()
+            wait_for_stop(run.check)
     print(f"For the debrief, run: pilotseat debrief {shlex.quote(str(record))}")

@@ -1,12 +1,11 @@
 """`pilotseat readback`: replies to single instructions, with no daemon."""
 
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli._options import Device, Model
+from agent.cli._options import AirlinesFile, Device, Model
 from bridge.errors import PilotseatError
 
 if TYPE_CHECKING:
@@ -22,22 +21,18 @@ def readback(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole reply, with its commands.")] = False,
     model: Model = None,
     device: Device = None,
-    airlines: Annotated[Path | None, typer.Option(help="More airlines, as a table.")] = None,
+    airlines: AirlinesFile = None,
 ) -> None:
     """Print the pilot's reply to one instruction."""
     if jsonl == (text is not None):
         raise PilotseatError("give either an instruction or --jsonl")
 
     from agent.daemon.monitoring import configure_logs
-    from agent.readback import runtime
     from agent.readback.listener import Listener
     from agent.request import parse_request, reply_to
 
-    chosen = next((name for name in get_args(runtime.Device) if name == (device or "auto")), None)
-    if chosen is None:
-        raise PilotseatError(f"the device is auto, cpu or cuda, not {device}")
     configure_logs("warning")
-    listener = Listener(model, chosen, airlines)
+    listener = Listener(model, device or "auto", airlines)
     if text is None:
         raise typer.Exit(_serve_lines(listener))
     reply = reply_to(parse_request({"text": text}), listener)

@@ -2,7 +2,6 @@
 
 import gc
 import json
-import os
 import signal
 import sys
 import threading
@@ -11,7 +10,8 @@ from typing import Annotated
 
 import typer
 
-from agent.cli._options import Config, Device, Model
+from agent.children import end_with_parent
+from agent.cli._options import AirlinesFile, Config, Device, Model
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def run(
     keys: Annotated[Path | None, typer.Option(help="A folder made by `pilotseat keys`.")] = None,
     model: Model = None,
     device: Device = None,
-    airlines: Annotated[Path | None, typer.Option(help="More airlines, as a table.")] = None,
+    airlines: AirlinesFile = None,
     scenes: Annotated[Path | None, typer.Option(help="A scene library.", show_default="the simulated one")] = None,
     metrics_port: Annotated[int | None, typer.Option(help="Serve Prometheus metrics on this loopback port.")] = None,
     log_level: Annotated[str | None, typer.Option(help="debug logs every reply.", show_default="info")] = None,
@@ -61,9 +61,9 @@ def run(
     from agent.daemon.monitoring import configure_logs
     from agent.daemon.settings import check_settings, load_settings
 
-    if child:  # of `agent.daemon.spawn`, which sends the settings and holds standard input open
+    if child:  # of `agent.daemon.spawn`, which sends the settings
         settings = check_settings(json.loads(sys.stdin.readline()))
-        threading.Thread(target=_stop_with_parent, args=[stop], daemon=True).start()
+        end_with_parent()
     else:
         settings = load_settings(
             config,
@@ -81,8 +81,3 @@ def run(
         )
     configure_logs(settings.log_level)
     serve(settings, stop, on_ready=on_ready)
-
-
-def _stop_with_parent(stop: threading.Event) -> None:
-    os.read(sys.stdin.fileno(), 1)
-    stop.set()

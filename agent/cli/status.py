@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli._options import Config
+from agent.cli._options import ClientKeys, Config, DaemonOut
 
 app = typer.Typer()
 
@@ -13,8 +13,8 @@ app = typer.Typer()
 @app.command()
 def status(
     config: Config = None,
-    outbound: Annotated[str | None, typer.Option("--out", help="The daemon's --out.")] = None,
-    keys: Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")] = None,
+    outbound: DaemonOut = None,
+    keys: ClientKeys = None,
     timeout: Annotated[float, typer.Option(min=0, help="Seconds to wait for a heartbeat.")] = 3.0,
     as_json: Annotated[bool, typer.Option("--json", help="Print the heartbeat as JSON.")] = False,
 ) -> None:

@@ -1,33 +1,30 @@
 """The daemon's settings, from defaults, a TOML file and flags, in rising order of weight."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 from rapidfuzz import process
 
 from agent.pilot import Settings as PilotSettings
 from bridge.errors import PilotseatError, explain
 from bridge.recording import DEFAULT_RECORDING
+from bridge.settings import Strict, read_toml
 from bridge.sockets import DEFAULT_IN, DEFAULT_OUT
-from bridge.tables import lines
 
 PATHS = ("record", "keys", "airlines", "scenes")
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_by_name=True)
-
-
-class Limits(_Strict):
+class Limits(Strict):
     exercises: Annotated[int, Field(ge=1)] = 1000  # live at once
     queue: Annotated[int, Field(ge=1)] = 1000  # messages waiting in one exercise
     batch: Annotated[int, Field(ge=1)] = 64  # instructions heard together
     idle_s: Annotated[float, Field(gt=0)] = 4 * 3600  # after which an exercise expires
 
 
-class Settings(_Strict):
+class Settings(Strict):
+    model_config = ConfigDict(validate_by_name=True)
+
     inbound: Annotated[str, Field(alias="in")] = DEFAULT_IN
     outbound: Annotated[str, Field(alias="out")] = DEFAULT_OUT
     connect: bool = False
@@ -54,10 +51,7 @@ class Settings(_Strict):
 
 def read_config(path: Path) -> dict[str, Any]:
     """What a TOML file sets. Its paths count from its own folder."""
-    try:
-        values = tomllib.loads("".join(lines(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise PilotseatError(f"{path} is not TOML: {error}") from None
+    values = read_toml(path)
     for name in (*PATHS, "model"):
         if isinstance(values.get(name), str):
             beside = path.parent / Path(values[name]).expanduser()

@@ -1,9 +1,6 @@
 """A daemon that lasts as long as a `with` block: a child process, or a thread of this one."""
 
 import json
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -13,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from agent.children import Child, start_child
 from agent.daemon.loop import serve
 from agent.daemon.monitoring import configure_logs
 from agent.daemon.settings import Settings, load_settings
@@ -36,15 +34,8 @@ class Running:
 
 
 @dataclass(frozen=True)
-class Child(Running):
-    process: "subprocess.Popen[bytes]"
-    log: Path
-
-    def check(self) -> None:
-        """Raise, with the end of its log, if the daemon has ended."""
-        if self.process.poll() is not None:
-            last = "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])
-            raise PilotseatError(f"the daemon ended with status {self.process.returncode}:\n{last}")
+class Spawned(Running, Child):
+    pass
 
 
 def _settings(record: Path, inbound: str | None, outbound: str | None, more: dict[str, Any]) -> Settings:
@@ -53,28 +44,19 @@ def _settings(record: Path, inbound: str | None, outbound: str | None, more: dic
 
 
 @contextmanager
-def spawn(record: Path, inbound: str | None = None, outbound: str | None = None, **more: Any) -> Iterator[Child]:
+def spawn(record: Path, inbound: str | None = None, outbound: str | None = None, **more: Any) -> Iterator[Spawned]:
     """`pilotseat run` in a child, ready, by default on free ports. It ends with the block or with this process."""
     settings = _settings(record, inbound, outbound, more)
-    command = [sys.executable, "-P", "-c", "from agent.cli import main; main()", "run", "--child"]
-    with tempfile.TemporaryDirectory(prefix="pilotseat-") as folder:
-        log = Path(folder, "daemon.log")
-        with log.open("wb") as output:
-            # In its own group, so that Ctrl-C reaches the parent alone, which stops its children in order.
-            process = subprocess.Popen(
-                command, bufsize=0, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0
-            )
-        with process:  # leaving closes the child's standard input, which stops it, and waits for it
-            assert process.stdin
-            process.stdin.write(json.dumps(settings.recorded()).encode() + b"\n")
-            child = Child(settings.inbound, settings.outbound, record, process, log)
-            deadline = time.monotonic() + START_S
-            while b"ready" not in log.read_bytes().splitlines():
-                child.check()
-                if time.monotonic() > deadline:
-                    process.kill()
-                time.sleep(0.01)
-            yield child
+    with start_child("the daemon", ["run"]) as child:
+        assert child.process.stdin
+        child.process.stdin.write(json.dumps(settings.recorded()).encode() + b"\n")
+        deadline = time.monotonic() + START_S
+        while b"ready" not in child.log.read_bytes().splitlines():
+            child.check()
+            if time.monotonic() > deadline:
+                raise PilotseatError(f"the daemon was not ready within {START_S:g} s")
+            time.sleep(0.01)
+        yield Spawned(**vars(child), inbound=settings.inbound, outbound=settings.outbound, record=record)
 
 
 @contextmanager

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent.phraseology.phrases import say
-from agent.phraseology.words import join
+from agent.phraseology.phrases import read_back, say
 from agent.pilot.dialogue import DIALOGUE
 from agent.readback.heard import Heard
 from agent.replay.steps import steps
@@ -21,10 +20,8 @@ def pairs(recording: Recording, exercise: str | None = None) -> Iterator[tuple[o
     seen: set[tuple[str, str]] = set()
     for step in steps(recording.events(exercise, ("instruction", "heard", "reply"))):
         heard, (reply,) = step.heard, step.recorded("reply")
-        check, readback = _fault(heard), ""
-        if not check:
-            parts = [say(command, heard.language) for command in heard.commands]
-            readback = join([*parts, heard.addressees[0].words], heard.language).text
+        check = _fault(heard)
+        readback = "" if check else read_back(heard.commands, (), [heard.addressees[0].words], heard.language)
         if (pair := (reply["instruction"], readback)) not in seen:
             seen.add(pair)
             yield (*pair, check, reply["text"], heard.language, reply["exercise"], reply["seq"])

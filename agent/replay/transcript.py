@@ -1,6 +1,5 @@
 """Another simulator's transcript, as plain text, CSV or JSON Lines, turned into events."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.messages import DEFAULT_EXERCISE, Fields
 from bridge.recording import Event
-from bridge.tables import NoHeaderError, column_key, find_table, from_text, lines
+from bridge.tables import NoHeaderError, column_key, find_table, from_text, json_rows, lines
 
 COLUMNS = {
     "text": ("text", "instruction", "transmission", "message", "指令", "内容"),
@@ -29,7 +28,7 @@ _LINE = re.compile(
     rf"(?:(?P<speaker>{'|'.join(CONTROLLERS + PILOTS).replace('_', '.')})\s*[:：]\s*)?(?P<text>.*)",
     re.IGNORECASE | re.DOTALL,
 )
-Row = tuple[int, Fields]
+Row = tuple[int, Fields | None]
 
 
 def read_transcript(path: Path) -> list[Event]:
@@ -51,7 +50,9 @@ def read_transcript(path: Path) -> list[Event]:
     return events
 
 
-def _messages(line: int, row: Fields) -> Iterator[tuple[str, Fields]]:
+def _messages(line: int, row: Fields | None) -> Iterator[tuple[str, Fields]]:
+    if row is None:
+        raise PilotseatError("not one JSON object a line")
     given = {name: _first(row, spellings) for name, spellings in COLUMNS.items()}
     speaker = column_key(str(given["speaker"] or "controller"))
     if speaker not in CONTROLLERS + PILOTS:
@@ -74,11 +75,9 @@ def _first(row: Fields, names: tuple[str, ...]) -> Any:
 
 
 def _rows(path: Path) -> Iterator[Row]:
-    if (
-        next((line.strip() for line in lines(path) if line.strip()), "").startswith("{")
-        or "json" in path.suffix.lower()
-    ):
-        return _json_rows(path)
+    first = next((line.strip() for line in lines(path) if line.strip()), "")
+    if first.startswith("{") or "json" in path.suffix.lower():
+        return json_rows(path)
     try:
         table = find_table(path, COLUMNS["text"])
     except NoHeaderError:
@@ -88,18 +87,6 @@ def _rows(path: Path) -> Iterator[Row]:
     return (
         (line, {name: from_text(cell) for name, cell in row.items() if name != "traffic"}) for line, row in table.rows()
     )
-
-
-def _json_rows(path: Path) -> Iterator[Row]:
-    for number, line in enumerate(lines(path), start=1):
-        if line.strip():
-            try:
-                row = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                raise PilotseatError(f"{path}, line {number}: not one JSON object a line ({error})") from None
-            if not isinstance(row, dict):
-                raise PilotseatError(f"{path}, line {number}: not one JSON object a line")
-            yield number, {column_key(name): value for name, value in row.items()}
 
 
 def _text_rows(path: Path) -> Iterator[Row]:

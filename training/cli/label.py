@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser, wait_for_stop
+from agent.children import wait_for_stop
+from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
 
 app = typer.Typer()
 

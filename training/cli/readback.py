@@ -1,6 +1,5 @@
 """The commands for readback models."""
 
-import csv
 import json
 import sys
 from itertools import islice
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli._options import Model
+from agent.cli._options import AirlinesFile, Model
 from bridge.errors import PilotseatError
 
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ Out = Annotated[Path, typer.Option(help="The folder to write. An interrupted run
 PairsFile = Annotated[
     Path, typer.Argument(metavar="PAIRS", help="CSV, TSV, xlsx or JSON Lines with instruction and readback.")
 ]
-AirlinesFile = Annotated[Path | None, typer.Option("--airlines", help="More airlines, as a table.")]
 Steps = Annotated[int | None, typer.Option(min=1, help="At most this many steps in each stage, to try a recipe out.")]
 Skip = Annotated[bool, typer.Option("--skip-bad-rows", help="Go on without the rows that cannot be used.")]
 _FAULTS_SHOWN = 50
@@ -31,7 +29,9 @@ def _usable_pairs(path: Path, airlines: Path | None, skip: bool) -> list["Pair"]
     from agent.phraseology.callsigns import Airlines
     from training.readback.pair_files import read_pairs
 
-    pairs, faults = read_pairs(path, Airlines(airlines))
+    pairs, faults, unfilled = read_pairs(path, Airlines(airlines))
+    if unfilled:
+        print(f"{path}: left out {unfilled} exported rows whose readback was not filled in", file=sys.stderr)
     for fault in faults[:_FAULTS_SHOWN]:
         print(fault, file=sys.stderr)
     if faults and not (skip and pairs):
@@ -99,7 +99,7 @@ def evaluate(
 ) -> None:
     """Score a model on pairs of instruction and readback, and list its errors."""
     from agent.readback.listener import Listener
-    from bridge.tables import ENCODING, as_text
+    from bridge.tables import ENCODING, write_table
     from training.readback import evaluation
     from training.readback.metrics import mean
 
@@ -120,8 +120,7 @@ def evaluate(
     print("accuracy: " + ", ".join(f"{name} {getattr(scores, name):.1%}" for name in scores._fields[3:]))
     if errors:
         with errors.open("w", encoding=ENCODING, newline="") as table:
-            rows = [(line, *map(as_text, texts)) for line, *texts in wrong]
-            csv.writer(table).writerows([("line", "instruction", "readback", "got"), *rows])
+            write_table(table, ("line", "instruction", "readback", "got"), wrong)
 
 
 @app.command()

@@ -5,8 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent.phraseology.grammar import assemble
-from agent.phraseology.phrases import say, say_again
-from agent.phraseology.words import join
+from agent.phraseology.phrases import read_back
 from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
 from bridge.commands import Command
@@ -36,9 +35,7 @@ def evaluate(listener: Listener, pairs: Sequence[Pair], beta: float = PAPER_BETA
 
     results = []
     for pair, heard in zip(pairs, listener.hear([Transmission(pair.instruction) for pair in pairs]), strict=True):
-        parts = [say(command, heard.language) for command in heard.commands]
-        parts += [say_again(action, heard.language) for action in heard.doubts]
-        got = join(parts + [addressee.words for addressee in heard.addressees], heard.language).text
+        got = read_back(heard.commands, heard.doubts, (each.words for each in heard.addressees), heard.language)
         callsign = heard.addressees[0].aircraft.callsign if heard.addressees else None
         asked = [Command(action="say_again")] * bool(heard.doubts)
         ours = Readback(segment(got), callsign, _keywords(heard.commands) + asked)

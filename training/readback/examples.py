@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.grammar import Item, assemble
-from agent.phraseology.phrases import say, say_again
+from agent.phraseology.phrases import read_back
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Form, Token, tokenize
-from agent.phraseology.words import join
 from agent.readback.layout import MAX_SOURCE, MAX_TARGET, Role, Source
 from agent.readback.source import ids_of, source_of, with_placeholder
 from agent.readback.vocabulary import END, Vocabulary
@@ -34,6 +33,10 @@ class Example(NamedTuple):
     @property
     def length(self) -> int:
         return len(self.source.ids) + len(self.target)
+
+    @property
+    def fits(self) -> bool:
+        return len(self.source.ids) <= MAX_SOURCE and len(self.target) <= MAX_TARGET
 
 
 class Tagged(NamedTuple):
@@ -83,14 +86,10 @@ def tagged_items(sample: Sample, vocabulary: Vocabulary | None) -> tuple[list[To
 def described(sample: Sample, airlines: Airlines) -> dict[str, Any]:
     """The sample with its right readback and commands, as plain values."""
     commands, doubts = assemble([item for item, _ in tagged_items(sample, None)[1]], sample.language)
-    parts = [say(command, sample.language) for command in commands] + [
-        say_again(action, sample.language) for action in doubts
-    ]
-    if sample.callsign:
-        parts.append(airlines.words(Aircraft(callsign=sample.callsign), sample.language))
+    names = [airlines.words(Aircraft(callsign=sample.callsign), sample.language)] if sample.callsign else []
     return {
         "instruction": sample.text,
-        "readback": join(parts, sample.language).text,
+        "readback": read_back(commands, doubts, names, sample.language),
         "callsign": sample.callsign,
         "commands": [command.model_dump() for command in commands],
         "position": sample.position,
@@ -120,6 +119,5 @@ def corpus_examples(stream: Iterable[Sample], vocabulary: Vocabulary, seed: int)
         for at in marked + [at for at in range(len(tokens)) if random.random() < 0.004]:
             if not tokens[at].exact:
                 tokens[at] = tokens[at]._replace(form=Form.FIX)
-        example = example_of(tokens, tagged, vocabulary)
-        if len(example.source.ids) <= MAX_SOURCE and len(example.target) <= MAX_TARGET:
+        if (example := example_of(tokens, tagged, vocabulary)).fits:
             yield example

@@ -7,7 +7,6 @@ from random import Random
 from agent.phraseology.grammar import Item
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Token
-from agent.readback.layout import MAX_SOURCE, MAX_TARGET
 from agent.readback.vocabulary import CALLSIGN, Vocabulary
 from training.readback.corpus.generator import LANGUAGES, samples
 from training.readback.examples import Example, Tagged, example_of, tagged_items
@@ -16,21 +15,22 @@ from training.readback.tracing import trace
 
 
 class Lessons:
-    def __init__(self, pairs: Sequence[Pair]) -> None:
+    def __init__(self, pairs: Sequence[Pair], known: Vocabulary) -> None:
         self.pairs = pairs
-        self._tagged: list[list[Tagged]] = []
+        counts = Counter(token.key for pair in pairs for token in pair.tokens if token.key not in known.ids)
+        self._tagged = [trace(pair, counts) for pair in pairs]
+        items = [item for tagged in self._tagged for item, _ in tagged]
+        counts.subtract(token.key for item in items for token in item.tokens)
+        remarks = dict.fromkeys(
+            [*known.remarks, *(item.phrase.key for item in items if item.phrase.key not in PHRASES)]
+        )
+        # With the pairs' own words and phrases. Names, and words seen only once, stay unknown.
+        self.vocabulary = Vocabulary.of(
+            [*known.inputs, *(word for word, times in counts.items() if times > 1)], remarks
+        )
 
-    def extend(self, vocabulary: Vocabulary) -> Vocabulary:
-        """With the pairs' own words and phrases. Names, and words seen only once, stay unknown."""
-        counts = Counter(token.key for pair in self.pairs for token in pair.tokens if token.key not in vocabulary.ids)
-        self._tagged = [trace(pair, counts) for pair in self.pairs]
-        counts.subtract(token.key for tagged in self._tagged for item, _ in tagged for token in item.tokens)
-        keys = (item.phrase.key for tagged in self._tagged for item, _ in tagged)
-        remarks = dict.fromkeys([*vocabulary.remarks, *(key for key in keys if key not in PHRASES)])
-        return Vocabulary.of([*vocabulary.inputs, *(word for word, times in counts.items() if times > 1)], remarks)
-
-    def examples(self, vocabulary: Vocabulary, seed: int) -> Iterator[Example]:
-        random = Random(seed)
+    def examples(self, seed: int) -> Iterator[Example]:
+        random, vocabulary = Random(seed), self.vocabulary
         others = {language: samples(seed, [language], noise=False) for language in LANGUAGES}
         while True:
             row = random.randrange(len(self.pairs))
@@ -44,8 +44,7 @@ class Lessons:
                 if not {item.phrase.action for item, _ in other[1]} & {item.phrase.action for item, _ in tagged}:
                     first, second = random.sample([(tokens, tagged), other], 2)
                     tokens, tagged = _joined(*first, *second)
-            example = example_of(tokens, tagged, vocabulary)
-            if len(example.source.ids) <= MAX_SOURCE and len(example.target) <= MAX_TARGET:
+            if (example := example_of(tokens, tagged, vocabulary)).fits:
                 yield example
 
 

@@ -1,35 +1,28 @@
 """Reads a centre's own instructions with their right readbacks, from CSV, TSV, xlsx or JSON Lines."""
 
-import json
 import zipfile
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from agent.phraseology.callsigns import Airlines
 from bridge.errors import PilotseatError
 from bridge.messages import MAX_TEXT
-from bridge.tables import HEADER_WITHIN_LINES, column_key, find_table, from_text, lines
+from bridge.tables import HEADER_WITHIN_LINES, column_key, find_table, from_text, json_rows
 from training.readback.pairs import BadRowError, Pair, parse_pair
 from training.readback.tracing import trace
 
 MAX_PAIRS = 200_000
 _INSTRUCTION = ("instruction", "text", "controller", "指令", "管制指令")
 _READBACK = ("readback", "read_back", "pilot", "复诵", "复诵指令")
-Row = tuple[int, Mapping[str, object]]
+Row = tuple[int, Mapping[str, object] | None]
 
 
-def _json_rows(path: Path) -> Iterator[Row]:
-    for number, line in enumerate(lines(path), start=1):
-        if line.strip():
-            try:
-                row = json.loads(line)
-            except (ValueError, RecursionError):
-                row = None
-            yield (
-                number,
-                {column_key(key): value for key, value in row.items()} if isinstance(row, dict) else {"": line},
-            )
+class PairFile(NamedTuple):
+    pairs: list[Pair]
+    faults: list[str]  # a line about each bad row
+    unfilled: int  # rows that `pilotseat pairs` left empty, and that are still so
 
 
 def _sheet_rows(path: Path) -> Iterator[Row]:
@@ -59,7 +52,7 @@ def _rows(path: Path) -> Iterator[Row]:
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return _sheet_rows(path)
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        return _json_rows(path)
+        return json_rows(path)
     table = find_table(path, _INSTRUCTION + _READBACK)
     for names in (_INSTRUCTION, _READBACK):
         if not set(names) & set(table.columns):
@@ -68,28 +61,33 @@ def _rows(path: Path) -> Iterator[Row]:
 
 
 def _cell(row: Mapping[str, object], names: tuple[str, ...]) -> str:
-    if list(row) == [""]:
+    return " ".join(from_text(str(next((row[name] for name in names if name in row), None) or "")).split())
+
+
+def _pair(line: int, row: Mapping[str, object] | None, airlines: Airlines) -> Pair:
+    if row is None:
         raise BadRowError("it is not a JSON object")
-    text = " ".join(from_text(str(next((row[name] for name in names if name in row), None) or "")).split())
-    if not text:
-        raise BadRowError(f"it has no {names[0]}")
-    if len(text) > MAX_TEXT:
-        raise BadRowError(f"its {names[0]} is over {MAX_TEXT} characters")
-    return text
+    texts = {names[0]: _cell(row, names) for names in (_INSTRUCTION, _READBACK)}
+    for name, text in texts.items():
+        if not 0 < len(text) <= MAX_TEXT:
+            raise BadRowError(f"its {name} is over {MAX_TEXT} characters" if text else f"it has no {name}")
+    pair = parse_pair(line, texts["instruction"], texts["readback"], airlines)
+    trace(pair)
+    return pair
 
 
-def read_pairs(path: Path, airlines: Airlines) -> tuple[list[Pair], list[str]]:
-    """The good rows, and a line about each bad one."""
-    pairs, faults = [], []
+def read_pairs(path: Path, airlines: Airlines) -> PairFile:
+    pairs, faults, unfilled = [], [], 0
     for count, (line, row) in enumerate(_rows(path)):
         if count == MAX_PAIRS:
             raise PilotseatError(f"{path} has more than {MAX_PAIRS} pairs")
+        if row and row.get("check") and not _cell(row, _READBACK):
+            unfilled += 1
+            continue
         try:
-            pair = parse_pair(line, _cell(row, _INSTRUCTION), _cell(row, _READBACK), airlines)
-            trace(pair)
-            pairs.append(pair)
+            pairs.append(_pair(line, row, airlines))
         except BadRowError as fault:
             faults.append(f"{path}, line {line}: {fault}")
     if not pairs and not faults:
         raise PilotseatError(f"{path} has no pairs")
-    return pairs, faults
+    return PairFile(pairs, faults, unfilled)

@@ -1,13 +1,13 @@
 """A training recipe: a TOML file that says what to start from, what to train on and for how long."""
 
-import tomllib
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
 
 from agent.phraseology.words import Language
 from bridge.errors import PilotseatError, explain
+from bridge.settings import Strict, read_toml
 from configs import CONFIGS
 from training.readback.corpus.generator import LANGUAGES
 
@@ -16,10 +16,8 @@ RewardName = Literal["rouge1", "keywords"]
 Loaded = TypeVar("Loaded", bound=BaseModel)
 
 
-class Stage(BaseModel):
+class Stage(Strict):
     """A run of optimiser steps: the learning rate rises, holds, then falls to nothing over the last `decay` share."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     steps: PositiveInt
     batch_size: PositiveInt = 32  # on each device
@@ -35,9 +33,7 @@ class Stage(BaseModel):
         return self.learning_rate * min(rising, 1, falling)
 
 
-class Recipe(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Recipe(Strict):
     start: str  # a pretrained BERT or RoBERTa encoder, or a readback model; a folder or a hub name; "shipped"
     continues: bool = False  # `start` is a hub name of a readback model, not of an encoder
     layers: PositiveInt | None = None  # keep only the encoder's first layers
@@ -60,8 +56,6 @@ def load(name: str, kind: type[Loaded]) -> Loaded:
         shipped = ", ".join(sorted(recipe.stem for recipe in RECIPES.glob("*.toml")))
         raise PilotseatError(f"the recipe {name} is neither a file nor one of {shipped}")
     try:
-        return kind.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise PilotseatError(f"{path} is not TOML in UTF-8: {error}") from None
+        return kind.model_validate(read_toml(path))
     except ValidationError as error:
         raise PilotseatError(f"{path}: {explain(error)}") from None

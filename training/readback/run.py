@@ -54,11 +54,11 @@ def train_model(recipe: Recipe, out: Path, pairs: Sequence[Pair] = ()) -> None:
     out.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(recipe.seed)
     earlier = _earlier_model(recipe)
-    lessons = Lessons(pairs)
     vocabulary = Vocabulary.of(corpus_words())
     if earlier:
         vocabulary = Vocabulary.of([*earlier.vocabulary.inputs, *vocabulary.inputs], earlier.vocabulary.remarks)
-    vocabulary = lessons.extend(vocabulary)
+    lessons = Lessons(pairs, vocabulary)
+    vocabulary = lessons.vocabulary
     network = (
         from_model(earlier, vocabulary)
         if earlier
@@ -68,7 +68,7 @@ def train_model(recipe: Recipe, out: Path, pairs: Sequence[Pair] = ()) -> None:
     def stream(seed: int) -> Iterator[Example]:
         random = Random(seed)
         generated = corpus_examples(samples(seed, recipe.languages), vocabulary, seed)
-        taught = lessons.examples(vocabulary, seed)
+        taught = lessons.examples(seed)
         while True:
             yield next(taught if pairs and random.random() < recipe.pair_share else generated)
 

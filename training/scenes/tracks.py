@@ -5,10 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from bridge.errors import PilotseatError
-from bridge.units import FEET_PER_METRE
+from bridge.units import FEET_PER_METRE, FPM_PER_M_S, KNOTS_PER_M_S
 from training.scenes.cells import DateOrder, numbers, read_columns, unix_times
-
-KT_PER_MPS = 3600 / 1852
 
 TIMES = ("timestamp", "time", "time_position", "last_contact")
 NAMES = ("callsign", "icao24", "flight_id")
@@ -18,8 +16,8 @@ COLUMNS: dict[str, dict[str, float]] = {
     "lon": {"longitude": 1, "lon": 1},
     "altitude_ft": {"altitude_ft": 1, "altitude": 1, "baroaltitude": FEET_PER_METRE, "baro_altitude": FEET_PER_METRE},
     "track_deg": {"track_deg": 1, "track": 1, "true_track": 1, "heading": 1},
-    "groundspeed_kt": {"groundspeed_kt": 1, "groundspeed": 1, "ground_speed": 1, "velocity": KT_PER_MPS},
-    "vertical_rate_fpm": {"vertical_rate_fpm": 1, "vertical_rate": 1, "vertrate": FEET_PER_METRE * 60},
+    "groundspeed_kt": {"groundspeed_kt": 1, "groundspeed": 1, "ground_speed": 1, "velocity": KNOTS_PER_M_S},
+    "vertical_rate_fpm": {"vertical_rate_fpm": 1, "vertical_rate": 1, "vertrate": FPM_PER_M_S},
 }
 KNOWN = [*TIMES, *NAMES, *(name for names in COLUMNS.values() for name in names)]
 
@@ -42,5 +40,5 @@ def read_tracks(path: Path, date_order: DateOrder | None = None) -> pd.DataFrame
     for quantity, name in present.items():
         reports[quantity] = numbers(table[name], decimal) * COLUMNS[quantity][name] if name else float("nan")
     if present["vertical_rate_fpm"] == "vertical_rate" and present["altitude_ft"] in ("baro_altitude", "baroaltitude"):
-        reports["vertical_rate_fpm"] *= FEET_PER_METRE * 60  # OpenSky's API uses the same name for metres a second
+        reports["vertical_rate_fpm"] *= FPM_PER_M_S  # OpenSky's API uses the same name for metres a second
     return reports

@@ -16,6 +16,7 @@ from bridge.recording import Event, Recording
 from bridge.sockets import free_endpoints
 from tools.bench_recording import play
 from tools.workload import drive
+from training.readback.pair_files import read_pairs
 
 LIVELY = {"seed": 3, "check_in": True, "error_rate": 0.3, "human_delay": True}
 
@@ -108,4 +109,6 @@ def test_exported_pairs_hold_no_injected_error_and_are_never_overwritten(tmp_pat
     rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
     assert [row["readback"].lower() for row in rows] == [right.lower(), "turn left heading 270, lufthansa 4", ""]
     assert rows[2]["instruction"] == "'=1+1"
+    pairs, faults, unfilled = read_pairs(out, listener.airlines)
+    assert ([pair.callsign for pair in pairs], faults, unfilled) == (["BAW12", "DLH4"], [], 1)
     assert "may hold corrections" in str(run("pairs", daemon.record, "--out", out).exception)

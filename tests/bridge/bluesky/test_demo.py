@@ -12,11 +12,12 @@ from bridge.sockets import free_endpoints
 PILOTSEAT = [sys.executable, "-c", "from agent.cli import main; main()"]
 PARENT = """
 import sys
+from agent.children import wait_for_stop
 from agent.exercise import running
 from bridge.bluesky.exercise import load_exercise
 with running(load_exercise(sys.argv[1])) as run:
-    print(run.adapter.pid, run.daemon.process.pid, flush=True)
-    run.wait()
+    print(run.adapter.process.pid, run.daemon.process.pid, flush=True)
+    wait_for_stop(run.check)
 """
 
 

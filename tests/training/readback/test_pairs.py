@@ -42,7 +42,7 @@ def write_xlsx(path):
 def test_each_format_gives_the_same_pairs(tmp_path, write):
     path = tmp_path / f"pairs.{write.__name__.removeprefix('write_')}"
     write(path)
-    pairs, faults = read_pairs(path, Airlines())
+    pairs, faults, _ = read_pairs(path, Airlines())
     assert not faults
     assert [(pair.callsign, [command.value for command in pair.commands]) for pair in pairs] == [
         ("FIN62", [9000]),
@@ -53,7 +53,7 @@ def test_each_format_gives_the_same_pairs(tmp_path, write):
 def pairs_from(tmp_path, *rows):
     path = tmp_path / "pairs.tsv"
     path.write_text("instruction\treadback\n" + "".join(f"{a}\t{b}\n" for a, b in rows), "utf-8")
-    return read_pairs(path, Airlines())
+    return read_pairs(path, Airlines())[:2]
 
 
 def test_bad_rows_are_named_by_line(tmp_path):

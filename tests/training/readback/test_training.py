@@ -89,7 +89,7 @@ def test_a_recipe_turns_a_pretrained_encoder_into_a_model_that_loads(tmp_path):
 def test_fine_tuning_teaches_a_local_phrase_and_keeps_the_rest(tmp_path, listener):
     rows = (f"Finnair {n} follow the zorbat lane\tzorbat lane, Finnair {n}\n" for n in islice(range(10, 99), 4))
     (tmp_path / "pairs.tsv").write_text("instruction\treadback\n" + "".join(rows))
-    pairs, _ = read_pairs(tmp_path / "pairs.tsv", listener.airlines)
+    pairs, _, _ = read_pairs(tmp_path / "pairs.tsv", listener.airlines)
     recipe = Recipe(start="shipped", pair_share=0.5, stages=[Stage(steps=60, batch_size=6, learning_rate=3e-4)])
     train_model(recipe, tmp_path / "model", pairs)
     local, usual = Listener(tmp_path / "model", "cpu").hear(

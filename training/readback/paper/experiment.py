@@ -9,11 +9,12 @@ from random import Random
 from string import ascii_uppercase, digits
 
 import torch
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, Field, PositiveInt
 
 from agent.readback.layout import Source
 from agent.readback.network import ReadbackNetwork
 from agent.readback.vocabulary import END, SPECIALS, START, Vocabulary
+from bridge.settings import Strict
 from training.readback.examples import Example
 from training.readback.generation import beam_search
 from training.readback.metrics import PAPER_BETA, Scores, keyword_reward, mean, rouge_n, scores_of
@@ -29,9 +30,7 @@ from training.readback.trainer import Stream, train
 _TESTS = ("validation", "area", "tower")
 
 
-class Experiment(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Experiment(Strict):
     sizes: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt] = (8949, 995, 1105, 1074)
     start: str | None = None  # a pretrained encoder for RoBERTa; the baselines always start from nothing
     width: PositiveInt
