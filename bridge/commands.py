@@ -26,8 +26,10 @@ class Condition(_Sparse):
         "previous",  # the command before this one is complete: "then", "on reaching"
         "fix",  # passing the fix in `value`
         "level",  # passing the level in `value` and `unit`, which is `feet`
-        "final",  # `value` nautical miles from touchdown; null is anywhere on final
+        "final",  # `value` nautical miles from touchdown, or `unit` km; null is anywhere on final
         "distance",  # passing `value` nautical miles DME
+        "miles",  # `value` nautical miles further on
+        "minutes",  # `value` minutes from now
         "time",  # the clock time in `value`, as HHMM or MM
         "airborne",
         "established",

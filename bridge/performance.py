@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bridge.clearances import number
 from bridge.commands import Command
-from bridge.units import KNOTS_PER_KMH
+from bridge.units import NM_PER_KM
 
 BANK_DEG = 25
 ACCELERATION_KT_S = 1.0
@@ -108,7 +108,7 @@ def cleared_kt(speed: Command, altitude_ft: float) -> float:
     """A speed command, in whatever unit, as indicated knots."""
     if speed.unit == "mach":
         return indicated_kt(number(speed), altitude_ft)
-    return number(speed) * (KNOTS_PER_KMH if speed.unit == "kmh" else 1)
+    return number(speed) * (NM_PER_KM if speed.unit == "kmh" else 1)
 
 
 def bounded(command: Command, ordered: float, free: float) -> float:

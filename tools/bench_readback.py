@@ -6,12 +6,12 @@ The two peers have random weights, which do not change their speed. They are giv
 model that works character by character would need longer ones. Everything runs on one thread.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
 import time
 from itertools import islice
-from pathlib import Path
 
 import ctranslate2
 import numpy as np
@@ -22,6 +22,7 @@ from ctranslate2.specs import TransformerDecoderModelSpec, common_spec
 from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
 from tools.bench_daemon import measure
+from tools.workload import PILOTSEAT, Sky
 from training.readback.corpus.generator import samples
 from training.readback.evaluation import UNSEEN_SEED
 
@@ -88,8 +89,22 @@ def our_shape_in_ctranslate2(listener, folder):
 
 
 def cold_start():
-    command = [Path(sys.executable).with_name("pilotseat"), "readback", "Finnair 62 descend FL90"]
+    command = [PILOTSEAT, "readback", "Finnair 62 descend FL90"]
     return milliseconds(lambda: subprocess.run(command, check=True, capture_output=True))
+
+
+def jsonl_line(aircraft, count=300):
+    """Through the pipe of `pilotseat readback --jsonl`, each request with its own traffic list."""
+    sky = Sky(aircraft)
+    lines = [json.dumps({"text": sky.instruction(), "traffic": sky.picture(0)}) + "\n" for _ in range(count)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8", "bufsize": 1}
+    with subprocess.Popen([PILOTSEAT, "readback", "--jsonl"], **pipes) as process:
+
+        def ask(line):
+            process.stdin.write(line)
+            assert json.loads(process.stdout.readline())["callsign"]
+
+        return np.median([milliseconds(ask, line) for line in lines])
 
 
 def main(count):
@@ -113,8 +128,11 @@ def main(count):
     daemon = measure(count, aircraft=0, texts=texts, device="cpu")
     generate = paper_shape()
     generate(*lengths[0])
-    # It takes most of a second each, so it gets every twentieth of the transmissions, in order of length.
-    paper = [milliseconds(generate, *length) for length in sorted(lengths, key=lambda length: length[::-1])[10::20]]
+    # It takes most of a second each, so it gets twenty of the transmissions, evenly spread in length.
+    paper = [
+        milliseconds(generate, *length)
+        for length in sorted(lengths, key=lambda length: length[::-1])[count // 40 :: count // 20]
+    ]
     longest = " ".join(texts)[:400]
 
     rows = {
@@ -124,6 +142,8 @@ def main(count):
         "pilotseat, decoding alone": np.median(ours),
         "our shape in CTranslate2, decoding alone": np.median(theirs),
         "hearing 400 characters": milliseconds(listener.hear, [Transmission(longest)]),
+        "`readback --jsonl`, a line with 10 aircraft": jsonl_line(10),
+        "`readback --jsonl`, a line with 500 aircraft": jsonl_line(500),
         "`pilotseat readback` from a cold start": cold_start(),
     }
     print(f"{'':<46}{'median ms':>10}")
@@ -134,4 +154,4 @@ def main(count):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)

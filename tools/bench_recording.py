@@ -10,9 +10,8 @@ import time
 from pathlib import Path
 
 from agent.daemon.spawn import Running, spawn
-from tools.workload import Sky
+from tools.workload import PILOTSEAT, Sky
 
-PILOTSEAT = Path(sys.executable).with_name("pilotseat")
 INSTRUCTION_EVERY_S = 10
 
 

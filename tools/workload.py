@@ -1,9 +1,11 @@
 """Seeded traffic and instructions, and a sender that keeps many exercises busy. The daemon's checks share them."""
 
 import random
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import zmq
 
@@ -13,6 +15,7 @@ from bridge.client import GIVE_UP_S
 from bridge.geometry import moved
 from bridge.sockets import open_socket
 
+PILOTSEAT = Path(sys.executable).with_name("pilotseat")
 AIRLINES = {"CCA": "国航", "CES": "东方", "CSN": "南方", "BAW": "Speedbird", "DLH": "Lufthansa", "AFR": "Air France"}
 FIXES = ["DOGAR", "LADIX", "BOBAK", "GITUM", "OSUBA", "TONIL", "AVBOX", "DUMAP", "ELKUR", "IDKEX"]
 RADIO_DIGITS = str.maketrans("0123456789", "洞幺两三四五六拐八九")

@@ -90,7 +90,8 @@ def _draft_for(phrase: Phrase, drafts: list[Fields]) -> Fields:
 def _modify(draft: Fields, phrase: Phrase, fields: Fields | None) -> None:
     if fields is None:
         # Without its condition a command would be flown too early. A lost limit only shortens the readback.
-        draft["doubtful"] |= phrase.action == "when"
+        if phrase.action == "when":
+            draft["doubtful"] = draft["unclear_when"] = True
     elif phrase.action != "detail":
         draft[phrase.action] = fields
     elif draft["action"] in _BOUNDED:
@@ -135,14 +136,18 @@ def _share_contingency(drafts: list[Fields]) -> None:
 
 
 def _share_conditions(drafts: list[Fields]) -> None:
-    """ "After passing DOGAR" holds for the manoeuvres that follow it, and a route clearance for when airborne."""
+    """A condition holds for the manoeuvres that follow it, and a route clearance for when airborne."""
     on_the_ground = any(draft["action"] == "route_clearance" for draft in drafts)
-    running = None
+    running, unclear = None, False
     for draft in drafts:
+        unclear = draft["action"] in MANOEUVRES and (
+            draft.pop("unclear_when", False) or (unclear and "when" not in draft)
+        )
+        draft["doubtful"] |= unclear
         if draft["action"] not in MANOEUVRES:
             running = None
         elif "when" in draft:
-            running = draft["when"] if draft["when"]["event"] in ("airborne", "fix", "level") else None
+            running = draft["when"] if draft["when"]["event"] not in ("previous", "ready") else None
         elif running or on_the_ground:
             draft["when"] = running or {"event": "airborne"}
         if draft["action"] == "cross":

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from bridge.bluesky.autopilot import Autopilot
 from bridge.clearances import channel, number
 from bridge.commands import Command, Condition
+from bridge.geometry import distance_nm
+from bridge.units import NM_PER_KM
 
 Test = Callable[[], bool]
 
@@ -23,8 +25,13 @@ def watch(condition: Condition, autopilot: Autopilot, airborne: Test) -> Test | 
             side = 1 if autopilot.state.altitude_ft > feet else -1
             return lambda: side * (autopilot.state.altitude_ft - feet) < 50
         case "final" | "distance" if condition.event == "final" or autopilot.runway:
-            miles = number(condition) or 30
+            miles = number(condition) * (NM_PER_KM if condition.unit == "km" else 1) or 30
             return lambda: autopilot.established and (autopilot.to_go_nm or 0) <= miles
+        case "miles":
+            start = autopilot.state.position
+            return lambda: distance_nm(start, autopilot.state.position) >= number(condition)
+        case "minutes":
+            return lambda: nav.time - begun >= 60 * number(condition)
         case "time" if (clock := str(condition.value)).isdigit():
             return _clock(clock, autopilot)
         case "airborne":

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent.phraseology.grammar import assemble
 from agent.phraseology.levels import METRIC_FEET
 from agent.phraseology.phrases import read, say, say_again, say_value
+from agent.phraseology.reader import items_in
 from agent.phraseology.table import MODIFIERS, PHRASES
+from agent.phraseology.tokens import tokenize
 from bridge.commands import Command, Condition
 
 sides = st.sampled_from(["left", "right"])
@@ -135,3 +138,10 @@ def test_values_and_questions_alone():
 
 def test_a_number_in_a_remark_is_no_frequency():
     assert [found.action for found in read("地面风230度9米秒，跑道09R，可以起飞")] == ["remark", "takeoff"]
+
+
+def test_a_condition_that_was_not_made_out_holds_back_every_manoeuvre_after_it():
+    items = items_in(tokenize("squawk 4521, after DOGAR descend to FL80, turn left heading 200, contact tower"), "en")
+    items[1] = items[1]._replace(doubtful=True)
+    commands, doubts = assemble(items, "en")
+    assert ([command.action for command in commands], doubts) == (["squawk", "contact"], ["level", "heading"])

@@ -70,6 +70,8 @@ def test_levels_rates_and_speeds_are_reached():
         HIGH="climb to FL390, Mach 0.78",
         RATE="500 feet per minute, descend to FL100",
         SLOW="descend to 6000 feet, then speed 160 knots",
+        WAITS="in 2 minutes climb to FL210",
+        FURTHER="in 20 miles climb to FL210",
         LATER="after MARLO climb to FL220",
         CROSS="cross KELDA at FL110, direct KELDA",
     )
@@ -81,6 +83,11 @@ def test_levels_rates_and_speeds_are_reached():
     assert all(state.airspeed_kt > 245 for state in tracks["SLOW"] if state.altitude_ft > 6100)
     assert all(state.altitude_ft < 20001 for state in tracks["LATER"] if state.position[1] < -0.75)
     assert now["LATER"].altitude_ft == pytest.approx(22000, abs=1)
+    levels = ("WAITS", "FURTHER")
+    waited, further = ([state for state in tracks[name] if state.altitude_ft < 20001] for name in levels)
+    assert len(waited) == pytest.approx(123, abs=3)
+    assert distance_nm(further[0].position, further[-1].position) == pytest.approx(20, abs=0.6)
+    assert [now[name].altitude_ft for name in levels] == pytest.approx([21000, 21000], abs=1)
     at_fix = min(tracks["CROSS"], key=lambda state: distance_nm(state.position, CHART["fixes"]["KELDA"]))
     assert at_fix.altitude_ft == pytest.approx(11000, abs=100)
 

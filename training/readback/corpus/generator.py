@@ -131,7 +131,7 @@ class _Transmission:
             actions = {PHRASES[word.mark.phrase].action for word in clause if word.mark} - set(MODIFIERS)
             if actions & given:
                 continue
-            if rule.kind in _MANOEUVRES and actions and self._chance(0.07):
+            if rule.kind in _MANOEUVRES and actions and self._chance(0.11):
                 clause = [*self.expand.rule("$when"), *[Word(",")] * self._chance(0.3), *clause]
             elif (
                 rule.kind in _MANOEUVRES
@@ -166,7 +166,10 @@ class _Transmission:
             return [*(word._replace(mark=None) for word in begun), *correction, *words]
         if draw > 0.985:  # said twice, for emphasis
             return [*words, Word(","), *(word._replace(mark=None) for word in (words if self._chance(0.5) else value))]
-        if draw > 0.97 and mark.kind in _ASKED_FOR:  # with the value that it is not
+        if draw > 0.98 and mark.kind in _ASKED_FOR and self.noise.rate < 0.1:  # after the value that it is not
+            denied = [*self.expand.rule("$not"), *(word._replace(mark=None) for word in before * self._chance(0.5))]
+            return [*denied, *wrong, Word(","), *words]
+        if draw > 0.96 and mark.kind in _ASKED_FOR:  # or before it
             return [*words, Word(","), *self.expand.rule("$not"), *wrong]
         breaks_off = draw < 0.067 and (last or self._chance(0.3)) and mark.kind in _ASKED_FOR
         if breaks_off and len("".join(word.text for word in before)) > 1 and not any(word.mark for word in before):

@@ -19,7 +19,8 @@ from training.readback.corpus.wordings import Word, wordings
 # Losing one of these changes the meaning, so no pilot could be expected to put it back.
 _VITAL = frozenset(
     re.findall(
-        r"\S+", "left right not no don't negative unable correction expect cancel if by another 左 右 不 别 预 计 再"
+        r"\S+",
+        "left right not no don't negative unable correction expect cancel if when once by another 左 右 不 别 预 计 再",
     )
 )
 # How often a word is misheard, against the rate of noise, where that is not as for any other word.
