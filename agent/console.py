@@ -22,13 +22,19 @@ def _debrief(recording: Path, exercise: str, language: Language) -> str:
 
 @contextmanager
 def console(
-    daemon: Daemon, recordings: Path, host: str = "127.0.0.1", port: int = 0, *, token: bool = False
+    daemon: Daemon,
+    recordings: Path,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    *,
+    token: bool = False,
+    airlines: Path | None = None,
 ) -> Iterator[Site]:
     """Serve the console until the block ends."""
-    airlines = Airlines()
+    table = Airlines(airlines)
 
     def naming(aircraft: Aircraft) -> dict[str, str]:
-        return {language: airlines.words(aircraft, language).text for language in get_args(Language)}
+        return {language: table.words(aircraft, language).text for language in get_args(Language)}
 
     app = console_app(daemon, recordings, metric_feet=METRIC_FEET, naming=naming, debrief=_debrief)
     with serving(app, host, port, token=token) as site:

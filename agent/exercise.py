@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -47,6 +48,7 @@ def running(
     *,
     paused: bool = False,
     pace: float = 1.0,
+    **daemon_settings: Any,
 ) -> Iterator[Run]:
     """Start an exercise, by default on free loopback ports and with a recording that is not kept.
 
@@ -58,7 +60,7 @@ def running(
     with (
         tempfile.TemporaryDirectory(prefix="pilotseat-") as folder,
         start_child("BlueSky", ["bluesky", *arguments]) as adapter,
-        spawn(record or Path(folder, "exercise.db"), inbound, outbound) as daemon,
+        spawn(record or Path(folder, "exercise.db"), inbound, outbound, **daemon_settings) as daemon,
     ):
         run, deadline = Run(daemon, adapter), time.monotonic() + START_S
         with daemon.client(topics=["echo.traffic"]) as client:

@@ -11,6 +11,7 @@ Device = Annotated[
     Literal["auto", "cpu", "cuda"] | None, typer.Option(help="Where the network runs.", show_default="auto")
 ]
 AirlinesFile = Annotated[Path | None, typer.Option("--airlines", help="More airlines, as a table.")]
+Scenes = Annotated[Path | None, typer.Option(help="A scene library.", show_default="the simulated one")]
 DaemonIn = Annotated[str | None, typer.Option("--in", help="The daemon's --in.")]
 DaemonOut = Annotated[str | None, typer.Option("--out", help="The daemon's --out.")]
 ClientKeys = Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")]

@@ -35,6 +35,8 @@ def console(
     daemon = Daemon(reachable(settings.inbound), reachable(settings.outbound), keys)
     if recordings and not recordings.is_dir():
         raise typer.BadParameter(f"{recordings} is not a folder", param_hint="--recordings")
-    with console(daemon, recordings or settings.record.parent, host, port, token=token) as site:
+    with console(
+        daemon, recordings or settings.record.parent, host, port, token=token, airlines=settings.airlines
+    ) as site:
         print(links(site), flush=True)
         wait_for_stop()

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from agent.children import wait_for_stop
+from agent.cli._options import AirlinesFile, Model, Scenes
 from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
 
 app = typer.Typer()
@@ -22,6 +23,9 @@ def exercise(
         Path | None, typer.Option(help="The recording.", show_default="recordings/NAME-DATE-TIME.db")
     ] = None,
     paused: Annotated[bool, typer.Option("--paused", help="Wait until the instructor's page resumes it.")] = False,
+    model: Model = None,
+    scenes: Scenes = None,
+    airlines: AirlinesFile = None,
     port: Port = DEFAULT_PORT,
     host: Host = "127.0.0.1",
     token: Token = False,
@@ -39,9 +43,10 @@ def exercise(
     record = record or DEFAULT_RECORDING.with_name(f"{Path(name).stem}-{datetime.now():%Y%m%d-%H%M%S}.db")
     daemon = Daemon(*free_endpoints())
     # The console first: a port that is taken should be named before the wait for BlueSky.
-    with console(daemon, record.parent, host, port, token=token) as site:
+    with console(daemon, record.parent, host, port, token=token, airlines=airlines) as site:
         print("Starting BlueSky and the pilot...", flush=True)
-        with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused) as run:
+        equipment = {"model": model, "scenes": scenes, "airlines": airlines}
+        with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused, **equipment) as run:
             print(f"{links(site)}\nRecording to {record}. Ctrl-C ends the exercise.", flush=True)
             if browser:
                 open_in_browser(site.link("/instructor") if paused else site.link("/", "trainee"))

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from agent.children import end_with_parent
-from agent.cli._options import AirlinesFile, Config, Device, Model
+from agent.cli._options import AirlinesFile, Config, Device, Model, Scenes
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def run(
     model: Model = None,
     device: Device = None,
     airlines: AirlinesFile = None,
-    scenes: Annotated[Path | None, typer.Option(help="A scene library.", show_default="the simulated one")] = None,
+    scenes: Scenes = None,
     metrics_port: Annotated[int | None, typer.Option(help="Serve Prometheus metrics on this loopback port.")] = None,
     log_level: Annotated[str | None, typer.Option(help="debug logs every reply.", show_default="info")] = None,
     child: Annotated[bool, typer.Option(hidden=True)] = False,

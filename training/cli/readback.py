@@ -56,7 +56,7 @@ def readback(
     from training.readback.run import train_model
 
     train_model(chosen, out)
-    print(f"Use it with: pilotseat run --model {out}")
+    print(f"Use it with: pilotseat exercise --model {out}, or pilotseat run --model {out}")
 
 
 @app.command()
@@ -85,7 +85,7 @@ def finetune(
         own = mean(result.scores for result in evaluate(listener, pairs[:1000])).total
         usual = generated_accuracy(listener, 500)
         print(f"{when}: {own:.1%} right on the pairs trained on, {usual:.1%} on generated transmissions")
-    print(f"Use it with: pilotseat run --model {out}")
+    print(f"Use it with: pilotseat exercise --model {out}, or pilotseat run --model {out}")
 
 
 @app.command()

@@ -70,7 +70,9 @@ def command(package, *arguments, cwd):
 
 
 def test_a_typed_climb_is_read_back_and_flown_in_bluesky(tmp_path, visit, scope_shows):
-    with command("agent", "exercise", "approach-en", "--paused", "--no-browser", cwd=tmp_path) as link:
+    (tmp_path / "names.csv").write_text("icao,telephony\nEZY,Orange\n")
+    options = ["--paused", "--no-browser", "--airlines", "names.csv"]
+    with command("agent", "exercise", "approach-en", *options, cwd=tmp_path) as link:
         page = visit(f"{link}instructor")
         expect(page.locator("#banner")).to_have_text("Paused")
         scope_shows(page, "[...scope.tracks.values()].some((track) => track.block)")
@@ -80,7 +82,9 @@ def test_a_typed_climb_is_read_back_and_flown_in_bluesky(tmp_path, visit, scope_
         click_aircraft(page, chosen["callsign"])
         page.keyboard.type(f"climb flight level {level}")
         page.keyboard.press("Enter")
-        expect(page.locator(".pilot p", has_text=re.compile(f"climb.*{level}", re.IGNORECASE))).to_have_count(1)
+        expect(
+            page.locator(".pilot p", has_text=re.compile(f"climb.*{level}, Orange 45", re.IGNORECASE))
+        ).to_have_count(1)
         page.click("#pace [value='10']")
         page.click("#pause")
         scope_shows(page, f"({block(chosen['callsign'])})[1].slice(3)", f"↑{level}")
