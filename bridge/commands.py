@@ -35,6 +35,7 @@ class Condition(_Sparse):
         "established",
         "vacated",  # clear of the runway, after landing or crossing
         "traffic",  # behind, or clear of, other traffic
+        "weather",  # clear of it
         "ready",  # at the pilot's discretion
         "advised",
         "missed_approach",
