@@ -107,24 +107,33 @@ def jsonl_line(aircraft, count=300):
         return np.median([milliseconds(ask, line) for line in lines])
 
 
-def main(count):
-    torch.set_num_threads(1)
-    listener = Listener(device="cpu")
-    called = (sample.text for sample in samples(SEED) if sample.callsign)
-    texts = list(islice((text for text in called if listener.prepare(Transmission(text)).found.calls), count))
+def beside(engine, listener, title, texts):
+    """Prints our decoding's time and the engine's. Gives each text's lengths, in and out."""
     instructions = [listener.prepare(Transmission(text)).tokens for text in texts]
     decoded = listener.decode(instructions)
     lengths = [(len(said) + 1, len(entry.generated.ids)) for said, entry in zip(instructions, decoded, strict=True)]
     read, written = np.mean(lengths, axis=0)
     passes = 1 + np.mean([entry.generated.passes for entry in decoded])
-    print(f"{count} transmissions: {read:.1f} tokens in and {written:.1f} out, in {passes:.2f} passes")
-
-    with tempfile.TemporaryDirectory() as folder:
-        engine = our_shape_in_ctranslate2(listener, folder)
     ours, theirs = [], []
-    for at in range(0, count, 25):  # in turns, so that a busy moment slows both alike
+    for at in range(0, len(texts), 25):  # in turns, so that a busy moment slows both alike
         ours += [milliseconds(listener.decode, [tokens]) for tokens in instructions[at : at + 25]]
         theirs += [milliseconds(engine, *length) for length in lengths[at : at + 25]]
+    ours, theirs = np.median(ours), np.median(theirs)
+    print(f"{len(texts)} {title}: {read:.1f} tokens in and {written:.1f} out, in {passes:.2f} passes")
+    print(f"  decoding {ours:.2f} ms; our shape in CTranslate2 {theirs:.2f} ms; {theirs / ours:.2f} times as fast")
+    return lengths
+
+
+def main(count):
+    torch.set_num_threads(1)
+    listener = Listener(device="cpu")
+    called = (sample.text for sample in samples(SEED) if sample.callsign)
+    texts = list(islice((text for text in called if listener.prepare(Transmission(text)).found.calls), count))
+    with tempfile.TemporaryDirectory() as folder:
+        engine = our_shape_in_ctranslate2(listener, folder)
+    sky = Sky(500)
+    beside(engine, listener, "plain instructions", [sky.instruction() for _ in range(count)])
+    lengths = beside(engine, listener, "noisy transmissions", texts)
     daemon = measure(count, aircraft=0, texts=texts, device="cpu")
     generate = paper_shape()
     generate(*lengths[0])
@@ -136,11 +145,9 @@ def main(count):
     longest = " ".join(texts)[:400]
 
     rows = {
-        "pilotseat, socket to socket, recording on": daemon.median_ms,
+        "noisy, socket to socket, recording on": daemon.median_ms,
         "  its 99th percentile": daemon.p99_ms,
         "the paper's shape in transformers": np.median(paper),
-        "pilotseat, decoding alone": np.median(ours),
-        "our shape in CTranslate2, decoding alone": np.median(theirs),
         "hearing 400 characters": milliseconds(listener.hear, [Transmission(longest)]),
         "`readback --jsonl`, a line with 10 aircraft": jsonl_line(10),
         "`readback --jsonl`, a line with 500 aircraft": jsonl_line(500),
@@ -150,7 +157,6 @@ def main(count):
     for title, value in rows.items():
         print(f"{title:<46}{value:>10.2f}")
     print(f"{np.median(paper) / daemon.median_ms:.0f} times as fast as the paper's shape")
-    print(f"{np.median(theirs) / np.median(ours):.2f} times as fast as CTranslate2")
 
 
 if __name__ == "__main__":

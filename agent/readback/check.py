@@ -63,6 +63,10 @@ class Instruction(NamedTuple):
         if phrase.key == "contact":  # the station's name is only repeated, so any doubt about it is harmless
             return item._replace(doubtful=max(written.confidence, found.confidence) < MIN_DOUBT)
         unlikely = not phrase.takes_name and (self._cuts_a_numeral(places) or _odd_speed(item) or _half_typed(item))
+        # Of "zero nine nine zero", 099 is no likelier than 090.
+        unlikely |= (
+            phrase.action == "heading" and len(places) < len(found.places) and written.value[-1] not in ("0", "5")
+        )
         return item._replace(doubtful=unlikely or written.confidence * found.confidence < MIN_CONFIDENCE)
 
     def _wording(self, written: Phrase, found: Phrase) -> Phrase:

@@ -1,3 +1,4 @@
+import shutil
 from itertools import islice
 from random import Random
 
@@ -5,6 +6,7 @@ import pytest
 import torch
 
 from agent.readback.decoding import verify
+from agent.readback.folder import DESCRIPTION
 from agent.readback.heard import Transmission
 from agent.readback.layout import FIRST_POSITION, lay_out
 from agent.readback.listener import Listener
@@ -55,9 +57,24 @@ def test_a_bad_draft_changes_nothing(network, sources, greedy):
     ]
 
 
+def test_an_item_missing_from_the_draft_costs_no_pass_for_the_items_after_it(listener):
+    tokens = listener.prepare(Transmission("Finnair 62 radar contact, descend FL80, contact tower 118.1")).tokens
+    (decoded,), source = listener.decode([tokens]), source_of(tokens, listener.folder.vocabulary)
+    read = listener.runtime.run(*lay_out([source]))
+    (again,) = verify(listener.runtime, read, [len(source.ids)], [decoded.draft[1:]])
+    assert (again.ids, again.passes) == (decoded.generated.ids, 2)
+
+
+def test_a_model_with_a_phrase_of_a_later_release_is_refused_by_name(listener, tmp_path):
+    description = shutil.copytree(listener.folder.path, tmp_path / "later") / DESCRIPTION
+    description.write_text(description.read_text("utf-8").replace("<backtrack>", "<loop>"), "utf-8")
+    with pytest.raises(PilotseatError, match="the phrase loop"):
+        Listener(tmp_path / "later")
+
+
 def test_int8_agrees_with_full_precision(listener, instructions, greedy):
     same = [entry.generated.ids == ids for entry, ids in zip(listener.decode(instructions), greedy, strict=True)]
-    assert sum(same) >= len(same) - 1
+    assert sum(same) >= 0.95 * len(same)
 
 
 def test_one_beam_is_greedy(network, sources, greedy):

@@ -40,6 +40,9 @@ def flown(answer):
         ("前机正在复飞，你保持九百", [("level", 900)]),
         ("先别下到三千，预计五分钟后下", []),
         ("在SASAN等待，应答机五幺洞四", [("hold", "SASAN"), ("squawk", "5104")]),
+        ("右转航向幺四洞，不是两四洞", [("heading", 140)]),
+        ("跑道两洞，可以连续", [("touch_and_go", "20")]),
+        ("本扇区最低安全高度2100米", []),
     ],
 )
 def test_chinese(listener, said, commands):
@@ -70,6 +73,11 @@ def test_chinese(listener, said, commands):
         ("cross PIKAS at or above 9000", [("cross", 9000)]),
         ("descend FL100, I say again FL100", [("level", 10000)]),
         ("resume own navigation", [("resume_navigation", None)]),
+        ("climb FL170, not FL190", [("level", 17000)]),
+        ("if able climb FL370", [("level", 37000)]),
+        ("cleared low approach runway 22L", [("low_approach", "22L")]),
+        ("the Embraer ahead of you was cleared to 3000 feet", []),
+        ("Tallinn will descend you to FL150", []),
     ],
 )
 def test_english(listener, said, commands):
@@ -97,6 +105,12 @@ def test_english(listener, said, commands):
         "南方6712，下到三千，三千三",
         "南方6712，上到8400，下到7800",
         "Finnair 62 heading 100, speed 210, heading 200, speed 250",
+        "Finnair 62 descend by 3000 feet",
+        "Finnair 62 cancel the climb to FL280",
+        "Finnair 62 after the orbit descend FL60, turn left heading 200",
+        "南方6712，再上升300米",
+        "南方6712，向左偏置8公里",
+        "南方6712，转完弯以后下到1500",
         "Finnair 62 " + "climb FL100 " * 600,
     ],
     ids=lambda text: text[:50],
@@ -124,6 +138,12 @@ def test_one_bad_item_leaves_the_others_flown(listener):
         ("Finnair 62 speed 220 then descend FL70", "previous"),
         ("Finnair 62 descend FL70 after passing PIKAS", "fix"),
         ("Finnair 62 behind the landing Airbus line up runway 22R", "traffic"),
+        ("Finnair 62 if you have to go around climb 2000 feet and turn right heading 300", "missed_approach"),
+        ("Finnair 62 if we lose contact squawk 7600", "no_contact"),
+        ("Finnair 62 if you get icing descend FL80", "required"),
+        ("Finnair 62 in four minutes climb FL310", "minutes"),
+        ("南方6712，假如复飞，上到1500", "missed_approach"),
+        ("南方6712，绕飞结束后直飞PIKAS", "weather"),
     ],
 )
 def test_a_condition_is_never_lost(listener, text, event):
