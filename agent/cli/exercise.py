@@ -3,7 +3,7 @@
 import shlex
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -45,7 +45,7 @@ def exercise(
     # The console first: a port that is taken should be named before the wait for BlueSky.
     with console(daemon, record.parent, host, port, token=token, airlines=airlines) as site:
         print("Starting BlueSky and the pilot...", flush=True)
-        equipment = {"model": model, "scenes": scenes, "airlines": airlines}
+        equipment: dict[str, Any] = {"model": model, "scenes": scenes, "airlines": airlines}
         with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused, **equipment) as run:
             print(f"{links(site)}\nRecording to {record}. Ctrl-C ends the exercise.", flush=True)
             if browser:
