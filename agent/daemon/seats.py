@@ -43,7 +43,6 @@ class Seats:
             if len(self.live) >= (most := self._settings.limits.exercises):
                 raise RefusedError("too_many_exercises", f"at most {most} exercises run at once (limits.exercises)")
             self._add(name, self._recorder.saved(name))
-            self._expired_seq.pop(name, None)
             self.save(name)
             log.debug("exercise opened", exercise=name)
         return self.live[name]
@@ -92,7 +91,6 @@ class Seats:
             if seq > self.seq_of(name):
                 seat = self.live.get(name) or self._add(name, self._recorder.saved(name))
                 seat.seq = seq
-                self._expired_seq.pop(name, None)
                 self._record_memory(seat)
         self._recorder.unstored.found.clear()
 
@@ -101,6 +99,7 @@ class Seats:
         self.save(seat.name)
 
     def _add(self, name: str, saved: Saved | None) -> Seat:
+        self._expired_seq.pop(name, None)
         pilot = Pilot(self._settings.pilot, self._equipment.listener.airlines)
         seq, elapsed_s = (saved.seq, saved.elapsed_s) if saved else (0, 0.0)
         self.live[name], self._last_wall[name] = Seat(name, pilot, self._equipment, seq, elapsed_s), time.time()

@@ -63,10 +63,7 @@ class Instruction(NamedTuple):
         if phrase.key == "contact":  # the station's name is only repeated, so any doubt about it is harmless
             return item._replace(doubtful=max(written.confidence, found.confidence) < MIN_DOUBT)
         unlikely = not phrase.takes_name and (self._cuts_a_numeral(places) or _odd_speed(item) or _half_typed(item))
-        # Of "zero nine nine zero", 099 is no likelier than 090.
-        unlikely |= (
-            phrase.action == "heading" and len(places) < len(found.places) and written.value[-1] not in ("0", "5")
-        )
+        unlikely |= len(places) < len(found.places) and _odd_heading(written)
         return item._replace(doubtful=unlikely or written.confidence * found.confidence < MIN_CONFIDENCE)
 
     def _wording(self, written: Phrase, found: Phrase) -> Phrase:
@@ -89,6 +86,11 @@ def _half_typed(item: Item) -> bool:
     """Whoever writes "to 20 knots" in numerals did not mean the "to" as a 2."""
     digits = [token for token in item.tokens if (token.symbol or "").isdigit()]
     return any(not token.exact for token in digits) and any(token.form == Form.JOINED for token in digits)
+
+
+def _odd_heading(written: Proposal) -> bool:
+    """Cut out of "zero nine nine zero", 099 is no likelier than 090."""
+    return written.phrase.action == "heading" and written.value[-1] not in ("0", "5")
 
 
 def _odd_speed(item: Item) -> bool:
