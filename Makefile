@@ -8,6 +8,7 @@ demo: .venv/.demo
 	$(BIN)/pilotseat demo $(ARGS)
 
 test: lint
+	$(BIN)/python tools/chromium.py
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.all

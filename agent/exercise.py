@@ -8,15 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from agent.children import Child, start_child
-from agent.daemon.spawn import Spawned, spawn
-from agent.pilot import Settings
-from bridge.bluesky.exercise import Exercise
-from bridge.errors import PilotseatError, explain
+from agent.launch.children import Child, start_child
+from agent.launch.spawn import Spawned, spawn
+from bridge.errors import PilotseatError
+from bridge.flying.exercise import Exercise
 from bridge.messages import Traffic
-from bridge.sockets import free_endpoints
+from bridge.wire.sockets import free_endpoints
 
 START_S = 300  # BlueSky's first start builds its navigation cache
 
@@ -30,13 +27,6 @@ class Run:
         """Raise if either child has ended."""
         self.daemon.check()
         self.adapter.check()
-
-
-def pilot_settings(exercise: Exercise) -> Settings:
-    try:
-        return Settings.model_validate(exercise.pilot_settings)
-    except ValidationError as error:
-        raise PilotseatError(f"{exercise.path}: in [pilot], {explain(error)}") from None
 
 
 @contextmanager
@@ -54,7 +44,7 @@ def running(
 
     The block begins once traffic flows. Both children end with the block, or with this process.
     """
-    settings, free = pilot_settings(exercise), free_endpoints()
+    settings, free = exercise.pilot_settings, free_endpoints()
     inbound, outbound = inbound or free[0], outbound or free[1]
     arguments = [str(exercise.path), "--in", inbound, "--out", outbound, "--pace", str(pace), *["--paused"] * paused]
     with (

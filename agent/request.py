@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from agent.pilot import Pilot
 from agent.readback.listener import Listener
+from bridge.aviation.replies import Reply
 from bridge.errors import PilotseatError, explain
 from bridge.messages import MAX_TEXT
-from bridge.replies import Reply
 from bridge.traffic import MAX_AIRCRAFT, Aircraft
 
 

@@ -13,11 +13,11 @@ import zmq
 
 from bridge import messages
 from bridge.errors import PilotseatError
-from bridge.keys import Keys
 from bridge.messages import DEFAULT_EXERCISE, Call, Error, Heartbeat, Instruction, Message, RefusedError, Response
-from bridge.ordering import Ordering
-from bridge.sockets import DEFAULT_IN, DEFAULT_OUT, Socket, open_socket, waiting
 from bridge.traffic import Aircraft
+from bridge.wire.keys import Keys
+from bridge.wire.ordering import Ordering
+from bridge.wire.sockets import DEFAULT_IN, DEFAULT_OUT, Socket, open_socket, waiting
 
 REPEAT_S = 0.25
 GIVE_UP_S = 5.0

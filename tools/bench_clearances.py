@@ -9,11 +9,11 @@ import random
 from collections import Counter
 from itertools import pairwise
 
-from agent.phraseology.levels import METRIC_FEET
 from agent.pilot import Settings
-from bridge.commands import Command, Condition
-from bridge.geometry import along_and_right, distance_nm, moved, turn_to
-from bridge.performance import TYPES, indicated_kt, sound_kt
+from bridge.aviation.commands import Command, Condition
+from bridge.aviation.geometry import along_and_right, distance_nm, moved, turn_to
+from bridge.aviation.levels import METRIC_FEET
+from bridge.aviation.performance import TYPES, indicated_kt, sound_kt
 from tools.flying import Sky
 
 CENTRE, VARIATION_DEG, FLY_S, EVERY_S = (36.0, 115.0), -6, 1500, 2

@@ -9,9 +9,9 @@ import random
 from collections import Counter
 
 from agent.pilot import Settings
-from bridge.commands import Command
-from bridge.geometry import moved
-from bridge.performance import TYPES, true_kt
+from bridge.aviation.commands import Command
+from bridge.aviation.geometry import moved
+from bridge.aviation.performance import TYPES, true_kt
 from tools.flying import Sky
 
 BATCH, LEAD_IN_S, OTHERS = 50, 30, 3

@@ -8,11 +8,11 @@ import threading
 import time
 from pathlib import Path
 
-from agent.console import console
-from agent.daemon.spawn import spawn
-from bridge.console.live import Daemon
+from agent.launch.console import console
+from agent.launch.spawn import spawn
+from bridge.aviation.geometry import moved
+from bridge.console.live import DaemonAddress
 from bridge.console.timeline import timeline_of
-from bridge.geometry import moved
 from tools.chromium import chromium, on_scope
 
 PICTURES_A_SECOND = 2
@@ -120,7 +120,7 @@ def main():
     print("| aircraft | frames a second | the page's CPU a frame, ms | Enter to readback, median ms |")
     print("| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder, spawn(Path(folder, "bench.db")) as daemon:
-        with console(Daemon(daemon.inbound, daemon.outbound), Path(folder)) as site, chromium() as browser:
+        with console(DaemonAddress(daemon.inbound, daemon.outbound), Path(folder)) as site, chromium() as browser:
             for count in options.aircraft:
                 measure_live(browser, daemon, site, count)
         measure_replay(daemon, options.hours)

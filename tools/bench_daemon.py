@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from agent.daemon.spawn import in_thread, spawn
+from agent.launch.spawn import in_thread, spawn
 from agent.readback.listener import Listener
 from tools.workload import Driven, drive
 

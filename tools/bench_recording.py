@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from agent.daemon.spawn import Running, spawn
+from agent.launch.spawn import Running, spawn
 from tools.workload import PILOTSEAT, Sky
 
 INSTRUCTION_EVERY_S = 10

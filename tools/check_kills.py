@@ -20,11 +20,11 @@ from pathlib import Path
 
 import zmq
 
-from agent.daemon.spawn import START_S, Running
+from agent.launch.spawn import START_S, Running
 from agent.replay.engine import SAID, Replay
 from bridge import messages
 from bridge.recording import Recording
-from bridge.sockets import free_endpoints, open_socket
+from bridge.wire.sockets import free_endpoints, open_socket
 from tools.workload import Sky
 
 PILOTSEAT = Path(sys.executable).with_name("pilotseat")

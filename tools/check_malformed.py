@@ -16,10 +16,10 @@ from pathlib import Path
 import msgpack
 import zmq
 
-from agent.daemon.desk import IN_TOPICS
-from agent.daemon.spawn import Running, spawn
+from agent.daemon.dispatcher import IN_TOPICS
+from agent.launch.spawn import Running, spawn
 from bridge import messages
-from bridge.sockets import open_socket
+from bridge.wire.sockets import open_socket
 from tools.workload import Sky
 
 BATCH = 200

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from agent.daemon.spawn import spawn
+from agent.launch.spawn import spawn
 from tools.workload import drive
 
 EXERCISES, AIRCRAFT, PICTURES_EVERY = 50, 20, 5

@@ -5,8 +5,9 @@ from agent.phraseology.words import Words
 from agent.pilot import Pilot
 from agent.readback.heard import Addressee, Heard
 from bridge.bluesky.embedded import Embedded
-from bridge.bluesky.exercise import Exercise
-from bridge.bluesky.fleet import Fleet
+from bridge.flying.exercise import Exercise
+from bridge.flying.fleet import Fleet
+from bridge.messages import Control
 from bridge.traffic import Aircraft
 
 
@@ -16,17 +17,17 @@ class Sky:
         self.simulator.stack(["RESET", *setup])
         self.fleet = Fleet(Exercise(chart=chart, flights=flights))
         self.pilot = Pilot(settings, Airlines())
-        self.pilot.control({"chart": self.fleet.chart.model_dump()})
+        self.pilot.control(Control(chart=self.fleet.chart))
         self.refusals, self.states, self.time = [], {}, 0
-        self.simulator.stack(self.fleet.fly(self.simulator.picture()))
+        self.simulator.carry_out(self.fleet.fly(self.simulator.update()))
         self.fly(1)
 
     def fly(self, seconds):
         for _ in range(seconds):
-            picture = self.simulator.step()
-            self.simulator.stack(self.fleet.fly(picture))
-            self.refusals += picture.refusals
-            self.states, self.time = {state.callsign: state for state in picture.aircraft}, picture.time
+            update = self.simulator.step()
+            self.simulator.carry_out(self.fleet.fly(update))
+            self.refusals += update.refusals
+            self.states, self.time = {state.callsign: state for state in update.aircraft}, update.time
 
     def look(self):
         """Show the pilot the traffic."""

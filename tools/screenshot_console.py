@@ -8,14 +8,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from agent.console import console
 from agent.exercise import running
-from agent.phraseology.levels import METRIC_FEET
+from agent.launch.console import console
 from agent.scenes import DEFAULT_LIBRARY
-from bridge.bluesky.exercise import load_exercise
 from bridge.console.labelling import labelling_app
-from bridge.console.live import Daemon
+from bridge.console.live import DaemonAddress
 from bridge.console.server import serving
+from bridge.flying.exercise import load_exercise
 from bridge.messages import Traffic
 from tools.chromium import chromium, on_scope
 from training.scenes.labelling import Labelling
@@ -87,7 +86,7 @@ def exercise_pages(page, language, work, out):
 
     with (
         running(load_exercise(name), work / f"{name}.db", paused=True) as run,
-        console(Daemon(run.daemon.inbound, run.daemon.outbound), work) as site,
+        console(DaemonAddress(run.daemon.inbound, run.daemon.outbound), work) as site,
     ):
         play(run, steps)
         photograph(page, site.link("/instructor"), out / f"instructor-{language}.png", select)
@@ -101,7 +100,7 @@ def labelling_page(page, language, work, out):
     for _ in range(50):  # answers by the number of aircraft, to have a curve to show
         question = labelling.question()
         labelling.answer(question["id"], labelling.classes[len(question["aircraft"]) > 15])
-    with serving(labelling_app(labelling, METRIC_FEET)) as site:
+    with serving(labelling_app(labelling)) as site:
         photograph(page, site.link(), out / f"labelling-{language}.png")
 
 

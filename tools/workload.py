@@ -9,11 +9,11 @@ from pathlib import Path
 
 import zmq
 
-from agent.daemon.spawn import Running
+from agent.launch.spawn import Running
 from bridge import messages
+from bridge.aviation.geometry import moved
 from bridge.client import GIVE_UP_S
-from bridge.geometry import moved
-from bridge.sockets import open_socket
+from bridge.wire.sockets import open_socket
 
 PILOTSEAT = Path(sys.executable).with_name("pilotseat")
 AIRLINES = {"CCA": "国航", "CES": "东方", "CSN": "南方", "BAW": "Speedbird", "DLH": "Lufthansa", "AFR": "Air France"}

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from agent.children import end_with_parent
 from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut
+from agent.launch.children import end_with_parent
 
 app = typer.Typer()
 
@@ -32,23 +32,21 @@ def bluesky(
     child: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Fly the daemon's readbacks in BlueSky, and send it the traffic. Starts BlueSky unless told to attach."""
-    from agent.daemon.monitoring import configure_logs
-    from agent.daemon.settings import load_settings
-    from agent.exercise import pilot_settings
-    from bridge.bluesky.adapter import TOPICS, Adapter
+    from agent.logs import configure_logs
+    from agent.settings import load_settings
     from bridge.bluesky.attached import Attached
     from bridge.bluesky.embedded import Embedded
-    from bridge.bluesky.exercise import Exercise, load_exercise
     from bridge.client import Client
-    from bridge.pace import Pace
-    from bridge.sockets import reachable
+    from bridge.flying.adapter import TOPICS, Adapter
+    from bridge.flying.exercise import Exercise, load_exercise
+    from bridge.messages.controls import Pace
+    from bridge.wire.sockets import reachable
 
     if not (exercise or attach):
         raise typer.BadParameter("name an exercise, or pass --attach")
     if child:
         end_with_parent()
     chosen = load_exercise(exercise) if exercise else Exercise()
-    pilot_settings(chosen)
     settings = load_settings(config, inbound=inbound, outbound=outbound)
     configure_logs(settings.log_level)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

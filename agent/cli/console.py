@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from agent.children import wait_for_stop
 from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut
 from agent.cli._serving import DEFAULT_PORT, Host, Port, Token
+from agent.launch.children import wait_for_stop
 
 app = typer.Typer()
 
@@ -26,13 +26,13 @@ def console(
     ] = None,
 ) -> None:
     """Serve the radar scope, the instructor's page and replays. It attaches whenever the daemon is up."""
-    from agent.console import console, links
-    from agent.daemon.settings import load_settings
-    from bridge.console.live import Daemon
-    from bridge.sockets import reachable
+    from agent.launch.console import console, links
+    from agent.settings import load_settings
+    from bridge.console.live import DaemonAddress
+    from bridge.wire.sockets import reachable
 
     settings = load_settings(config, inbound=inbound, outbound=outbound)
-    daemon = Daemon(reachable(settings.inbound), reachable(settings.outbound), keys)
+    daemon = DaemonAddress(reachable(settings.inbound), reachable(settings.outbound), keys)
     if recordings and not recordings.is_dir():
         raise typer.BadParameter(f"{recordings} is not a folder", param_hint="--recordings")
     with console(

@@ -28,10 +28,10 @@ def demo(
     """Watch a scripted controller work live BlueSky traffic, in Chinese and English."""
     from rich.console import Console
 
-    from agent.demo import play
     from agent.exercise import running
-    from bridge.bluesky.exercise import load_exercise
+    from agent.launch.demo import play
     from bridge.errors import PilotseatError
+    from bridge.flying.exercise import load_exercise
 
     chosen, out = load_exercise(exercise), Console(markup=False, highlight=False)
     if not chosen.script:
@@ -41,10 +41,10 @@ def demo(
     with ExitStack() as held:
         run = held.enter_context(running(chosen, record, paused=True, pace=FASTEST_PACE if fast else WATCHABLE_PACE))
         if not fast and find_spec("fastapi") and find_spec("uvicorn"):
-            from agent.console import console
-            from bridge.console.live import Daemon
+            from agent.launch.console import console
+            from bridge.console.live import DaemonAddress
 
-            daemon = Daemon(run.daemon.inbound, run.daemon.outbound)
+            daemon = DaemonAddress(run.daemon.inbound, run.daemon.outbound)
             link = held.enter_context(console(daemon, run.daemon.record.parent)).link("/")
             out.print(f"The radar scope is at {link}")
             if browser:

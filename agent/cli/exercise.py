@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from agent.children import wait_for_stop
 from agent.cli._options import AirlinesFile, Model, Scenes
 from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
+from agent.launch.children import wait_for_stop
 
 app = typer.Typer()
 
@@ -32,16 +32,16 @@ def exercise(
     browser: Browser = True,
 ) -> None:
     """Control an exercise in the browser: starts BlueSky, the daemon and the console. Ctrl-C ends all three."""
-    from agent.console import console, links
     from agent.exercise import running
-    from bridge.bluesky.exercise import load_exercise
-    from bridge.console.live import Daemon
+    from agent.launch.console import console, links
+    from bridge.console.live import DaemonAddress
+    from bridge.flying.exercise import load_exercise
     from bridge.recording import DEFAULT_RECORDING
-    from bridge.sockets import free_endpoints
+    from bridge.wire.sockets import free_endpoints
 
     chosen = load_exercise(name)
     record = record or DEFAULT_RECORDING.with_name(f"{Path(name).stem}-{datetime.now():%Y%m%d-%H%M%S}.db")
-    daemon = Daemon(*free_endpoints())
+    daemon = DaemonAddress(*free_endpoints())
     # The console first: a port that is taken should be named before the wait for BlueSky.
     with console(daemon, record.parent, host, port, token=token, airlines=airlines) as site:
         print("Starting BlueSky and the pilot...", flush=True)

@@ -27,7 +27,7 @@ def readback(
     if jsonl == (text is not None):
         raise PilotseatError("give either an instruction or --jsonl")
 
-    from agent.daemon.monitoring import configure_logs
+    from agent.logs import configure_logs
     from agent.readback.listener import Listener
     from agent.request import parse_request, reply_to
 

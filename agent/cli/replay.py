@@ -39,11 +39,11 @@ def replay(
     device: Device = None,
 ) -> None:
     """Send a recording through the pilot again. Exits 1 if anything is now said otherwise."""
-    from agent.daemon.ports import open_publisher
-    from agent.daemon.settings import read_config
     from agent.replay import playing
     from agent.replay.engine import SAID, Replay
     from agent.replay.times import parse_time
+    from agent.settings import read_config
+    from bridge.wire.serving import open_publisher
 
     changes = read_config(config) if config else {}
     changes |= {name: value for name, value in (("model", model), ("device", device)) if value}
@@ -112,8 +112,8 @@ def pairs(
 ) -> None:
     """Export a recording's instructions and readbacks as CSV, to correct and fine-tune on."""
     from agent.replay import pairs as export
+    from bridge.files.tables import ENCODING, write_table
     from bridge.recording import Recording
-    from bridge.tables import ENCODING, write_table
 
     if out.exists():
         raise PilotseatError(f"{out} exists and may hold corrections; pass another --out")

@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from agent.children import end_with_parent
 from agent.cli._options import AirlinesFile, Config, Device, Model, Scenes
+from agent.launch.children import end_with_parent
 
 app = typer.Typer()
 
@@ -58,10 +58,10 @@ def run(
     signal.signal(signal.SIGINT, on_signal)
 
     from agent.daemon.loop import serve
-    from agent.daemon.monitoring import configure_logs
-    from agent.daemon.settings import check_settings, load_settings
+    from agent.logs import configure_logs
+    from agent.settings import check_settings, load_settings
 
-    if child:  # of `agent.daemon.spawn`, which sends the settings
+    if child:  # of `agent.launch.spawn`, which sends the settings
         settings = check_settings(json.loads(sys.stdin.readline()))
         end_with_parent()
     else:

@@ -23,11 +23,11 @@ def status(
 
     from bridge import messages
     from bridge.errors import PilotseatError
-    from bridge.keys import Keys
-    from bridge.sockets import DEFAULT_OUT, open_socket, reachable
+    from bridge.wire.keys import Keys
+    from bridge.wire.sockets import DEFAULT_OUT, open_socket, reachable
 
     if config and not outbound:
-        from agent.daemon.settings import load_settings
+        from agent.settings import load_settings
 
         outbound = load_settings(config).outbound
     outbound = reachable(outbound or DEFAULT_OUT)
@@ -59,7 +59,7 @@ def make(
     clients: Annotated[list[str], typer.Argument(help="A name for each client to let in.")],
 ) -> None:
     """Make the CURVE keys that a daemon needs on any address but loopback."""
-    from bridge.keys import ALLOWED, make_keys
+    from bridge.wire.keys import ALLOWED, make_keys
 
     for path in make_keys(folder, clients):
         print(f"give {path} to {path.stem}")

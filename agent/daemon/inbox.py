@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from agent.daemon.settings import Limits
+from agent.settings import Limits
 from bridge.messages import MAX_MESSAGE_BYTES, RefusedError
 
 QUEUE_BYTES = 4 * MAX_MESSAGE_BYTES

@@ -7,19 +7,21 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 
-from agent.daemon.desk import Desk, Unheard
+from agent.daemon.dispatcher import Dispatcher, Unheard
 from agent.daemon.inbox import Inbox, Waiting
-from agent.daemon.monitoring import Metrics, Throttle, log
+from agent.daemon.monitoring import Metrics
 from agent.daemon.outbox import Outbox
 from agent.daemon.ports import Ports, open_ports
-from agent.daemon.seat import Equipment, Output, Seat, rehearse
 from agent.daemon.seats import Seats
-from agent.daemon.settings import Settings
+from agent.daemon.tag_queue import TagQueue
+from agent.logs import Throttle, log
 from agent.readback.listener import Listener
+from agent.seat import Equipment, Output, rehearse
+from agent.settings import Settings
 from bridge import messages
+from bridge.messages import HEARTBEAT_S
 from bridge.recording.writer import Recorder
 
-HEARTBEAT_S = 0.5
 PAUSE_S = 0.05  # with no message for this long, there is time to save and to write to the disk
 SLICE_S = 0.002  # of processor time in a turn, for taking messages in and for each exercise's queue
 BATCH_CHARACTERS = 4000  # so that a batch of long texts does not hold up the heartbeat
@@ -78,9 +80,9 @@ class Daemon:
         self._seats = Seats(settings, equipment, recorder)
         self._inbox = Inbox(settings.limits)
         self._outbox = Outbox(ports, recorder, metrics)
-        self._desk = Desk(self._seats, self._inbox, self._outbox, ports, recorder, metrics)
+        self._tags = TagQueue()
+        self._dispatcher = Dispatcher(self._seats, self._inbox, self._outbox, ports, recorder, metrics, self._tags)
         self._throttle = Throttle()
-        self._tagging: dict[str, Seat] = {}
         self._started = self._beat_at = self._chore_at = self._checkpoint_at = time.monotonic()
         self._record_start(equipment)
         self._run = {
@@ -98,7 +100,7 @@ class Daemon:
                 self._beat(ready=True)
             self._turn()
         deadline = time.monotonic() + LAST_TURNS_S
-        while (self._ports.wait(0) or self._inbox or self._tagging) and time.monotonic() < deadline:
+        while (self._ports.wait(0) or self._inbox or self._tags) and time.monotonic() < deadline:
             self._turn()
         self._seats.save_all()
         self._beat(ready=False)
@@ -109,22 +111,22 @@ class Daemon:
         scenes = equipment.library.identity if equipment.library else None
         start = {"version": version("pilotseat"), "settings": settings, "model": self._model, "scenes": scenes}
         self._outbox.record(None, "start", messages.pack(start))
-        self._seats.count_on()
+        self._seats.resume_unstored_seq()
         self._seats.expire()
         # Settings edited since the last start reach resumed exercises as a control, which a replay sees too.
         old = before.fields["settings"]["pilot"] if before else {}
         if edited := {name: value for name, value in settings["pilot"].items() if value != old.get(name, value)}:
             for name in self._seats.live:
                 body = messages.pack({"exercise": name, "settings": edited})
-                self._desk.handle(Waiting(name, None, "control", body, time.perf_counter()))
+                self._dispatcher.handle(Waiting(name, None, "control", body, time.perf_counter()))
         self._outbox.flush()
 
     def _turn(self) -> None:
-        working = bool(self._inbox or self._tagging)
+        working = bool(self._inbox or self._tags)
         if came := self._ports.wait(0 if working else PAUSE_S):
             deadline = time.thread_time() + SLICE_S
             for frames in self._ports.messages():
-                self._desk.admit(frames)
+                self._dispatcher.admit(frames)
                 if time.thread_time() > deadline:
                     break
         busy = came or bool(self._inbox)
@@ -144,7 +146,7 @@ class Daemon:
                 batch.append(unheard)
                 characters += len(unheard.instruction.text)
         if batch:
-            self._desk.answer(self._listener, batch)
+            self._dispatcher.answer(self._listener, batch)
             self._outbox.flush()
 
     def _serve_the_rest(self, budget_s: float) -> None:
@@ -158,9 +160,7 @@ class Daemon:
         """An exercise's messages in order, up to its next new instruction or the end of its slice."""
         deadline, unheard = time.thread_time() + SLICE_S, None
         while unheard is None and self._inbox.holds(name) and time.thread_time() < deadline:
-            unheard = self._desk.handle(self._inbox.take(name))
-        if (seat := self._seats.live.get(name)) and seat.taggings:
-            self._tagging[name] = seat
+            unheard = self._dispatcher.handle(self._inbox.take(name))
         return unheard
 
     def _chore(self, *, in_pause: bool) -> None:
@@ -168,8 +168,9 @@ class Daemon:
         try:
             if name := self._seats.due(in_pause=in_pause):
                 self._seats.save(name)
-            elif self._tagging:
-                self._tag(next(iter(self._tagging.values())))
+            elif self._tags:
+                if (done := self._tags.step()) and (seat := self._seats.live.get(done[0])):
+                    self._outbox.add(seat, [Output("scene", dict(done[1]))])
             elif in_pause and time.monotonic() > self._checkpoint_at:
                 self._checkpoint_at = time.monotonic() + CHECKPOINT_S
                 self._recorder.checkpoint()
@@ -177,20 +178,6 @@ class Daemon:
             self._throttle.warn(type(error).__name__, "failed", exc_info=error)
         self._outbox.flush()
         self._chore_at = time.monotonic()
-
-    def _tag(self, seat: Seat) -> None:
-        """One step of a seat's tag. It keeps its turn until the tag is done, or fails."""
-        unfinished = False
-        try:
-            if seat.taggings and self._seats.live.get(seat.name) is seat:
-                if scene := seat.taggings[0].step():
-                    self._outbox.add(seat, [Output("scene", scene)])
-                unfinished = scene is None
-        finally:
-            if not unfinished:
-                del self._tagging[seat.name], seat.taggings[:1]
-                if seat.taggings:
-                    self._tagging[seat.name] = seat
 
     def _beat(self, *, ready: bool) -> None:
         if time.monotonic() >= self._beat_at:

@@ -1,62 +1,13 @@
-"""Logs and Prometheus metrics."""
+"""Prometheus metrics."""
 
-import sys
-import time
-from collections import Counter as Tally
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-import structlog
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, start_http_server
 
 from bridge.errors import PilotseatError
 
-QUIET_S = 10.0
 LATENCY_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
-
-log = structlog.get_logger()
-
-
-class _StandardError:
-    """A log that cannot be written, as on a full disk, must not stop the pilot."""
-
-    def __init__(self, *_: object) -> None:
-        pass
-
-    def msg(self, line: str) -> None:
-        with suppress(OSError):
-            print(line, file=sys.stderr, flush=True)
-
-    debug = info = warning = error = exception = critical = msg
-
-
-def configure_logs(level: str) -> None:
-    """Lines for people on a terminal, and JSON anywhere else."""
-    renderer: structlog.typing.Processor = (
-        structlog.dev.ConsoleRenderer()
-        if sys.stderr.isatty()
-        else structlog.processors.JSONRenderer(ensure_ascii=False)
-    )
-    stamp = structlog.processors.TimeStamper(fmt="iso")
-    structlog.configure(
-        processors=[structlog.processors.add_log_level, stamp, structlog.processors.format_exc_info, renderer],
-        wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=_StandardError,
-    )
-
-
-class Throttle:
-    """Logs each kind of warning at most once in `QUIET_S`, with how many there were, so that a flood fills no log."""
-
-    def __init__(self) -> None:
-        self._quiet_until: dict[str, float] = {}
-        self._times: Tally[str] = Tally()
-
-    def warn(self, kind: str, event: str, **facts: object) -> None:
-        self._times[kind] += 1
-        if time.monotonic() >= self._quiet_until.get(kind, 0.0):
-            self._quiet_until[kind] = time.monotonic() + QUIET_S
-            log.warning(event, times=self._times.pop(kind), **facts)
 
 
 class Metrics:

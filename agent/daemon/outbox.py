@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from agent.daemon.inbox import Waiting
-from agent.daemon.monitoring import Metrics, Throttle, log
+from agent.daemon.monitoring import Metrics
 from agent.daemon.ports import Ports
-from agent.daemon.seat import Output, Seat
+from agent.logs import Throttle, log
+from agent.seat import Output, Seat
 from bridge import messages
 from bridge.messages import Fields, RefusedError
 from bridge.recording.writer import Recorder

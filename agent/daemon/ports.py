@@ -1,13 +1,13 @@
 """The daemon's two sockets."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import zmq
 
-from bridge.keys import DOMAIN, Keys
-from bridge.sockets import Socket, open_socket, waiting
+from bridge.wire.serving import guarded_context
+from bridge.wire.sockets import Socket, open_socket, waiting
 
 
 class Ports:
@@ -43,25 +43,9 @@ class Ports:
 
 
 @contextmanager
-def _context(folder: Path | None) -> Iterator[tuple["zmq.Context[Socket]", Keys | None]]:
-    """A context whose sockets, given the folder's keys, let in only the clients listed there."""
-    keys = Keys.of_daemon(folder) if folder else None
-    with zmq.Context() as context, ExitStack() as cleanup:
-        if keys:
-            from zmq.auth.thread import ThreadAuthenticator
-
-            # Before any socket is open: with no authenticator, ZeroMQ lets in whoever knows the public key.
-            authenticator = ThreadAuthenticator(context)
-            authenticator.configure_curve_callback(DOMAIN, keys)
-            authenticator.start()
-            cleanup.callback(authenticator.stop)
-        yield context, keys
-
-
-@contextmanager
 def open_ports(inbound: str, outbound: str, *, bind: bool, keys: Path | None) -> Iterator[Ports]:
     with (
-        _context(keys) as (context, curve),
+        guarded_context(keys) as (context, curve),
         open_socket(context, zmq.SUB, inbound, bind=bind, keys=curve) as sub,
         open_socket(context, zmq.XPUB, outbound, bind=bind, keys=curve) as pub,
     ):
@@ -69,10 +53,3 @@ def open_ports(inbound: str, outbound: str, *, bind: bool, keys: Path | None) ->
         pub.linger = 500
         sub.subscribe(b"")
         yield Ports(sub, pub)
-
-
-@contextmanager
-def open_publisher(outbound: str, keys: Path | None) -> Iterator[Socket]:
-    """The outbound socket alone, for a replay."""
-    with _context(keys) as (context, curve), open_socket(context, zmq.XPUB, outbound, bind=True, keys=curve) as pub:
-        yield pub

@@ -3,10 +3,10 @@
 import time
 from collections import defaultdict
 
-from agent.daemon.monitoring import log
-from agent.daemon.seat import Equipment, Seat
-from agent.daemon.settings import Settings
+from agent.logs import log
 from agent.pilot import Pilot
+from agent.seat import Equipment, Seat
+from agent.settings import Settings
 from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.messages import RefusedError
@@ -85,8 +85,8 @@ class Seats:
                 del self._expired_seq[next(iter(self._expired_seq))]
             log.info("exercise expired", exercise=name)
 
-    def count_on(self) -> None:
-        """From the last replies that were published, if the last run stopped while the disk was full."""
+    def resume_unstored_seq(self) -> None:
+        """If the last run stopped while the disk was full, go on from the last `seq` that it published."""
         for name, seq in self._recorder.unstored.found.items():
             if seq > self.seq_of(name):
                 seat = self.live.get(name) or self._add(name, self._recorder.saved(name))

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from agent.debrief.review import Point, Review, Track
-from bridge.clearances import standing
-from bridge.commands import Command
-from bridge.geometry import Position, offset_nm
+from bridge.aviation.clearances import standing
+from bridge.aviation.commands import Command
+from bridge.aviation.geometry import Position, offset_nm
+from bridge.aviation.units import FEET_PER_METRE
 from bridge.messages import Fields
-from bridge.units import FEET_PER_METRE
 
 TIME_STEPS_S = (5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400)
 LOAD_BARS = 120

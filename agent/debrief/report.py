@@ -14,9 +14,9 @@ from agent.debrief.review import Review
 from agent.phraseology.words import Language
 from agent.replay.times import clock
 from bridge.errors import PilotseatError
+from bridge.files.settings import read_toml
+from bridge.files.tables import ENCODING, write_table
 from bridge.recording import Recording
-from bridge.settings import read_toml
-from bridge.tables import ENCODING, write_table
 
 FOLDER = Path(__file__).parent
 WHOLE = (0.0, math.inf)

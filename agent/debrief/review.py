@@ -10,9 +10,9 @@ from agent.debrief.phraseology import Departure, departures, standard_wording
 from agent.debrief.separation import Loss, Separation
 from agent.phraseology.tokens import language_of
 from agent.phraseology.words import Language, Words
-from agent.pilot import Settings
 from agent.replay.steps import Step, steps
 from bridge.messages import Fields
+from bridge.messages.controls import PilotSettings
 from bridge.recording import Recording
 
 HIGHEST_FT = 100_000
@@ -80,7 +80,7 @@ class Review:
         self.tracks: list[Track] = []
         self.spells: list[Spell] = []
         self.chart: Fields = {}
-        self.minima = Settings()
+        self.minima = PilotSettings()
         self.gaps = 0
         self._separation = Separation(self.minima)
         self._languages: Counter[Language] = Counter()
@@ -104,7 +104,7 @@ class Review:
     def _take(self, step: Step) -> None:
         cause = step.cause
         if cause.topic == "start":
-            self._defaults = Settings.model_validate(cause.fields["settings"]["pilot"])
+            self._defaults = PilotSettings.model_validate(cause.fields["settings"]["pilot"])
             return
         if not self._live:
             self._set_minima(self._defaults)
@@ -118,7 +118,7 @@ class Review:
             )
             for note in step.recorded("instructor"):
                 if note["event"] == "settings":
-                    self._set_minima(Settings.model_validate(note["settings"]))
+                    self._set_minima(PilotSettings.model_validate(note["settings"]))
         if cause.elapsed_s < self.start_s:
             return
         if cause.topic == "traffic":
@@ -129,7 +129,7 @@ class Review:
             self._hear(step)
         self.exchanges += [Exchange(cause.elapsed_s, call) for call in step.recorded("call")]
 
-    def _set_minima(self, minima: Settings) -> None:
+    def _set_minima(self, minima: PilotSettings) -> None:
         self.minima = minima
         self._separation.change(minima)
 

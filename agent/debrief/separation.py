@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.pilot import Settings
-from agent.pilot.conflicts import AIRBORNE_KT, LEVEL_TOLERANCE_FT
-from bridge.geometry import Position
+from bridge.aviation.geometry import Position
+from bridge.aviation.separation import AIRBORNE_KT, LEVEL_TOLERANCE_FT
 from bridge.messages import Fields
+from bridge.messages.controls import PilotSettings
 
 CHUNK = 50_000  # positions examined together
 
@@ -27,7 +27,7 @@ class Loss:
 class Separation:
     """Is fed pictures in order. A pair that stays too close from one to the next is one loss."""
 
-    def __init__(self, minima: Settings) -> None:
+    def __init__(self, minima: PilotSettings) -> None:
         self._minima = minima
         self._losses: list[Loss] = []
         self._open: dict[tuple[str, str], tuple[int, Loss]] = {}  # with the number of the last picture that had it
@@ -35,7 +35,7 @@ class Separation:
         self._callsigns: list[str] = []
         self._states: list[tuple[float, ...]] = []
 
-    def change(self, minima: Settings) -> None:
+    def change(self, minima: PilotSettings) -> None:
         self._examine()
         self._minima = minima
 

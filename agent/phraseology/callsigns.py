@@ -10,7 +10,7 @@ from agent.phraseology.numbers import count, spell
 from agent.phraseology.tokens import language_of, normalise, tokenize
 from agent.phraseology.words import Language, Words
 from bridge.errors import PilotseatError
-from bridge.tables import find_table
+from bridge.files.tables import find_table
 from bridge.traffic import Aircraft
 
 MAX_AIRLINES = 20_000

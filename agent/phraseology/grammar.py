@@ -1,24 +1,19 @@
 """From a standard readback, as a list of phrases with their values, to commands."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from agent.phraseology.slots import Fields
 from agent.phraseology.table import IN_PARTS, MODIFIERS, Phrase
 from agent.phraseology.tokens import Token
 from agent.phraseology.words import Language
-from bridge.commands import CONTINGENCIES, Command
+from bridge.aviation.actions import ACTIONS, Action
+from bridge.aviation.commands import CONTINGENCIES, Command, Condition
+from bridge.aviation.traits import Traits
 
-MANOEUVRES = frozenset({"level", "vertical_rate", "heading", "turn", "speed", "direct", "offset"})
-# These take the runway named anywhere in the transmission.
-ON_A_RUNWAY = frozenset(
-    {"line_up", "takeoff", "land", "approach", "expect_approach", "intercept"}
-    | {"touch_and_go", "low_approach", "option", "join"}
-)
-_IN_A_CONTINGENCY = MANOEUVRES | {"present_heading", "level_off", "hold", "orbit", "procedure", "squawk", "contact"}
-_ONE_AT_A_TIME = ON_A_RUNWAY | {"level", "heading", "turn", "speed", "squawk", "qnh"}
-_BOUNDED = frozenset({"level", "vertical_rate", "speed", "cross"})
+Doubt = Action | Literal["all"]  # what is to be asked for again
 
 
 class Item(NamedTuple):
@@ -31,7 +26,7 @@ class Item(NamedTuple):
 
 class Reading(NamedTuple):
     commands: list[Command]
-    doubts: list[str]  # actions with a doubtful, missing or impossible value
+    doubts: list[Doubt]  # actions with a doubtful, missing or impossible value
 
 
 def fields_of(item: Item, language: Language) -> Fields | None:
@@ -43,15 +38,33 @@ def fields_of(item: Item, language: Language) -> Fields | None:
     return None if value is None else phrase.fixed | value
 
 
+@dataclass
+class _Draft:
+    """A command in the making."""
+
+    action: Action
+    fields: Fields = field(default_factory=dict)
+    when: Condition | None = None
+    until: Condition | None = None
+    doubtful: bool = False
+    unclear_when: bool = False
+
+    @property
+    def traits(self) -> Traits:
+        return ACTIONS[self.action]
+
+    def command(self) -> Command:
+        return Command(action=self.action, when=self.when, until=self.until, **self.fields)
+
+
 def assemble(items: Sequence[Item], language: Language) -> Reading:
-    drafts: list[Fields] = []
+    drafts: list[_Draft] = []
     waiting: list[tuple[Phrase, Fields | None]] = []
     for item in items:
         phrase, fields = item.phrase, fields_of(item, language)
         if phrase.action not in MODIFIERS:
             draft = _draft_for(phrase, drafts)
-            draft.update(fields or {})
-            draft["doubtful"] = draft.get("doubtful") or fields is None
+            _fill(draft, fields)
             if phrase.action not in ("runway", "expedite"):
                 while waiting:
                     _modify(draft, *waiting.pop())
@@ -65,90 +78,99 @@ def assemble(items: Sequence[Item], language: Language) -> Reading:
     _share_contingency(drafts)
     _share_conditions(drafts)
     _settle_repeats(drafts)
-    doubts = list(dict.fromkeys(draft["action"] for draft in drafts if draft["doubtful"]))
+    for draft in drafts:
+        draft.doubtful |= draft.action == "cross" and not (draft.fields.get("fix") and draft.fields.get("value"))
+    doubts: list[Doubt] = list(dict.fromkeys(draft.action for draft in drafts if draft.doubtful))
     commands: list[Command] = []
-    for command in (Command(**draft) for draft in drafts if draft["action"] not in doubts):
+    for command in (draft.command() for draft in drafts if draft.action not in doubts):
         if command not in commands:
             commands.append(command)
     return Reading(commands, doubts)
 
 
-def _draft_for(phrase: Phrase, drafts: list[Fields]) -> Fields:
+def _draft_for(phrase: Phrase, drafts: list[_Draft]) -> _Draft:
     """The command that a phrase starts or completes."""
-    draft: Fields = {"action": phrase.action}
-    if phrase.action in IN_PARTS and phrase.slot and drafts and drafts[-1]["action"] == phrase.action:
-        if not drafts[-1].get(phrase.slot.field):
+    draft = _Draft(cast(Action, phrase.action))
+    if phrase.action in IN_PARTS and phrase.slot and drafts and drafts[-1].action == phrase.action:
+        if not drafts[-1].fields.get(phrase.slot.field):
             return drafts[-1]
         if phrase.action == "cross" and phrase.slot.field == "value":  # a level and a speed at one fix
-            draft["fix"] = drafts[-1].get("fix")
+            draft.fields["fix"] = drafts[-1].fields.get("fix")
     if phrase.action == "taxi":
-        draft["value"] = []
+        draft.fields["value"] = []
     drafts.append(draft)
     return draft
 
 
-def _modify(draft: Fields, phrase: Phrase, fields: Fields | None) -> None:
+def _fill(draft: _Draft, fields: Fields | None) -> None:
+    draft.doubtful |= fields is None
+    draft.fields |= fields or {}
+    if "when" in draft.fields:
+        draft.when = Condition(**draft.fields.pop("when"))
+
+
+def _modify(draft: _Draft, phrase: Phrase, fields: Fields | None) -> None:
     if fields is None:
         # Without its condition a command would be flown too early. A lost limit only shortens the readback.
         if phrase.action == "when":
-            draft["doubtful"] = draft["unclear_when"] = True
-    elif phrase.action != "detail":
-        draft[phrase.action] = fields
-    elif draft["action"] in _BOUNDED:
-        draft.update(fields)
+            draft.doubtful = draft.unclear_when = True
+    elif phrase.action == "when":
+        draft.when = Condition(**fields)
+    elif phrase.action == "until":
+        draft.until = Condition(**fields)
+    elif "bound" in draft.traits.fields:
+        draft.fields |= fields
 
 
-def _share_runway(drafts: list[Fields]) -> None:
-    naming = [draft for draft in drafts if draft["action"] in ON_A_RUNWAY | {"runway"}]
-    named = {draft["value"] for draft in naming if draft.get("value")}
-    lacking = [draft for draft in naming if not draft.get("value") and draft["action"] != "runway"]
-    unclear = len(named) > 1 or any(draft["doubtful"] for draft in naming if draft["action"] == "runway")
+def _share_runway(drafts: list[_Draft]) -> None:
+    naming = [draft for draft in drafts if draft.traits.value == "runway" or draft.action == "runway"]
+    named = {draft.fields["value"] for draft in naming if draft.fields.get("value")}
+    lacking = [draft for draft in naming if not draft.fields.get("value") and draft.action != "runway"]
+    unclear = len(named) > 1 or any(draft.doubtful for draft in naming if draft.action == "runway")
     for draft in lacking:
-        draft["value"] = next(iter(named), None)
-        draft["doubtful"] |= unclear
-    if any(draft["action"] != "runway" for draft in naming) and len(named) <= 1:
-        drafts[:] = [draft for draft in drafts if draft["action"] != "runway"]
+        draft.fields["value"] = next(iter(named), None)
+        draft.doubtful |= unclear
+    if any(draft.action != "runway" for draft in naming) and len(named) <= 1:
+        drafts[:] = [draft for draft in drafts if draft.action != "runway"]
 
 
-def _settle_repeats(drafts: list[Fields]) -> None:
+def _settle_repeats(drafts: list[_Draft]) -> None:
     """Two headings at once cannot both be meant. A clearance said twice is given once, in its fuller form."""
     for first, second in combinations(drafts, 2):
-        alike = all(first.get(name) == second.get(name) for name in ("action", "when", "bound"))
-        if alike and first["action"] in _ONE_AT_A_TIME:
-            if first.get("value") == second.get("value") and first.get("direction") == second.get("direction"):
-                second["doubtful"] |= first["doubtful"]
-                first |= second
-                second |= first
-            elif not {"until", "fix"} & {*first, *second} and first.get("unit") == second.get("unit"):
-                first["doubtful"] = True
+        if not (first.traits.single and (first.action, first.when) == (second.action, second.when)):
+            continue
+        differ = {name for name in first.fields | second.fields if first.fields.get(name) != second.fields.get(name)}
+        if not differ & {"value", "direction", "bound"}:
+            first.doubtful = second.doubtful = first.doubtful or second.doubtful
+            first.fields = second.fields = first.fields | second.fields
+            first.until = second.until = second.until or first.until
+        elif not (differ & {"bound", "unit"} or first.until or second.until or "fix" in first.fields | second.fields):
+            first.doubtful = True
 
 
-def _share_contingency(drafts: list[Fields]) -> None:
+def _share_contingency(drafts: list[_Draft]) -> None:
     """ "In case of missed approach" holds for all that follows, so none of it may wait for something else instead."""
     running = None
     for draft in drafts:
-        event = draft.get("when", {}).get("event")
+        event = draft.when.event if draft.when else None
         if event in CONTINGENCIES:
-            running = draft["when"]
-        elif running and draft["action"] in _IN_A_CONTINGENCY and event != "previous":
-            draft["doubtful"] |= event is not None
-            draft["when"] = running
+            running = draft.when
+        elif running and draft.traits.contingent and event != "previous":
+            draft.doubtful |= event is not None
+            draft.when = running
 
 
-def _share_conditions(drafts: list[Fields]) -> None:
+def _share_conditions(drafts: list[_Draft]) -> None:
     """A condition holds for the manoeuvres that follow it, and a route clearance for when airborne."""
-    on_the_ground = any(draft["action"] == "route_clearance" for draft in drafts)
+    airborne = Condition(event="airborne") if any(draft.action == "route_clearance" for draft in drafts) else None
     running, unclear = None, False
     for draft in drafts:
-        unclear = draft["action"] in MANOEUVRES and (
-            draft.pop("unclear_when", False) or (unclear and "when" not in draft)
-        )
-        draft["doubtful"] |= unclear
-        if draft["action"] not in MANOEUVRES:
-            running = None
-        elif "when" in draft:
-            running = draft["when"] if draft["when"]["event"] not in ("previous", "ready") else None
-        elif running or on_the_ground:
-            draft["when"] = running or {"event": "airborne"}
-        if draft["action"] == "cross":
-            draft["doubtful"] |= not (draft.get("fix") and draft.get("value"))
+        if not draft.traits.manoeuvre:
+            running, unclear = None, False
+            continue
+        unclear = draft.unclear_when or (unclear and draft.when is None)
+        draft.doubtful |= unclear
+        if draft.when:
+            running = None if draft.when.event in ("previous", "ready") else draft.when
+        else:
+            draft.when = running or airborne

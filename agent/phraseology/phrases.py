@@ -4,42 +4,21 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from agent.phraseology.grammar import assemble
+from agent.phraseology.grammar import Doubt, assemble
 from agent.phraseology.reader import items_in
 from agent.phraseology.slots import Fields
 from agent.phraseology.table import IN_PARTS, PHRASES, Phrase
 from agent.phraseology.tokens import language_of, tokenize
 from agent.phraseology.words import Language, Words, join
-from bridge.commands import Command
-
-# What the pilot calls an item when asking for it again.
-_ITEMS = {
-    "level initial_level cruise_level transition_level level_off": ("the level", "高度"),
-    "vertical_rate expedite": ("the rate", "升降率"),
-    "heading present_heading": ("the heading", "航向"),
-    "turn orbit": ("the turn", "转弯指令"),
-    "speed resume_speed present_speed minimum_speed": ("the speed", "速度"),
-    "direct": ("the waypoint", "航路点"),
-    "hold": ("the holding fix", "等待点"),
-    "offset cancel_offset": ("the offset", "偏置指令"),
-    "cross": ("the crossing restriction", "过点限制"),
-    "procedure": ("the procedure", "程序名称"),
-    "approach expect_approach intercept cancel_approach": ("the approach and runway", "进近方式和跑道"),
-    "contact departure_frequency": ("the frequency", "频率"),
-    "squawk": ("the squawk", "应答机编码"),
-    "qnh": ("the pressure setting", "修正海压"),
-    "runway": ("the runway", "跑道号"),
-    "line_up takeoff land cross_runway": ("the runway and clearance", "跑道号和许可"),
-    "taxi vacate stand": ("the taxi route", "滑行路线"),
-    "hold_short": ("where to hold short", "等待位置"),
-    "route_clearance": ("the clearance limit", "放行许可"),
-}
-_ITEM_OF = {action: names for actions, names in _ITEMS.items() for action in actions.split()}
+from bridge.aviation.actions import ACTIONS
+from bridge.aviation.commands import Command
 
 
-def say_again(action: str, language: Language) -> Words:
-    english, chinese = _ITEM_OF.get(action, ("", "一遍"))
-    return Words.plain(f"请重复{chinese}" if language == "zh" else f"say again {english}".strip())
+def say_again(action: Doubt, language: Language) -> Words:
+    if action == "all":
+        return Words.plain("请重复一遍" if language == "zh" else "say again")
+    traits = ACTIONS[action]
+    return Words.plain(f"请重复{traits.chinese}" if language == "zh" else f"say again the {traits.english}")
 
 
 @cache
@@ -100,7 +79,7 @@ def say(command: Command, language: Language) -> Words:
 
 
 def read_back(
-    commands: Iterable[Command], doubts: Iterable[str], callsigns: Iterable[Words], language: Language
+    commands: Iterable[Command], doubts: Iterable[Doubt], callsigns: Iterable[Words], language: Language
 ) -> str:
     """The readback of just what was understood, before any judgement."""
     parts = [say(command, language) for command in commands] + [say_again(action, language) for action in doubts]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from agent.phraseology.levels import METRIC_SPOKEN, feet_of
 from agent.phraseology.numbers import count, digits_of, speak, spell
 from agent.phraseology.tokens import Form, Token, language_of
 from agent.phraseology.words import Language, Words, join
+from bridge.aviation.levels import METRIC_SPOKEN, feet_of
 
 Fields = dict[str, Any]
 Tokens = Sequence[Token]

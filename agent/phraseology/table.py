@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from agent.phraseology.slots import SLOTS, Fields, Slot
 from agent.phraseology.words import Language
+from bridge.aviation.actions import ACTIONS, Action
+from bridge.aviation.traits import Traits
 
 MODIFIERS = ("when", "until", "detail")
 # Several phrases make one command of these: a station and its frequency, a route and its runway.
@@ -19,6 +22,15 @@ class Phrase:
     slot: Slot | None
     wordings: dict[Language, list[str]]
     forward: bool = False  # a modifier of the next command, not of the last
+
+    @property
+    def traits(self) -> Traits | None:
+        """Of its action; None for a modifier."""
+        return None if self.action in MODIFIERS else ACTIONS[cast(Action, self.action)]
+
+    @property
+    def on_a_runway(self) -> bool:
+        return self.traits is not None and self.traits.value == "runway"
 
     @property
     def takes_name(self) -> bool:

@@ -1,9 +1,9 @@
 """A stretch of radio speech in its written and its spoken form."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Language = Literal["zh", "en"]
+from bridge.aviation.chart import Language as Language
 
 
 class Words(NamedTuple):

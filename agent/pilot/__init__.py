@@ -1,7 +1,7 @@
 """The pilots of an exercise: their memory, judgement and behaviour."""
 
-from agent.pilot.outcome import Answer, Call, Outcome
+from agent.pilot.outcome import Answer, Outcome
 from agent.pilot.pilot import Pilot
-from agent.pilot.settings import Settings
+from bridge.messages.controls import PilotSettings as Settings
 
-__all__ = ["Answer", "Call", "Outcome", "Pilot", "Settings"]
+__all__ = ["Answer", "Outcome", "Pilot", "Settings"]

@@ -2,23 +2,24 @@
 
 from typing import NamedTuple
 
-from agent.phraseology.levels import METRIC_FEET, nearest_metric
 from agent.phraseology.numbers import speak
 from agent.phraseology.phrases import say, say_value
 from agent.phraseology.words import Language, Words
 from agent.pilot.judgement import refusal
 from agent.pilot.memory import Clearance, Flight, Memory
-from agent.pilot.questions import LEVEL_FPM, cleared_level, usual_terms, vertical_state
-from agent.pilot.settings import EmergencyKind, RequestKind, Setup
-from agent.pilot.wording import level_at, phrase
-from bridge.chart import Chart
-from bridge.commands import Command
-from bridge.geometry import along_and_right, distance_nm, turn_to
+from agent.pilot.questions import cleared_level, usual_terms, vertical_state
+from agent.pilot.setup import Setup
+from agent.pilot.wording import phrase
+from bridge.aviation.chart import Chart
+from bridge.aviation.commands import Command
+from bridge.aviation.geometry import along_and_right, distance_nm, turn_to
+from bridge.aviation.levels import METRIC_FEET, level_at, nearest_metric
+from bridge.aviation.separation import AIRBORNE_KT, LEVEL_FPM
+from bridge.messages.controls import EmergencyKind, RequestKind
 
 CHECK_IN_S = (4, 12)  # after appearing or being handed off
 UNSEEN_EVENT_S = 30  # being ready, vacating and seeing the field do not show in the traffic
 FINAL_NM = 6
-TAXI_KT = 40
 BREATHABLE_FT = 10_000
 
 
@@ -29,7 +30,7 @@ class Speech(NamedTuple):
 
 
 def _on_ground(flight: Flight) -> bool:
-    return flight.aircraft.groundspeed_kt is not None and flight.aircraft.groundspeed_kt < TAXI_KT
+    return flight.aircraft.groundspeed_kt is not None and flight.aircraft.groundspeed_kt < AIRBORNE_KT
 
 
 def check_in(flight: Flight, chart: Chart | None, language: Language) -> Speech:
@@ -40,8 +41,8 @@ def check_in(flight: Flight, chart: Chart | None, language: Language) -> Speech:
 def emergency(kind: EmergencyKind, flight: Flight, chart: Chart | None, language: Language) -> Speech:
     flown = [] if kind == "medical" else [Command(action="squawk", value="7700")]
     if kind == "depressurisation" and (flight.aircraft.altitude_ft or 99_000) > BREATHABLE_FT:
-        level = level_at(BREATHABLE_FT, language, usual_terms(flight, chart))
-        flown = [level.model_copy(update={"direction": "descend"}), Command(action="expedite"), *flown]
+        level = level_at(BREATHABLE_FT, usual_terms(flight, chart, language))
+        flown = [level.changed(direction="descend"), Command(action="expedite"), *flown]
     said = [say(command, language) for command in flown]
     return Speech([phrase(kind, language), *said, phrase("priority", language)], flown=tuple(flown))
 
@@ -59,16 +60,16 @@ def _next_level(direction: str, flight: Flight, chart: Chart | None, language: L
     now_ft, sign = flight.aircraft.altitude_ft, 1 if direction == "climb" else -1
     if now_ft is None or not 3000 <= now_ft + sign * 2000 <= 45_000 or now_ft < 2000:
         return None
-    like = usual_terms(flight, chart)
+    terms = usual_terms(flight, chart, language)
     feet = round(now_ft, -3) + sign * 2000
-    if level_at(now_ft, language, like).unit == "m":
+    if terms.metric:
         feet = METRIC_FEET[nearest_metric(now_ft + sign * 2000)]
-    return level_at(feet, language, like).model_copy(update={"direction": direction})
+    return level_at(feet, terms).changed(direction=direction)
 
 
 def _shortcut(flight: Flight, chart: Chart | None) -> Command | None:
     """The farthest fix that lies ahead; with no chart, the last of the aircraft's fixes."""
-    aircraft, lateral = flight.aircraft, flight.holding("lateral")
+    aircraft, lateral = flight.aircraft, flight.in_force("lateral")
     fixes = [fix for fix in aircraft.fixes or () if not lateral or fix != lateral.value]
     if chart and aircraft.lat is not None and aircraft.lon is not None and aircraft.track_deg is not None:
         here = aircraft.lat, aircraft.lon
@@ -95,14 +96,14 @@ def report(asked: Clearance, flight: Flight, memory: Memory, chart: Chart | None
         if (aircraft.vertical_rate_fpm or 0) > LEVEL_FPM:
             words = phrase("airborne", language)
     elif event in ("ready", "vacated", "in_sight"):
-        rolling = event == "vacated" and (aircraft.groundspeed_kt or 0) > TAXI_KT
+        rolling = event == "vacated" and (aircraft.groundspeed_kt or 0) > AIRBORNE_KT
         if memory.since(asked.time) >= UNSEEN_EVENT_S and not rolling:
             words = phrase(str(event), language)
     return Speech([words]) if words else None
 
 
 def _on_centreline(flight: Flight, chart: Chart | None, within_nm: float) -> bool:
-    aircraft, approach = flight.aircraft, flight.holding("approach") or flight.holding("land")
+    aircraft, approach = flight.aircraft, flight.in_force("approach") or flight.in_force("land")
     if aircraft.track_deg is None:
         return False
     name = str(approach.value) if approach and approach.value else None
@@ -128,7 +129,7 @@ def due(flight: Flight, memory: Memory, setup: Setup, language: Language) -> Spe
         return None
     dice, waited = settings.chance("request", callsign, flight.request_s), flight.request_s is not None
     flight.request_s = now + dice.expovariate(settings.requests_per_hour / 3600)
-    busy = flight.emergency or flight.holding("approach") or abs(flight.aircraft.vertical_rate_fpm or 0) > LEVEL_FPM
+    busy = flight.emergency or flight.in_force("approach") or abs(flight.aircraft.vertical_rate_fpm or 0) > LEVEL_FPM
     kinds: list[RequestKind] = ["climb", "descend", "direct"]
     busy = busy or _on_ground(flight)
     wishes = (request(kind, flight, setup.chart, language) for kind in dice.sample(kinds, len(kinds)))

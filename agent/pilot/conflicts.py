@@ -8,22 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.pilot.memory import Clearance, Memory
-from agent.pilot.questions import LEVEL_FPM
-from agent.pilot.settings import Setup
-from bridge import performance
-from bridge.chart import Chart
-from bridge.clearances import number
-from bridge.geometry import Position, along_and_right, offset_nm, turn_to
+from agent.pilot.setup import Setup
+from bridge.aviation import performance
+from bridge.aviation.chart import Chart
+from bridge.aviation.geometry import Position, along_and_right, offset_nm, turn_to
+from bridge.aviation.separation import AIRBORNE_KT, LEVEL_FPM, LEVEL_TOLERANCE_FT
 from bridge.traffic import Aircraft
 
 MOVING_CHANNELS = frozenset({"level", "rate", "lateral", "speed"})
-AIRBORNE_KT = 60
 FASTEST_KT = 700
 STEP_S = 3.0
 # A missed conflict is worse than a false alarm, so the minimum grows by 0.1 NM in three minutes.
 DOUBT_NM_S = 0.1 / 180
-# Adjacent metric levels can be 900 ft apart, and are separated.
-LEVEL_TOLERANCE_FT = 110
 # A clearance this recent may not show in the traffic yet.
 REACTION_S = 20
 # By then any turn is over, and the track is a better guide than a clearance that may have lapsed.
@@ -37,7 +33,7 @@ class Conflict(NamedTuple):
     vertical_ft: int
 
 
-class State(NamedTuple):
+class Motion(NamedTuple):
     aircraft: Aircraft
     position: Position
     altitude_ft: float
@@ -61,15 +57,15 @@ class Intent(NamedTuple):
     kt_per_ft: float  # at one indicated speed, true speed grows with height
 
 
-def _state(aircraft: Aircraft) -> State | None:
+def _motion(aircraft: Aircraft) -> Motion | None:
     lat, lon, feet = aircraft.lat, aircraft.lon, aircraft.altitude_ft
     track, speed = aircraft.track_deg, aircraft.groundspeed_kt
     if lat is None or lon is None or feet is None or track is None or speed is None:
         return None
-    return State(aircraft, (lat, lon), feet, track, speed) if AIRBORNE_KT <= speed < 2000 and abs(feet) < 1e5 else None
+    return Motion(aircraft, (lat, lon), feet, track, speed) if AIRBORNE_KT <= speed < 2000 and abs(feet) < 1e5 else None
 
 
-def _vertical(state: State, cleared: Mapping[str, Clearance], memory: Memory, span_s: float) -> tuple[float, float]:
+def _vertical(state: Motion, cleared: Mapping[str, Clearance], memory: Memory, span_s: float) -> tuple[float, float]:
     """Feet to climb, and the rate in feet a minute."""
     observed = state.aircraft.vertical_rate_fpm or 0
     level, rate = cleared.get("level"), cleared.get("rate")
@@ -82,7 +78,7 @@ def _vertical(state: State, cleared: Mapping[str, Clearance], memory: Memory, sp
         if recent and (begun or not level.command.when):
             kind = performance.performance_of(state.aircraft.type)
             usual = kind.usual_rate_fpm(state.altitude_ft, level.command.feet)
-            return to_go, (number(rate.command) or usual * performance.EXPEDITE) if rate else usual
+            return to_go, performance.ordered_fpm(rate.command if rate else None, usual)
         if begun or abs(to_go) < 200:
             return to_go, abs(observed)
     if abs(observed) <= LEVEL_FPM:
@@ -90,7 +86,7 @@ def _vertical(state: State, cleared: Mapping[str, Clearance], memory: Memory, sp
     return max(observed * span_s / 60, -max(state.altitude_ft, 0)), min(abs(observed), 20_000)
 
 
-def _turn_onto(state: State, fix: Position, side: str | None) -> float:
+def _turn_onto(state: Motion, fix: Position, side: str | None) -> float:
     """The turn after which the fix is dead ahead."""
     ahead, right = along_and_right(state.position, state.track_deg, fix)
     bearing = turn_to(0, math.degrees(math.atan2(right, ahead)), side)
@@ -102,19 +98,19 @@ def _turn_onto(state: State, fix: Position, side: str | None) -> float:
     return math.copysign(math.degrees(math.atan2(across, ahead) + math.asin(radius / reach)) % 360, bearing)
 
 
-def _turn(state: State, lateral: Clearance | None, memory: Memory, chart: Chart | None) -> float:
+def _turn(state: Motion, lateral: Clearance | None, memory: Memory, chart: Chart | None) -> float:
     if lateral is None or lateral.command.when or memory.since(lateral.time) > TURN_S:
         return 0
     command = lateral.command
-    if command.action in ("direct", "hold"):
+    if command.traits.value == "fix":
         fix = chart.fixes.get(str(command.value)) if chart else None
         if fix is None:
             return 0
         turn = _turn_onto(state, fix, command.direction if command.action == "direct" else None)
     elif command.action == "heading":
-        turn = turn_to(state.track_deg, number(command) + (chart.variation_deg if chart else 0), command.direction)
+        turn = turn_to(state.track_deg, command.number + (chart.variation_deg if chart else 0), command.direction)
     elif command.action == "turn" and lateral.track_deg is not None:
-        target = lateral.track_deg + number(command) * (-1 if command.direction == "left" else 1)
+        target = lateral.track_deg + command.number * (-1 if command.direction == "left" else 1)
         turn = turn_to(state.track_deg, target, command.direction)
     else:
         return 0
@@ -122,7 +118,7 @@ def _turn(state: State, lateral: Clearance | None, memory: Memory, chart: Chart 
     return 0 if abs(turn) > 330 and memory.since(lateral.time) > REACTION_S else turn
 
 
-def _speeds(state: State, speed: Clearance | None, level_ft: float) -> tuple[float, float]:
+def _speeds(state: Motion, speed: Clearance | None, level_ft: float) -> tuple[float, float]:
     """The change of true speed that was ordered, and the change for each foot climbed. Wind is taken to stay."""
     now_ft, reported = state.altitude_ft, state.aircraft.airspeed_kt
     if speed is None and level_ft == now_ft:
@@ -154,7 +150,7 @@ def _paths(intents: list[Intent], times: NDArray[np.float64]) -> tuple[NDArray[n
     return east + (miles * np.sin(course)).cumsum(1), north + (miles * np.cos(course)).cumsum(1), feet + climbed
 
 
-def _intent(state: State, cleared: Mapping[str, Clearance], origin: Position, memory: Memory, setup: Setup) -> Intent:
+def _intent(state: Motion, cleared: Mapping[str, Clearance], origin: Position, memory: Memory, setup: Setup) -> Intent:
     climb_ft, rate_fpm = _vertical(state, cleared, memory, setup.settings.look_ahead_s)
     return Intent(
         *offset_nm(origin, state.position),
@@ -169,7 +165,7 @@ def _intent(state: State, cleared: Mapping[str, Clearance], origin: Position, me
     )
 
 
-def _threats(own: State, intent: Intent, memory: Memory, setup: Setup) -> dict[str, Intent]:
+def _threats(own: Motion, intent: Intent, memory: Memory, setup: Setup) -> dict[str, Intent]:
     """The traffic worth flying ahead. The tests come cheapest first, as nearly all fail the first ones."""
     settings, (lat, lon) = setup.settings, own.position
     minutes, apart_ft = settings.look_ahead_s / 60, settings.separation_ft
@@ -189,7 +185,7 @@ def _threats(own: State, intent: Intent, memory: Memory, setup: Setup) -> dict[s
         level_ft = (cleared["level"].command.feet or feet) if "level" in cleared else feet
         above = feet >= high and later_ft >= high and level_ft >= high
         below = feet <= low and later_ft <= low and level_ft <= low
-        if above or below or other.callsign == own.aircraft.callsign or (state := _state(other)) is None:
+        if above or below or other.callsign == own.aircraft.callsign or (state := _motion(other)) is None:
             continue
         # Unless it has been turned, it can come no nearer than the line that it is on.
         ahead, right = along_and_right(state.position, state.track_deg, own.position)
@@ -205,7 +201,7 @@ def _threats(own: State, intent: Intent, memory: Memory, setup: Setup) -> dict[s
 
 def predict(aircraft: Aircraft, cleared: Mapping[str, Clearance], memory: Memory, setup: Setup) -> Conflict | None:
     """The first loss of separation if `aircraft` flies `cleared`. A pair that has already lost it is left out."""
-    own, settings = _state(aircraft), setup.settings
+    own, settings = _motion(aircraft), setup.settings
     if own is None:
         return None
     intent = _intent(own, cleared, own.position, memory, setup)

@@ -1,22 +1,22 @@
 """One aircraft's answer to one transmission, in the light of what was said before."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from agent.phraseology.grammar import Doubt
 from agent.phraseology.phrases import say, say_again
 from agent.phraseology.words import Language, Words
 from agent.pilot import conflicts, judgement
-from agent.pilot.memory import DIALOGUE_S, Exchange, Flight, Memory
-from agent.pilot.outcome import Note, note
+from agent.pilot.memory import DIALOGUE_S, Flight, LastTransmission, Memory
 from agent.pilot.questions import answer_to
-from agent.pilot.settings import Setup
+from agent.pilot.setup import Setup
 from agent.pilot.wording import phrase
 from agent.readback.heard import Heard
-from bridge.clearances import channel, standing
-from bridge.commands import Command
-from bridge.replies import Kind
+from bridge.aviation.clearances import standing
+from bridge.aviation.commands import Command
+from bridge.aviation.replies import Kind, Reply
+from bridge.messages.notes import ConflictNote, InstructorNote
 
 CORRECTIONS = frozenset({"negative", "disregard", "say_again"})
-DIALOGUE = CORRECTIONS | {"affirm", "stand_by", "ask", "roger"}
 
 
 @dataclass
@@ -26,11 +26,11 @@ class Decision:
     accepted: list[Command] = field(default_factory=list)
     refused: list[tuple[Command, Words]] = field(default_factory=list)  # each with its reason
     queried: list[tuple[Command, Words]] = field(default_factory=list)
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     answers: list[Words] = field(default_factory=list)
     opening: str | None = None  # a phrase that comes before the readback
     corrects: bool = False  # it mends the last exchange
-    notes: list[Note] = field(default_factory=list)
+    notes: list[InstructorNote] = field(default_factory=list)
 
     @property
     def kind(self) -> Kind:
@@ -52,12 +52,27 @@ class Decision:
         parts += [everything] if everything in asked else asked
         return parts or [phrase("roger", language)]
 
+    def left_open(
+        self, reply: Reply, last: LastTransmission | None, undo: list[Command], time: float | None
+    ) -> LastTransmission:
+        """What the next transmission may carry on from. `undo` takes back the reply's commands."""
+        # A question stays open through "stand by", "roger" and the controller's own questions.
+        if last and not reply.commands and self.kind in ("readback", "answer") and not self.corrects:
+            return replace(last, reply=reply, time=time, unprompted=False, undo=[])
+        if self.opening == "disregarding":
+            undo = []
+        elif self.corrects and last and not reply.commands:
+            undo = last.undo  # a correction that was not understood leaves the instruction standing
+        awaiting = [command for command, _ in self.queried]
+        asked_for = next(iter(self.doubts), awaiting[0].action if awaiting else None)
+        return LastTransmission(reply, time, awaiting=awaiting, asked_for=asked_for, undo=undo)
+
 
 def actions_of(heard: Heard) -> set[str]:
     return {command.action for command in heard.commands}
 
 
-def continues(heard: Heard, exchange: Exchange | None) -> bool:
+def continues(heard: Heard, exchange: LastTransmission | None) -> bool:
     """Whether a transmission with no callsign carries on from this exchange."""
     if exchange is None:
         return False
@@ -69,7 +84,7 @@ def continues(heard: Heard, exchange: Exchange | None) -> bool:
     return bool(actions & CORRECTIONS) or (exchange.open and bool(actions or heard.doubts or heard.unknown_fixes))
 
 
-def recent(flight: Flight, memory: Memory) -> Exchange | None:
+def recent(flight: Flight, memory: Memory) -> LastTransmission | None:
     exchange = flight.exchange
     return exchange if exchange and memory.since(exchange.time) <= DIALOGUE_S else None
 
@@ -81,7 +96,7 @@ def _instructions(heard: Heard) -> tuple[list[Command], bool]:
     for command in heard.commands:
         if command.action == "disregard":
             undo, items = undo or not items, []
-        elif command.action not in DIALOGUE and say(command, heard.language).text:
+        elif command.traits.role != "dialogue":
             items.append(command)
     named = {name for command in items for name in judgement.fixes_named(command)}
     return items + [Command(action="direct", value=fix) for fix in heard.unknown_fixes if fix not in named], undo
@@ -107,8 +122,8 @@ def decide(heard: Heard, flight: Flight, memory: Memory, setup: Setup) -> Decisi
         restored = awaiting
     elif "stand_by" in actions and not items:
         decision.opening = "standing by"
-    given = {channel(command) for command in standing(items)}
-    items = [command for command in restored if channel(command) not in given] + items
+    given = {command.channel for command in standing(items)}
+    items = [command for command in restored if command.channel not in given] + items
     settled = [*awaiting, *restored]
     for command in items:
         _judge(command, items, any(_same(command, earlier) for earlier in settled), flight, heard, decision)
@@ -116,8 +131,6 @@ def decide(heard: Heard, flight: Flight, memory: Memory, setup: Setup) -> Decisi
     _look_ahead(fresh, flight, memory, setup, language, decision)
     questions = dict.fromkeys(str(command.value) for command in heard.commands if command.action == "ask")
     decision.answers = [answer_to(question, flight, setup.chart, language) for question in questions]
-    if "report" in actions and not any(command.action == "report" for command in items):
-        decision.opening = decision.opening or "wilco"
     return decision
 
 
@@ -125,8 +138,7 @@ def _judge(
     command: Command, items: list[Command], confirmed: bool, flight: Flight, heard: Heard, decision: Decision
 ) -> None:
     at = items.index(command)
-    follows = command.when is not None and command.when.event == "previous" and at > 0
-    before = items[at - 1] if follows else None
+    before = items[at - 1] if command.follows and at else None
     if reason := judgement.refusal(command, flight, items, heard.language):
         decision.refused.append((command, reason))
     elif any(before == held for held, _ in decision.refused + decision.queried):
@@ -134,7 +146,7 @@ def _judge(
         decision.queried.append((command, Words("", "")))
     elif confirmed:
         wrong_way = judgement.contradicts_altitude(command, flight)
-        decision.accepted.append(command.model_copy(update={"direction": None}) if wrong_way else command)
+        decision.accepted.append(command.changed(direction=None) if wrong_way else command)
     elif reason := judgement.doubt(command, flight, heard.unknown_fixes, heard.language):
         decision.queried.append((command, reason))
     else:
@@ -145,7 +157,7 @@ def _look_ahead(
     fresh: list[Command], flight: Flight, memory: Memory, setup: Setup, language: Language, decision: Decision
 ) -> None:
     """Tell the instructor of a loss of separation that the clearance leads to, and query it if so set."""
-    moving = [c for c in decision.accepted if channel(c) in conflicts.MOVING_CHANNELS and not c.when]
+    moving = [c for c in decision.accepted if c.channel in conflicts.MOVING_CHANNELS and not c.when]
     if setup.settings.conflicts == "off" or not moving:
         return
     conflict = conflicts.predict(flight.aircraft, flight.with_commands(moving, memory.time), memory, setup)
@@ -153,7 +165,7 @@ def _look_ahead(
         return
     queried = setup.settings.conflicts == "query" and any(command in fresh for command in moving)
     if queried:
-        held = [c for c in decision.accepted if c in moving or (c.when and c.when.event == "previous")]
+        held = [c for c in decision.accepted if c in moving or c.follows]
         decision.accepted = [command for command in decision.accepted if command not in held]
         decision.queried += [(command, phrase("conflict", language)) for command in held]
     callsign = flight.aircraft.callsign
@@ -161,5 +173,16 @@ def _look_ahead(
         f"{callsign} would lose separation with {conflict.other} in {conflict.in_s} s: "
         f"{conflict.distance_nm} NM, {conflict.vertical_ft} ft"
     )
-    fields = conflict._asdict() | {"callsign": callsign, "queried": queried}
-    decision.notes.append(note("conflict", memory.time, message, **fields))
+    decision.notes.append(
+        ConflictNote(
+            event="conflict",
+            time=memory.time,
+            message=message,
+            other=conflict.other,
+            in_s=conflict.in_s,
+            distance_nm=conflict.distance_nm,
+            vertical_ft=conflict.vertical_ft,
+            callsign=callsign,
+            queried=queried,
+        )
+    )

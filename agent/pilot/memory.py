@@ -1,20 +1,19 @@
 """What the pilots of one exercise remember."""
 
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any
 
 from agent.phraseology.words import Language, Words
-from agent.pilot.settings import EmergencyKind, ErrorKind
-from bridge.clearances import channel, standing, tuned
-from bridge.commands import Command
-from bridge.replies import Reply
+from bridge.aviation.clearances import after, standing, tuned
+from bridge.aviation.commands import Command
+from bridge.aviation.replies import Reply
+from bridge.messages.controls import EmergencyKind, ErrorKind
 from bridge.traffic import MAX_AIRCRAFT, Aircraft
 
 DIALOGUE_S = 120  # after this long, a transmission without a callsign continues nothing
 FORGET_S = 60  # an aircraft may be missing from the picture this long
 MAX_FREQUENCIES = 100
-
-_Held = TypeVar("_Held")
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Exchange:
+class LastTransmission:
     """An aircraft's latest transmission, and what it left open."""
 
     reply: Reply
@@ -66,7 +65,7 @@ class Flight:
     cleared: dict[str, Clearance] = field(default_factory=dict)  # by channel, as read back and flown
     told: dict[str, Command] = field(default_factory=dict)  # as the controller said it
     handoff: Handoff | None = None
-    exchange: Exchange | None = None
+    exchange: LastTransmission | None = None
     mistake: Mistake | None = None
     emergency: EmergencyKind | None = None
     reports: list[Clearance] = field(default_factory=list)
@@ -91,7 +90,14 @@ class Flight:
             return frequency != self.handoff.left
         return frequency == self.handoff.to or self.frequency is None
 
-    def holding(self, name: str) -> Command | None:
+    def called_on(self, frequency: str | None) -> None:
+        """Being called shows that a conditional hand-off has happened, and makes a check-in needless."""
+        if self.handoff and self.handoff.conditional and frequency and frequency == self.handoff.to:
+            self.handoff = replace(self.handoff, conditional=False)
+        if self.hears(frequency):
+            self.check_in_s = None
+
+    def in_force(self, name: str) -> Command | None:
         """The clearance in force on a channel."""
         clearance = self.cleared.get(name)
         return clearance.command if clearance else None
@@ -101,10 +107,18 @@ class Flight:
         if self.handoff and tuned(aircraft.frequency) not in (None, self.handoff.reported):
             self.handoff = None
 
+    @property
+    def clearances(self) -> dict[str, Command]:
+        return {name: clearance.command for name, clearance in self.cleared.items()}
+
     def with_commands(self, commands: list[Command], time: float | None) -> dict[str, Clearance]:
-        """The clearances that these commands would leave. Of two on a channel, the one for now counts."""
-        given = {channel(command): Clearance(command, time, self.aircraft.track_deg) for command in _in_force(commands)}
-        return _replaced(self.cleared, given)
+        """The clearances that these commands would leave."""
+        return {
+            name: old
+            if (old := self.cleared.get(name)) and old.command is command and command not in commands
+            else Clearance(command, time, self.aircraft.track_deg)
+            for name, command in after(self.clearances, commands).items()
+        }
 
     def accept(self, commands: list[Command], time: float | None, frequency: str | None) -> None:
         self.cleared = self.with_commands(commands, time)
@@ -115,24 +129,20 @@ class Flight:
 
     def record(self, commands: list[Command]) -> None:
         """Keep what the controller said, for the labels on a scope."""
-        self.told = _replaced(self.told, {channel(command): command for command in _in_force(commands)})
+        self.told = after(self.told, commands)
+
+    def upgrade(self) -> None:
+        """A snapshot of version 1 has other channels, and keeps clearances that later ones ended."""
+        stored, self.cleared = sorted(self.cleared.values(), key=lambda clearance: clearance.time or 0), {}
+        for time, together in groupby(stored, key=lambda clearance: clearance.time):
+            self.cleared = self.with_commands([clearance.command for clearance in together], time)
+        ended = {clearance.command.channel for clearance in stored} - self.cleared.keys()
+        self.told = {command.channel: command for command in self.told.values() if command.channel not in ended}
 
     def label(self) -> dict[str, Any]:
         contact = self.told.get("contact")
         frequency = tuned(contact.value) if contact and not contact.when else self.frequency
         return {command.action: command.model_dump() for command in self.told.values()} | {"frequency": frequency}
-
-
-def _replaced(held: dict[str, _Held], given: dict[str, _Held]) -> dict[str, _Held]:
-    """A new level ends a rate, and a new heading or routing ends an offset."""
-    ended = {"level": "rate", "lateral": "offset"}
-    return {name: item for name, item in held.items() if name not in map(ended.get, given)} | given
-
-
-def _in_force(commands: list[Command]) -> list[Command]:
-    """The clearances, ordered so that on each channel the last is the one that applies first."""
-    commands = [command for command in standing(commands) if command.action != "report"]
-    return [command for command in reversed(commands) if command.when] + [c for c in commands if not c.when]
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,19 @@
 """Deliberate readback errors, for the trainee to catch."""
 
+import math
 import random
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from agent.phraseology.levels import METRIC_FEET, feet_of
 from agent.pilot.judgement import contradicts_altitude, refusal
 from agent.pilot.memory import Flight, Memory
-from agent.pilot.outcome import Note, note
-from agent.pilot.settings import ErrorKind, Settings
-from bridge.clearances import channel, number, standing
-from bridge.commands import Command, Value
-
-# What must be read back, so that leaving it out is an error.
-_ESSENTIAL = frozenset({"level", "heading", "turn", "speed", "direct", "squawk", "qnh", "contact", "vertical_rate"})
+from bridge.aviation.clearances import standing
+from bridge.aviation.commands import Command, Value
+from bridge.aviation.levels import METRIC_FEET, feet_of
+from bridge.messages.controls import ErrorKind, PilotSettings
+from bridge.messages.notes import ErrorCorrected, ErrorInjected
 
 
 class Slip(NamedTuple):
@@ -25,7 +23,7 @@ class Slip(NamedTuple):
     channels: list[str]  # that are now wrong
 
 
-def slip(commands: list[Command], flight: Flight, memory: Memory, settings: Settings) -> Slip | None:
+def slip(commands: list[Command], flight: Flight, memory: Memory, settings: PilotSettings) -> Slip | None:
     """The error to make in this readback, if one is due and the readback allows it."""
     if not (memory.next_error or settings.error_rate) or flight.mistake or commands != standing(commands):
         return None
@@ -46,7 +44,7 @@ def slip(commands: list[Command], flight: Flight, memory: Memory, settings: Sett
 
 def _near_values(command: Command) -> Iterable[Value]:
     """Values that a pilot might take for this one, and that could really be given."""
-    value, said = number(command), str(command.value)
+    value, said = command.value if isinstance(command.value, int | float) else math.nan, str(command.value)
     match command.action, command.unit:
         case "level", "m":
             return [metres for metres in METRIC_FEET if 0 < abs(metres - value) <= 600]
@@ -70,26 +68,26 @@ def _near_values(command: Command) -> Iterable[Value]:
 
 def _wrong_digit(commands: list[Command], flight: Flight, dice: random.Random) -> Slip | None:
     for at, command in dice.sample(list(enumerate(commands)), len(commands)):
-        near = [command.model_copy(update={"value": value}) for value in _near_values(command)]
+        near = [command.changed(value=value) for value in _near_values(command)]
         if command.action == "level":
-            near = [level.model_copy(update={"feet": feet_of(number(level), level.unit)}) for level in near]
+            near = [level.changed(feet=feet_of(level.number, level.unit)) for level in near]
         if credible := [wrong for wrong in near if _credible([wrong], flight)]:
             flown = [*commands[:at], dice.choice(credible), *commands[at + 1 :]]
-            return Slip("wrong_digit", flight, flown, [channel(command)])
+            return Slip("wrong_digit", flight, flown, [command.channel])
     return None
 
 
 def _missing_item(commands: list[Command], flight: Flight, dice: random.Random) -> Slip | None:
-    chained = any(command.when and command.when.event == "previous" for command in commands)
-    essential = [at for at, command in enumerate(commands) if command.action in _ESSENTIAL]
+    chained = any(command.follows for command in commands)
+    essential = [at for at, command in enumerate(commands) if command.traits.misread]
     if len(commands) < 2 or chained or not essential:
         return None
     at = dice.choice(essential)
-    return Slip("missing_item", flight, commands[:at] + commands[at + 1 :], [channel(commands[at])])
+    return Slip("missing_item", flight, commands[:at] + commands[at + 1 :], [commands[at].channel])
 
 
 def _similar_callsign(commands: list[Command], flight: Flight, memory: Memory) -> Slip | None:
-    if not commands or any(command.action not in _ESSENTIAL for command in commands):
+    if not commands or any(not command.traits.misread for command in commands):
         return None
     callsign = flight.aircraft.callsign
     for aircraft in memory.traffic or ():
@@ -97,7 +95,7 @@ def _similar_callsign(commands: list[Command], flight: Flight, memory: Memory) -
         if one_slip or (aircraft.callsign != callsign and aircraft.callsign[3:] == callsign[3:] != ""):
             other = memory.flight(aircraft)
             if other.hears(flight.frequency) and not other.mistake and _credible(commands, other):
-                return Slip("similar_callsign", other, commands, sorted({channel(command) for command in commands}))
+                return Slip("similar_callsign", other, commands, sorted({command.channel for command in commands}))
     return None
 
 
@@ -105,12 +103,12 @@ def _credible(commands: list[Command], flight: Flight) -> bool:
     return not any(refusal(item, flight, commands, "en") or contradicts_altitude(item, flight) for item in commands)
 
 
-def injected(made: Slip, addressed: Flight, cleared: list[Command], memory: Memory) -> Note:
+def injected(made: Slip, addressed: Flight, cleared: list[Command], memory: Memory) -> ErrorInjected:
     callsign, kind = made.flight.aircraft.callsign, made.kind
-    return note(
-        "error_injected",
-        memory.time,
-        f"{callsign} made a deliberate error: {kind.replace('_', ' ')} ({', '.join(made.channels)})",
+    return ErrorInjected(
+        event="error_injected",
+        time=memory.time,
+        message=f"{callsign} made a deliberate error: {kind.replace('_', ' ')} ({', '.join(made.channels)})",
         error_id=memory.errors,
         error=kind,
         callsign=callsign,
@@ -120,19 +118,29 @@ def injected(made: Slip, addressed: Flight, cleared: list[Command], memory: Memo
     )
 
 
-def settle(flight: Flight, commands: list[Command], corrected: bool, memory: Memory) -> list[Note]:
+def settle(flight: Flight, commands: list[Command], corrected: bool, memory: Memory) -> list[ErrorCorrected]:
     """Close the flight's error if `commands` replace it. It was caught if they restate or correct the clearance."""
     mistake = flight.mistake
-    touching = [command for command in standing(commands) if mistake and channel(command) in mistake.channels]
+    touching = [command for command in standing(commands) if mistake and command.channel in mistake.channels]
     if mistake is None or not touching:
         return []
     flight.mistake = None
-    told = [flight.told.get(channel(command)) for command in touching]
+    told = [flight.told.get(command.channel) for command in touching]
     restated = any(was and was.value == command.value for was, command in zip(told, touching, strict=True))
     # The aircraft that took another's clearance was never told anything, so whatever it is told now is the catch.
     if not (corrected or restated or (mistake.kind == "similar_callsign" and memory.since(mistake.time) < 60)):
         return []
     callsign = flight.aircraft.callsign
     after_s = None if mistake.time is None else round(memory.since(mistake.time), 1)
-    fields = {"error_id": mistake.error_id, "error": mistake.kind, "callsign": callsign, "after_s": after_s}
-    return [note("error_corrected", memory.time, f"{callsign}'s error was corrected", **fields)]
+    message = f"{callsign}'s error was corrected"
+    return [
+        ErrorCorrected(
+            event="error_corrected",
+            time=memory.time,
+            message=message,
+            error_id=mistake.error_id,
+            error=mistake.kind,
+            callsign=callsign,
+            after_s=after_s,
+        )
+    ]

@@ -1,20 +1,14 @@
 """What the pilot gives back to whoever drives it."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from bridge.replies import Reply
-
-Note = dict[str, Any]
-
-
-def note(event: str, time: float | None, message: str, **fields: Any) -> Note:
-    """Something that the instructor is told and the trainee is not."""
-    return {"event": event, "time": time, "message": message, **fields}
+from bridge.aviation.replies import Reply
+from bridge.messages.notes import InstructorNote
+from bridge.messages.status import StatusFields
 
 
 @dataclass(frozen=True)
-class Call:
+class UnpromptedCall:
     """The pilot speaks first."""
 
     reply: Reply
@@ -23,9 +17,9 @@ class Call:
 
 @dataclass(kw_only=True)
 class Outcome:
-    calls: list[Call] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
-    status: dict[str, Any] = field(default_factory=dict)  # the keys that changed
+    calls: list[UnpromptedCall] = field(default_factory=list)
+    notes: list[InstructorNote] = field(default_factory=list)
+    status: StatusFields = field(default_factory=StatusFields)  # the keys that changed
 
 
 @dataclass(kw_only=True)

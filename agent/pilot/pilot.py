@@ -1,6 +1,7 @@
 """The pilots of one exercise, as one plain object with no sockets, clock or network."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -11,18 +12,21 @@ from agent.phraseology.callsigns import Airlines
 from agent.phraseology.numbers import speak
 from agent.phraseology.words import Language, Words
 from agent.pilot import calls, dialogue, mistakes, wording
-from agent.pilot.memory import Clearance, Exchange, Flight, Memory, Mistake
-from agent.pilot.outcome import Answer, Call, Outcome, note
-from agent.pilot.settings import Control, Emergency, Settings, Setup
+from agent.pilot.memory import Clearance, Flight, LastTransmission, Memory, Mistake
+from agent.pilot.outcome import Answer, Outcome, UnpromptedCall
+from agent.pilot.setup import Setup
 from agent.pilot.undo import undoing
 from agent.readback.heard import Heard, Transmission
-from bridge.clearances import standing, tuned
-from bridge.commands import Command
+from bridge.aviation.clearances import standing, tuned
+from bridge.aviation.commands import Command
+from bridge.aviation.replies import Kind, Reply
 from bridge.errors import PilotseatError, explain
-from bridge.replies import Kind, Reply
+from bridge.messages.controls import Control, Emergency, PilotSettings
+from bridge.messages.notes import AmbiguousCallsign, EmergencyNote, InstructorNote, Notice, SettingsNote
+from bridge.messages.status import Minima, StatusFields
 from bridge.traffic import Aircraft
 
-SNAPSHOT_VERSION = 1
+SNAPSHOT_VERSION = 2
 QUIET_S = 8  # a pilot waits this long after the last transmission before a routine call
 QUESTION_QUIET_S = 20  # and this long if a question is hanging
 LINGER_S = 30  # after a hand-off, a correction on the old frequency is still heard
@@ -39,13 +43,13 @@ def _snapshots() -> TypeAdapter[tuple[Setup, Memory]]:
 class Pilot:
     """Deterministic: the same settings and the same sequence of calls give the same results."""
 
-    def __init__(self, settings: Settings | None = None, airlines: Airlines | None = None) -> None:
+    def __init__(self, settings: PilotSettings | None = None, airlines: Airlines | None = None) -> None:
         self._setup = Setup(settings=settings) if settings else _DEFAULTS
         self._airlines = airlines
         self._memory = Memory()
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> PilotSettings:
         return self._setup.settings
 
     def see(self, time: float, aircraft: Sequence[Aircraft]) -> Outcome:
@@ -87,8 +91,8 @@ class Pilot:
             memory.spoke(frequency, None)
             callsigns = [flight.aircraft.callsign for flight in flights]
             message = f"{' and '.join(callsigns)} fit the callsign equally, so neither answered"
-            notes = [note("ambiguous_callsign", memory.time, message, callsigns=callsigns)] if flights else []
-            return Answer(reply=_SILENCE, notes=notes, frequency=frequency)
+            note = AmbiguousCallsign(event="ambiguous_callsign", time=memory.time, message=message, callsigns=callsigns)
+            return Answer(reply=_SILENCE, notes=[note] if flights else [], frequency=frequency)
         flight = flights[0]
         said_on = frequency or flight.frequency
         if dialogue.actions_of(heard) == {"say_again"} and not heard.doubts:
@@ -102,13 +106,9 @@ class Pilot:
             answer.delay_s = round(self.settings.chance("delay", memory.answers).uniform(0.4, 0.8) + thinking_s, 2)
         return answer
 
-    def control(self, fields: Mapping[str, Any]) -> Outcome:
+    def control(self, control: Control) -> Outcome:
         """Carry out an instructor's message. A bad one raises and changes nothing."""
-        try:
-            control = Control.model_validate(fields)
-            setup = self._setup.changed(control)
-        except ValidationError as error:
-            raise PilotseatError(f"control: {explain(error)}") from None
+        setup = self._setup.changed(control)
         for order in (control.emergency, control.request, control.say):
             if order and not self._find(order.callsign):
                 raise PilotseatError(f"control: {order.callsign} is not in the traffic")
@@ -125,11 +125,19 @@ class Pilot:
         if control.say and (flight := self._find(control.say.callsign)):
             self._call(flight, calls.Speech([speak(control.say.text, self._language(flight))]), outcome)
         if control.notice:
-            outcome.notes.append(note("notice", time, control.notice))
+            outcome.notes.append(Notice(event="notice", time=time, message=control.notice))
         if control.settings is not None or control.status:
-            outcome.notes.append(note("settings", time, "Settings", settings=self.settings.model_dump(mode="json")))
-        changed = {name for name in ("chart", "simulator") if getattr(control, name) is not None}
-        outcome.status |= self._status() if control.status else setup.model_dump(mode="json", include=changed)
+            outcome.notes.append(
+                SettingsNote(
+                    event="settings", time=time, message="Settings", settings=self.settings.model_dump(mode="json")
+                )
+            )
+        if control.status:
+            outcome.status |= self._status()
+        if control.chart:
+            outcome.status["chart"] = control.chart.model_dump(mode="json")
+        if control.simulator:
+            outcome.status["simulator"] = setup.simulator.model_dump(mode="json")
         if control.settings:
             outcome.status["minima"] = self._minima()
         return outcome
@@ -144,20 +152,30 @@ class Pilot:
         return {"version": SNAPSHOT_VERSION, "setup": setup, "memory": memory}
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
-        if snapshot.get("version") != SNAPSHOT_VERSION:
-            raise PilotseatError(f"pilot snapshot version {snapshot.get('version')} is not {SNAPSHOT_VERSION}")
+        if (version := snapshot.get("version")) not in range(1, SNAPSHOT_VERSION + 1):
+            raise PilotseatError(
+                f"a pilot snapshot of version {version}; this pilotseat reads up to {SNAPSHOT_VERSION}"
+            )
         try:
             self._setup, self._memory = _snapshots().validate_python((snapshot.get("setup"), snapshot.get("memory")))
         except ValidationError as error:
             raise PilotseatError(f"pilot snapshot: {explain(error)}") from None
+        for flight in self._memory.flights.values() if version == 1 else ():
+            flight.upgrade()
 
-    def _status(self) -> dict[str, Any]:
-        cleared = {callsign: flight.label() for callsign, flight in self._memory.flights.items() if flight.told}
-        public = self._setup.model_dump(mode="json", exclude={"settings"})
-        return public | {"cleared": cleared, "minima": self._minima(), "time": self._memory.time, "whole": True}
+    def _status(self) -> StatusFields:
+        chart = self._setup.chart
+        return StatusFields(
+            simulator=self._setup.simulator.model_dump(mode="json"),
+            chart=chart.model_dump(mode="json") if chart else None,
+            cleared={callsign: flight.label() for callsign, flight in self._memory.flights.items() if flight.told},
+            minima=self._minima(),
+            time=self._memory.time,
+            whole=True,
+        )
 
-    def _minima(self) -> dict[str, float]:
-        return self.settings.model_dump(include={"separation_nm", "separation_ft"})
+    def _minima(self) -> Minima:
+        return Minima(separation_nm=self.settings.separation_nm, separation_ft=self.settings.separation_ft)
 
     def _find(self, callsign: str) -> Flight | None:
         memory = self._memory
@@ -204,42 +222,40 @@ class Pilot:
         return last.model_copy(update={"commands": [], "kind": "answer" if last.kind == "readback" else last.kind})
 
     def _respond(self, heard: Heard, addressed: Flight, frequency: str | None) -> Answer:
-        memory, language, last = self._memory, heard.language, dialogue.recent(addressed, self._memory)
-        if addressed.handoff and addressed.handoff.conditional and frequency and frequency == addressed.handoff.to:
-            addressed.handoff = replace(addressed.handoff, conditional=False)
-        if addressed.hears(frequency):
-            addressed.check_in_s = None
+        memory, language = self._memory, heard.language
+        addressed.called_on(frequency)
         decision = dialogue.decide(heard, addressed, memory, self._setup)
-        flight, cleared = addressed, decision.accepted
-        mending = mistakes.settle(addressed, cleared, decision.corrects, memory)
-        notes = decision.notes + mending
-        plain = decision.kind == "readback" and not (decision.corrects or mending or (last and last.open))
-        if plain and (slip := mistakes.slip(cleared, addressed, memory, self.settings)):
-            flight, decision.accepted = slip.flight, slip.commands
-            memory.errors, memory.next_error = memory.errors + 1, None
-            flight.mistake = Mistake(memory.errors, slip.kind, slip.channels, memory.time)
-            notes.append(mistakes.injected(slip, addressed, cleared, memory))
-        name, flown = self._name(flight, language), decision.accepted
-        reply = wording.reply(decision.kind, decision.words(language), flight.aircraft.callsign, name, language, flown)
-        # A question stays open through "stand by", "roger" and the controller's own questions.
-        aside = not flown and decision.kind in ("readback", "answer") and not decision.corrects
-        if aside and last:
-            flight.exchange = replace(last, reply=reply, time=memory.time, unprompted=False, undo=[])
-        else:
-            undo = undoing(flown, flight, self._setup.chart, language)
-            if decision.opening == "disregarding":
-                undo = []
-            elif decision.corrects and last and not flown:
-                undo = last.undo  # a correction that was not understood leaves the instruction standing
-            awaiting = [command for command, _ in decision.queried]
-            asked_for = next(iter(decision.doubts), awaiting[0].action if awaiting else None)
-            flight.exchange = Exchange(reply, memory.time, awaiting=awaiting, asked_for=asked_for, undo=undo)
-        self._accept(flight, flown, frequency)
+        cleared = decision.accepted
+        flight, decision.accepted, notes = self._with_injected_error(decision, addressed)
+        name = self._name(flight, language)
+        reply = wording.reply(
+            decision.kind, decision.words(language), flight.aircraft.callsign, name, language, decision.accepted
+        )
+        before = copy(flight)
+        self._accept(flight, reply.commands, frequency)
+        undo = undoing(reply.commands, before, self._setup.chart, language)
+        flight.exchange = decision.left_open(reply, dialogue.recent(addressed, memory), undo, memory.time)
         addressed.record(cleared)
         asked = [Clearance(command, memory.time) for command in heard.commands if command.action == "report"]
         flight.reports = (flight.reports + asked)[-MAX_REPORTS:]
-        status = {"cleared": {addressed.aircraft.callsign: addressed.label()}} if cleared else {}
-        return Answer(reply=reply, notes=notes, status=status)
+        answer = Answer(reply=reply, notes=decision.notes + notes)
+        if cleared:
+            answer.status["cleared"] = {addressed.aircraft.callsign: addressed.label()}
+        return answer
+
+    def _with_injected_error(
+        self, decision: dialogue.Decision, addressed: Flight
+    ) -> tuple[Flight, list[Command], list[InstructorNote]]:
+        """Who reads back, what they read back, and what the instructor is told of errors made or corrected."""
+        memory, cleared, last = self._memory, decision.accepted, dialogue.recent(addressed, self._memory)
+        mended = mistakes.settle(addressed, cleared, decision.corrects, memory)
+        plain = decision.kind == "readback" and not (decision.corrects or mended or (last and last.open))
+        slip = mistakes.slip(cleared, addressed, memory, self.settings) if plain else None
+        if slip is None:
+            return addressed, cleared, [*mended]
+        memory.errors, memory.next_error = memory.errors + 1, None
+        slip.flight.mistake = Mistake(memory.errors, slip.kind, slip.channels, memory.time)
+        return slip.flight, slip.commands, [mistakes.injected(slip, addressed, cleared, memory)]
 
     def _accept(self, flight: Flight, commands: list[Command], frequency: str | None) -> None:
         flight.accept(commands, self._memory.time, frequency)
@@ -272,7 +288,11 @@ class Pilot:
             return
         flight.emergency = kind
         message = f"{emergency.callsign}: {kind.replace('_', ' ')}"
-        outcome.notes.append(note("emergency", self._memory.time, message, callsign=emergency.callsign, kind=kind))
+        outcome.notes.append(
+            EmergencyNote(
+                event="emergency", time=self._memory.time, message=message, callsign=emergency.callsign, kind=kind
+            )
+        )
         if kind == "radio_failure":
             flight.record([Command(action="squawk", value="7600")])
         else:
@@ -283,8 +303,8 @@ class Pilot:
         language, callsign, flown = self._language(flight), flight.aircraft.callsign, list(speech.flown)
         kind: Kind = "query" if speech.requested else "answer"
         reply = wording.reply(kind, speech.parts, callsign, self._name(flight, language), language, flown)
-        flight.exchange = Exchange(reply, self._memory.time, unprompted=True, awaiting=list(speech.requested))
+        flight.exchange = LastTransmission(reply, self._memory.time, unprompted=True, awaiting=list(speech.requested))
         flight.accept(flown, self._memory.time, None)
         flight.record(flown)
         self._memory.spoke(flight.frequency, callsign)
-        outcome.calls.append(Call(reply, flight.frequency))
+        outcome.calls.append(UnpromptedCall(reply, flight.frequency))

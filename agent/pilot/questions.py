@@ -5,11 +5,11 @@ from agent.phraseology.phrases import say, say_value
 from agent.phraseology.words import Language, Words, join
 from agent.pilot.memory import Flight
 from agent.pilot.wording import altitude, figure, phrase
-from bridge.chart import Chart
-from bridge.commands import Command
-from bridge.geometry import distance_nm
-
-LEVEL_FPM = 300  # slower than this is level flight
+from bridge.aviation.chart import Chart
+from bridge.aviation.commands import Command
+from bridge.aviation.geometry import distance_nm
+from bridge.aviation.levels import Terms
+from bridge.aviation.separation import LEVEL_FPM
 
 
 def answer_to(question: str, flight: Flight, chart: Chart | None, language: Language) -> Words:
@@ -21,7 +21,7 @@ def answer_to(question: str, flight: Flight, chart: Chart | None, language: Lang
         case "speed":
             words = _speed(flight, language)
         case "squawk":
-            squawk = flight.holding("squawk")
+            squawk = flight.in_force("squawk")
             words = phrase("squawking", language, spell(str(squawk.value), language)) if squawk else None
         case "position":
             words = _position(flight, chart, language)
@@ -33,13 +33,14 @@ def answer_to(question: str, flight: Flight, chart: Chart | None, language: Lang
 
 
 def cleared_level(flight: Flight) -> Command | None:
-    level = flight.holding("level")
+    level = flight.in_force("level")
     return level if level and level.feet is not None else None
 
 
-def usual_terms(flight: Flight, chart: Chart | None) -> Command | None:
-    """A level in the unit that this aircraft speaks of. Chinese airspace is metric in English too."""
-    return cleared_level(flight) or (Command(action="level", unit="m") if chart and chart.language == "zh" else None)
+def usual_terms(flight: Flight, chart: Chart | None, language: Language) -> Terms:
+    """Those of the aircraft's last level. Chinese airspace is metric in English too."""
+    level = cleared_level(flight)
+    return Terms.of(level) if level else Terms(metric="zh" in (language, chart and chart.language))
 
 
 def vertical_state(flight: Flight, chart: Chart | None, language: Language) -> Words | None:
@@ -48,12 +49,12 @@ def vertical_state(flight: Flight, chart: Chart | None, language: Language) -> W
     target = say_value(level, language) if level else Words("", "")
     if now_ft is None:
         return phrase("cleared level", language, target) if level else None
-    now = altitude(now_ft, language, usual_terms(flight, chart))
+    now = altitude(now_ft, language, usual_terms(flight, chart, language))
     to_go = level.feet - now_ft if level and level.feet is not None and not level.when else None
     rate_fpm = flight.aircraft.vertical_rate_fpm or 0
     moving = abs(rate_fpm) > LEVEL_FPM
     # On the glide path it has left its last cleared level for good.
-    if to_go is None or (moving and rate_fpm < 0 < to_go and flight.holding("approach")):
+    if to_go is None or (moving and rate_fpm < 0 < to_go and flight.in_force("approach")):
         return phrase("passing" if moving else "maintaining", language, now)
     if abs(to_go) <= 100:
         return phrase("maintaining", language, target)
@@ -62,7 +63,7 @@ def vertical_state(flight: Flight, chart: Chart | None, language: Language) -> W
 
 
 def _heading(flight: Flight, chart: Chart | None, language: Language) -> Words | None:
-    aircraft, lateral = flight.aircraft, flight.holding("lateral")
+    aircraft, lateral = flight.aircraft, flight.in_force("lateral")
     if aircraft.heading_deg is not None:
         return phrase("heading", language, figure(round(aircraft.heading_deg) % 360 or 360, language, 3))
     if lateral and lateral.action == "heading" and not lateral.when:
@@ -74,7 +75,7 @@ def _heading(flight: Flight, chart: Chart | None, language: Language) -> Words |
 
 
 def _speed(flight: Flight, language: Language) -> Words | None:
-    aircraft, speed = flight.aircraft, flight.holding("speed")
+    aircraft, speed = flight.aircraft, flight.in_force("speed")
     if aircraft.airspeed_kt is not None:
         return phrase("speed", language, figure(abs(aircraft.airspeed_kt), language))
     parts = []

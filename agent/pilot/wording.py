@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 
-from agent.phraseology.levels import METRIC_FEET, feet_of, nearest_metric
 from agent.phraseology.numbers import spell
 from agent.phraseology.phrases import say_value
 from agent.phraseology.words import Language, Words, join
-from bridge.commands import Command
-from bridge.replies import Kind, Reply
-from bridge.units import METRES_PER_FOOT
+from bridge.aviation.commands import Command
+from bridge.aviation.levels import Terms, level_at
+from bridge.aviation.replies import Kind, Reply
 
 _PHRASES = {
     "roger": ("roger", "收到"),
@@ -69,7 +68,6 @@ _PHRASES = {
     "priority": ("request priority to land", "申请优先落地"),
 }
 _NOTHING = Words("", "")
-_FLIGHT_LEVELS_FROM_FT = 17_950  # everywhere; lower down it depends on the country
 
 
 def phrase(name: str, language: Language, filling: Words = _NOTHING) -> Words:
@@ -80,20 +78,8 @@ def figure(value: float, language: Language, width: int = 1) -> Words:
     return spell(f"{round(value):0{width}d}", language)
 
 
-def level_at(altitude_ft: float, language: Language, like: Command | None) -> Command:
-    """An altitude as a level: in the terms of the last clearance, `like`, or else those usual in the language."""
-    feet = max(0, min(round(altitude_ft / 100) * 100, 99_900))
-    if (like.unit == "m") if like else language == "zh":
-        metres = nearest_metric(feet)
-        if abs(METRIC_FEET[metres] - feet) > 100:
-            metres = round(feet * METRES_PER_FOOT / 100) * 100
-        return Command(action="level", value=metres, unit="m", feet=feet_of(metres, "m"))
-    lowest = min(like.feet or 0, 10_000) if like and like.datum == "standard" else _FLIGHT_LEVELS_FROM_FT
-    return Command(action="level", value=feet, unit="ft", feet=feet, datum="standard" if feet >= lowest else None)
-
-
-def altitude(altitude_ft: float, language: Language, like: Command | None) -> Words:
-    return say_value(level_at(altitude_ft, language, like), language)
+def altitude(altitude_ft: float, language: Language, terms: Terms) -> Words:
+    return say_value(level_at(altitude_ft, terms), language)
 
 
 def reply(

@@ -7,7 +7,14 @@ from typing import NamedTuple
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.tokens import Token
 from agent.phraseology.words import Language
-from agent.readback.calls import Call, airline_calls, from_first_meant, is_corrected, registration_call, run_together
+from agent.readback.calls import (
+    CallsignSpan,
+    airline_calls,
+    from_first_meant,
+    is_corrected,
+    registration_call,
+    run_together,
+)
 from agent.readback.matching import Matcher
 from bridge.traffic import Aircraft
 
@@ -20,7 +27,7 @@ _IMPERATIVE = re.compile(
 
 
 class Found(NamedTuple):
-    calls: Sequence[Call] = ()  # several fit equally well
+    calls: Sequence[CallsignSpan] = ()  # several fit equally well
     for_others: bool = False  # it names an aircraft that is not here, or is a broadcast
     left_out: Sequence[range] = ()  # tokens after the callsign: a repeat of it, or another aircraft's instructions
 
@@ -43,7 +50,9 @@ def find_addressee(
     return Found(calls, left_out=_left_out(calls[0], named, tokens))
 
 
-def _plainly_called(named: Sequence[Call], tokens: Sequence[Token], traffic: Sequence[Aircraft]) -> list[Call]:
+def _plainly_called(
+    named: Sequence[CallsignSpan], tokens: Sequence[Token], traffic: Sequence[Aircraft]
+) -> list[CallsignSpan]:
     """The usual case, which needs no search: the transmission opens with a callsign just as the list has it."""
     for call in named[:1]:
         if (
@@ -56,7 +65,7 @@ def _plainly_called(named: Sequence[Call], tokens: Sequence[Token], traffic: Seq
     return []
 
 
-def _left_out(ours: Call, named: Sequence[Call], tokens: Sequence[Token]) -> list[range]:
+def _left_out(ours: CallsignSpan, named: Sequence[CallsignSpan], tokens: Sequence[Token]) -> list[range]:
     left_out = []
     for call in (call for call in named if call.start >= ours.end):
         before, after = run_together(tokens[ours.end : call.start]), run_together(tokens[call.end :][:3])

@@ -19,7 +19,7 @@ BEFORE_VALUES = re.compile(
 )
 
 
-class Call(NamedTuple):
+class CallsignSpan(NamedTuple):
     """A callsign in the transmission: its tokens, from `start` up to `end`, and who it names."""
 
     aircraft: Aircraft
@@ -29,7 +29,7 @@ class Call(NamedTuple):
     sure: bool = True  # otherwise it may as well be meant for an aircraft that is not here
     named: bool = True  # with its airline
 
-    def overlaps(self, other: "Call") -> bool:
+    def overlaps(self, other: "CallsignSpan") -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -105,7 +105,7 @@ def is_frequency(number: str, after: Sequence[Token]) -> bool:
     return bool(after and after[0].key == "." and (after[0].word == "." or re.search(r"1[123]\d$", number)))
 
 
-def airline_calls(tokens: Sequence[Token], airlines: Airlines, loosely: bool) -> Iterator[Call]:
+def airline_calls(tokens: Sequence[Token], airlines: Airlines, loosely: bool) -> Iterator[CallsignSpan]:
     """Each airline that stands before a number. `loosely` also takes an opening name that the table does not have."""
     past = 1
     for at, token in enumerate(tokens):
@@ -121,24 +121,24 @@ def airline_calls(tokens: Sequence[Token], airlines: Airlines, loosely: bool) ->
         station = is_frequency(flight, tokens[end:]) or run_together(tokens[: found[0]]).endswith(("联系", "contact"))
         if flight and not station and (len(flight) > 2 or token.word.isascii()):
             past = end + 1
-            yield Call(Aircraft(callsign=found[1].icao + flight), found[0], end)
+            yield CallsignSpan(Aircraft(callsign=found[1].icao + flight), found[0], end)
 
 
-def registration_call(tokens: Sequence[Token]) -> Call | None:
+def registration_call(tokens: Sequence[Token]) -> CallsignSpan | None:
     """A registration that opens the transmission, spelled out or typed."""
     end = next((at for at, token in enumerate(tokens) if not token.exact or token.key == "."), len(tokens))
     code = as_characters([token.key for token in tokens[:end]])
     if len(code) > 2 and re.fullmatch(r"N[1-9]\d{0,4}[A-Z]{0,2}|B\d\w{3}|[A-Z]{5}", code):
-        return Call(Aircraft(callsign=code), 0, end)
+        return CallsignSpan(Aircraft(callsign=code), 0, end)
     code = "".join(token.word for token in tokens[: end + 1])  # such as D-EFGH
-    return Call(Aircraft(callsign=code), 0, end + 1) if 0 < end < 3 and re.fullmatch("[A-Z]{5}", code) else None
+    return CallsignSpan(Aircraft(callsign=code), 0, end + 1) if 0 < end < 3 and re.fullmatch("[A-Z]{5}", code) else None
 
 
-def is_corrected(call: Call, tokens: Sequence[Token]) -> bool:
+def is_corrected(call: CallsignSpan, tokens: Sequence[Token]) -> bool:
     return bool(CORRECTION.search(run_together(tokens[call.end : call.end + 4])))
 
 
-def from_first_meant(calls: list[Call], tokens: Sequence[Token]) -> list[Call]:
+def from_first_meant(calls: list[CallsignSpan], tokens: Sequence[Token]) -> list[CallsignSpan]:
     """Without those at the start that the controller took back, by a correction or by saying another at once."""
     while len(calls) > 1:
         between = tokens[calls[0].end : calls[1].start]

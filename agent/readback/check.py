@@ -6,7 +6,7 @@ That also traces each value to the tokens that it came from.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent.phraseology.grammar import ON_A_RUNWAY, Item, fields_of
+from agent.phraseology.grammar import Item, fields_of
 from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
@@ -16,12 +16,6 @@ from agent.readback.restating import is_restated
 # The product of the two heads' probabilities that an item needs; and what one head alone needs to raise a doubt.
 MIN_CONFIDENCE, MIN_DOUBT = 0.3, 0.5
 SURE, LIKELY = 0.9, 0.1
-# A doubt about one of these costs nothing that a controller would miss, so it is left out without a question.
-MINOR = frozenset(
-    {"radar_contact", "traffic", "roger", "report", "information", "expect_level", "expedite", "ident", "remark"}
-    | {"negative", "affirm", "stand_by", "planned_route", "resume_navigation", "resume_speed", "present_speed"}
-    | {"present_heading", "minimum_speed", "follow", "continue_approach", "ask", "disregard", "until", "detail"}
-)
 _WORDS_FOR = {
     "climb": frozenset({"climb", "climbing", "up", "上", "升", "爬"}),
     "descend": frozenset({"descend", "descent", "descending", "down", "下", "降"}),
@@ -29,7 +23,7 @@ _WORDS_FOR = {
 _Placed = tuple[float, Proposal]
 
 
-class Instruction(NamedTuple):
+class TaggedWords(NamedTuple):
     tokens: Sequence[Token]
     language: Language
     in_value: Sequence[float]  # the tagging head's probability, for each token, that it is not to be skipped
@@ -104,7 +98,7 @@ def _with_runways(proposals: Sequence[Proposal]) -> list[Proposal]:
     folded: list[Proposal] = []
     for proposal in proposals:
         last = folded[-1] if folded else proposal
-        if proposal.phrase.key == "runway" and last.phrase.action in ON_A_RUNWAY and not last.value:
+        if proposal.phrase.key == "runway" and last.phrase.on_a_runway and not last.value:
             folded[-1] = proposal._replace(phrase=last.phrase, confidence=min(last.confidence, proposal.confidence))
         else:
             folded.append(proposal)
@@ -115,7 +109,7 @@ def checked(
     generated: Sequence[Proposal],
     tagged: Sequence[Proposal],
     drafted: Sequence[Proposal],
-    instruction: Instruction,
+    instruction: TaggedWords,
 ) -> list[Item]:
     """The items in the instruction's order. What only one head proposes is there as a doubt.
 
@@ -133,11 +127,16 @@ def checked(
         item._replace(doubtful=item.doubtful or is_restated(item, items, instruction.tokens, instruction.language))
         for item in items
     ]
-    return [item for item in items if not (item.doubtful and item.phrase.action in MINOR)]
+    return [item for item in items if not (item.doubtful and not _matters(item.phrase))]
+
+
+def _matters(phrase: Phrase) -> bool:
+    """A doubt about anything else costs nothing that a controller would miss, so it is not asked about."""
+    return phrase.traits.read_back if phrase.traits else phrase.action == "when"
 
 
 def _matched(
-    generated: Sequence[Proposal], tagged: Sequence[Proposal], instruction: Instruction
+    generated: Sequence[Proposal], tagged: Sequence[Proposal], instruction: TaggedWords
 ) -> tuple[dict[int, Item], list[_Placed]]:
     """What both heads have, by its place among the tagged items; and what only the generator has, between those."""
     agreed: dict[int, Item] = {}

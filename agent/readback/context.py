@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from agent.phraseology.grammar import ON_A_RUNWAY, Item, Reading, assemble, fields_of
+from agent.phraseology.grammar import Item, Reading, assemble, fields_of
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
 from agent.readback.fixes import Fix, find_fix
-from bridge.commands import Command, Condition
+from bridge.aviation.commands import Command, Condition
 from bridge.traffic import Aircraft
 
 
@@ -59,7 +59,7 @@ class Context:
                 longer = (other for other in self._neighbours(item) if other.tokens[0] == item.tokens[0])
                 fixes = [(find_fix(self._said(other), self.aircraft, heard=False), other) for other in longer]
                 return next((other for fix, other in fixes if fix and len(other.tokens) > len(item.tokens)), item)
-        elif item.tokens and item.phrase.action in ON_A_RUNWAY | {"runway"} and self.runways:
+        elif item.tokens and (item.phrase.on_a_runway or item.phrase.key == "runway") and self.runways:
             spoken = self.language == "en" and all(token.form not in (Form.TYPED, Form.JOINED) for token in item.tokens)
             if spoken and _runway_key(self._said(item)) not in self.runways:
                 # A possible runway may gain a word that sounds like its digit or side, but never loses one.
@@ -80,7 +80,7 @@ class Context:
         if condition is None or condition.event != "fix":
             return condition
         if fix := self._fix(condition.value, needed):
-            return condition.model_copy(update={"value": fix.ident, "name": fix.name})
+            return condition.changed(value=fix.ident, name=fix.name)
         return condition if needed else None
 
     def _with_fixes(self, command: Command) -> Command:
@@ -88,18 +88,18 @@ class Context:
             "when": self._condition(command.when, needed=True),
             "until": self._condition(command.until, needed=False),
         }
-        if command.action in ("direct", "hold") and (fix := self._fix(command.value, needed=True)):
+        if command.traits.value == "fix" and (fix := self._fix(command.value, needed=True)):
             update |= {"value": fix.ident, "name": fix.name}
         elif command.fix and (fix := self._fix(command.fix, needed=command.action == "cross")):
             update |= {"fix": fix.ident, "name": fix.name}
-        return command.model_copy(update=update)
+        return command.changed(**update)
 
     def _with_runway(self, command: Command) -> Command | None:
         """None for a runway that the aircraft does not have. A side that was not said is the only one there is."""
         said = _runway_key(command.value)
         if command.action == "approach" and not command.value and any(token.key == "runway" for token in self.tokens):
             return None  # a runway was said and not made out
-        if command.action not in ON_A_RUNWAY or not command.value or not self.runways or said in self.runways:
+        if command.traits.value != "runway" or not command.value or not self.runways or said in self.runways:
             return command
         sides = [side for side in "LCR" if said + side in self.runways]
-        return command.model_copy(update={"value": f"{command.value}{sides[0]}"}) if len(sides) == 1 else None
+        return command.changed(value=f"{command.value}{sides[0]}") if len(sides) == 1 else None

@@ -58,13 +58,12 @@ class Heads:
 
     def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> Tags:
         """The arrays have a row for each token."""
-        by_role, phrases = roles.tolist(), phrases[:, FIRST_PHRASE:]
-        chosen = [chances.index(max(chances)) for chances in by_role]
-        in_value = [1 - math.exp(chances[Role.SKIP]) for chances in by_role]
-        best = [FIRST_PHRASE + at for at in phrases.argmax(-1).tolist()]
+        phrases = phrases[:, FIRST_PHRASE:]
+        chosen, in_value = roles.argmax(-1).tolist(), (1 - np.exp(roles[:, Role.SKIP])).tolist()
+        best = (FIRST_PHRASE + phrases.argmax(-1)).tolist()
         proposals = []
         for run in self._runs(chosen, best):
-            votes = phrases[run[0]] if len(run) == 1 else phrases.take(run, 0).sum(0)
+            votes = phrases[run].sum(0)
             phrase_id = FIRST_PHRASE + int(votes.argmax())
             phrase = self.phrases[phrase_id]
             valued, named = phrase.slot is not None and chosen[run[0]] != Role.CUE, phrase.takes_name
@@ -78,8 +77,7 @@ class Heads:
     def _runs(self, roles: list[int], phrases: list[int]) -> list[list[int]]:
         """The places of the tokens that give each item."""
         runs: list[list[int]] = []
-        skip = Role.SKIP
-        for at in (at for at, role in enumerate(roles) if role != skip):
+        for at in (at for at, role in enumerate(roles) if role != Role.SKIP):
             first, last = (runs[-1][0], runs[-1][-1]) if runs else (at, at)
             same_phrase = phrases[at] in self._alike[phrases[first]]
             goes_on = (same_phrase or last == at - 1) if roles[at] == Role.MORE else (same_phrase and last >= at - 1)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agent.phraseology.grammar import Doubt
 from agent.phraseology.words import Language, Words
-from bridge.commands import Command
+from bridge.aviation.commands import Command
 from bridge.traffic import Aircraft
 
 
@@ -33,5 +34,5 @@ class Heard:
     addressees: tuple[Addressee, ...] = ()  # none: nobody here; several: they fit equally well
     for_others: bool = False  # it names an aircraft that is not here, or is a broadcast
     commands: tuple[Command, ...] = ()  # what was understood for sure, in the order said
-    doubts: tuple[str, ...] = ()  # actions to ask for again; "all" when nothing could be made out
+    doubts: tuple[Doubt, ...] = ()  # actions to ask for again; "all" when nothing could be made out
     unknown_fixes: tuple[str, ...] = ()  # clearly said, but not among the aircraft's fixes

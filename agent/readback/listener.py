@@ -11,7 +11,7 @@ from agent.phraseology.callsigns import Airlines
 from agent.phraseology.tokens import Form, Token, language_of, tokenize
 from agent.phraseology.words import Language
 from agent.readback.addressee import Found, find_addressee
-from agent.readback.check import MINOR, Instruction, checked
+from agent.readback.check import TaggedWords, checked
 from agent.readback.context import Context
 from agent.readback.decoding import Generated, verify
 from agent.readback.fixes import mark_fixes
@@ -22,6 +22,7 @@ from agent.readback.layout import MAX_SOURCE, lay_out
 from agent.readback.runtime import Device, OnnxRuntime, Runtime, open_runtime
 from agent.readback.source import source_of, with_placeholder
 from agent.readback.vocabulary import CALLSIGN, END, UNKNOWN
+from bridge.aviation.actions import ACTIONS
 from bridge.traffic import Aircraft
 
 log = structlog.get_logger()
@@ -144,12 +145,12 @@ class Listener:
         (tagged, in_value), draft, readback = decoded
         generated = self.heads.generated(readback.ids, readback.following)
         drafted = self.heads.generated([*draft, END], readback.drafted)
-        items = checked(generated, tagged, drafted, Instruction(tokens, language, in_value))
+        items = checked(generated, tagged, drafted, TaggedWords(tokens, language, in_value))
         if not items and _makes_no_sense(tokens):
             return Heard(language, addressees, doubts=("all",))
         context = Context(aircraft or Aircraft(callsign="?"), tokens, items, language)
         commands, doubts = context.reading()
-        asked = tuple(action for action in doubts if action not in MINOR)
+        asked = tuple(action for action in doubts if action == "all" or ACTIONS[action].read_back)
         return Heard(language, addressees, False, tuple(commands), asked, tuple(context.unknown_fixes))
 
 

@@ -14,7 +14,7 @@ from agent.phraseology.tokens import ALPHABET, Form, Token
 from agent.readback.calls import (
     BEFORE_VALUES,
     CORRECTION,
-    Call,
+    CallsignSpan,
     airline_before,
     as_characters,
     from_first_meant,
@@ -58,11 +58,11 @@ class Matcher:
         self.tokens, self.airlines, self.chinese = tokens, airlines, chinese
         self.starts = [at for at, token in enumerate(tokens) if token.word and token.symbol in _IN_FLIGHTS]
 
-    def best(self, traffic: Sequence[Aircraft]) -> list[Call]:
+    def best(self, traffic: Sequence[Aircraft]) -> list[CallsignSpan]:
         """The calls that fit best, one for each aircraft, of the first callsign that is not taken back."""
         calls = [call for entry in self._shortlist(traffic) for call in self._calls_to(*entry)]
         calls.sort(key=lambda call: -call.score)
-        standing: list[Call] = []
+        standing: list[CallsignSpan] = []
         for call in calls:
             if call.score >= calls[0].score - _RIVAL and not any(map(call.overlaps, standing)):
                 standing.append(call)
@@ -84,13 +84,13 @@ class Matcher:
         opening = {run[:size] for run in runs for size in range(1, len(run) + 1)}
         return [entry for at, entry in enumerate(known) if at in near or flights[at] in opening]
 
-    def _calls_to(self, aircraft: Aircraft, callsign: Callsign) -> Iterator[Call]:
+    def _calls_to(self, aircraft: Aircraft, callsign: Callsign) -> Iterator[CallsignSpan]:
         tokens = self.tokens
         if callsign.registration:
             for at in range(len(tokens)):  # typed whole, as OKALZ or D-EABC
                 for end in range(at + 1, min(at + 4, len(tokens) + 1)):
                     if run_together(tokens[at:end]).upper() == callsign.flight:
-                        yield Call(aircraft, at, end, 3 * _ENOUGH)
+                        yield CallsignSpan(aircraft, at, end, 3 * _ENOUGH)
         for form in _forms(callsign):
             for at in self.starts:
                 near = {token.symbol for token in tokens[at : at + len(form.flight) + 3]}
@@ -109,7 +109,7 @@ class Matcher:
         )
         return max(stretches, key=lambda stretch: stretch[1], default=(at, 0.0))
 
-    def _call_at(self, aircraft: Aircraft, form: _Form, at: int) -> Call | None:
+    def _call_at(self, aircraft: Aircraft, form: _Form, at: int) -> CallsignSpan | None:
         """The call whose flight number starts at this token, if the tokens can be read so."""
         tokens, chinese = self.tokens, self.chinese
         start, alike = self._name_before(at, form.names)
@@ -143,7 +143,7 @@ class Matcher:
             start = 0 if garble else start if named else at
         clear = alike == 1 or (chinese and not named)
         sure = number.changed <= len(form.flight) // 3 and not (clear and self._is_another(at, number, form.flight))
-        return Call(aircraft, start, number.end, score, sure, named)
+        return CallsignSpan(aircraft, start, number.end, score, sure, named)
 
     def _is_another(self, at: int, number: Fit, flight: str) -> bool:
         """Clear digits that make a good flight number, and differ from ours by more than their grouping."""

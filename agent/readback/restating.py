@@ -6,12 +6,11 @@ The network passes over an instruction that is said twice, and does not always n
 from collections.abc import Sequence
 from itertools import takewhile
 
-from agent.phraseology.grammar import MANOEUVRES, Item, fields_of
+from agent.phraseology.grammar import Item, fields_of
 from agent.phraseology.tokens import Token
 from agent.phraseology.words import Language
 from agent.readback.vocabulary import CALLSIGN
 
-_GUARDED = MANOEUVRES | {"squawk", "qnh", "contact"}
 # Words that may stand before a value said again, and do not make it something else.
 _REPEATING = frozenset(
     {"say", "again", "flight", "level", "fl", "climb", "descend", "to", "上", "下", "升", "降", "到"}
@@ -27,7 +26,7 @@ def _words_before(tokens: Sequence[Token], at: int) -> list[str]:
 def is_restated(item: Item, items: Sequence[Item], tokens: Sequence[Token], language: Language) -> bool:
     """Another possible value follows, which no item took up: after the same words, or on its own right afterwards."""
     first = next((token for token in item.tokens if token.is_digit), None)
-    if first is None or item.phrase.action not in _GUARDED or item.phrase.takes_name:
+    if first is None or not (item.phrase.traits and item.phrase.traits.misread) or item.phrase.takes_name:
         return False
     taken = {token for other in items for token in other.tokens}
     ours, end = _words_before(tokens, tokens.index(first)), tokens.index(item.tokens[-1]) + 1

@@ -6,11 +6,11 @@ from functools import cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from agent.daemon.seat import Equipment, Output, Seat
-from agent.daemon.settings import Settings, check_settings
 from agent.pilot import Pilot
 from agent.readback.listener import Listener
 from agent.replay.steps import Step, steps
+from agent.seat import Equipment, Output, Seat
+from agent.settings import Settings, check_settings
 from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.messages import Control, Fields, Instruction
@@ -66,7 +66,7 @@ class Replay:
 
     def status(self, exercise: str) -> list[Output]:
         """An exercise's chart and clearances, for a viewer who has missed their making."""
-        return self._seat(exercise).apply(Control.model_validate({"status": True}))
+        return self._seat(exercise).apply(Control(status=True)).outputs
 
     def _early(self, event: Event) -> bool:
         return event.elapsed_s < self.from_s
@@ -103,15 +103,15 @@ class Replay:
         seat, message = self._seat(event.exercise), event.message()
         if isinstance(message, Instruction):
             (heard,) = self._equipped().listener.hear([seat.transmission(message)])
-            return seat.answer(message, heard, event.wall)
+            return seat.answer(message, heard, event.wall).outputs
         try:
-            outputs = seat.apply(message)
+            outputs, tagging = seat.apply(message)
         except PilotseatError as error:  # as when an instructor's request no longer fits what was cleared
             self.warn(f"{event.exercise}, at {event.elapsed_s:.0f} s: {error}")
             return []
         self._keep_changes(seat, event)
-        if seat.taggings:
-            outputs.append(Output("scene", seat.taggings.pop().finish()))
+        if tagging:
+            outputs.append(Output("scene", dict(tagging.finish())))
         return outputs
 
     def _keep_changes(self, seat: Seat, event: Event) -> None:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent.phraseology.phrases import read_back, say
-from agent.pilot.dialogue import DIALOGUE
+from agent.phraseology.phrases import read_back
 from agent.readback.heard import Heard
 from agent.replay.steps import steps
 from bridge.recording import Recording
@@ -32,6 +31,6 @@ def _fault(heard: Heard) -> str:
         return "no one aircraft was addressed"
     if heard.doubts or heard.unknown_fixes:
         return f"not understood: {', '.join((*heard.doubts, *heard.unknown_fixes))}"
-    if any(command.action in DIALOGUE for command in heard.commands):
+    if any(command.traits.role == "dialogue" for command in heard.commands):
         return "part of a dialogue"
-    return "" if any(say(command, heard.language).text for command in heard.commands) else "nothing to read back"
+    return "" if heard.commands else "nothing to read back"

@@ -10,13 +10,12 @@ from typing import TextIO
 
 import zmq
 
-from agent.daemon.loop import HEARTBEAT_S
-from agent.daemon.seat import Output
 from agent.replay.engine import COMPARED, SAID, Replay, Replayed
 from agent.replay.times import clock
+from agent.seat import Output
 from bridge import messages
-from bridge.messages import TOPICS, Fields
-from bridge.sockets import Socket, waiting
+from bridge.messages import HEARTBEAT_S, TOPICS, Fields
+from bridge.wire.sockets import Socket, waiting
 
 
 def paced(replayed: Iterable[Replayed], pace: float, wait: Callable[[float], None] = time.sleep) -> Iterator[Replayed]:

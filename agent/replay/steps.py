@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from agent.daemon.seat import HEARD
 from agent.readback.heard import Heard
+from agent.seat import HEARD
 from bridge.messages import Fields
 from bridge.recording import Event
 

@@ -8,9 +8,9 @@ from typing import Any
 from agent.replay.times import parse_time
 from bridge import messages
 from bridge.errors import PilotseatError
+from bridge.files.tables import NoHeaderError, column_key, find_table, from_text, json_rows, lines
 from bridge.messages import DEFAULT_EXERCISE, Fields
 from bridge.recording import Event
-from bridge.tables import NoHeaderError, column_key, find_table, from_text, json_rows, lines
 
 COLUMNS = {
     "text": ("text", "instruction", "transmission", "message", "指令", "内容"),
@@ -28,7 +28,7 @@ _LINE = re.compile(
     rf"(?:(?P<speaker>{'|'.join(CONTROLLERS + PILOTS).replace('_', '.')})\s*[:：]\s*)?(?P<text>.*)",
     re.IGNORECASE | re.DOTALL,
 )
-Row = tuple[int, Fields | None]
+Row = tuple[int, Fields | str]
 
 
 def read_transcript(path: Path) -> list[Event]:
@@ -50,9 +50,9 @@ def read_transcript(path: Path) -> list[Event]:
     return events
 
 
-def _messages(line: int, row: Fields | None) -> Iterator[tuple[str, Fields]]:
-    if row is None:
-        raise PilotseatError("not one JSON object a line")
+def _messages(line: int, row: Fields | str) -> Iterator[tuple[str, Fields]]:
+    if isinstance(row, str):
+        raise PilotseatError(row)
     given = {name: _first(row, spellings) for name, spellings in COLUMNS.items()}
     speaker = column_key(str(given["speaker"] or "controller"))
     if speaker not in CONTROLLERS + PILOTS:

@@ -11,6 +11,7 @@ from agent.scenes.pairs import CONFLICT_RANGES_NM, LOOK_AHEAD_MIN, count_pairs
 from agent.scenes.picture import Floats, Picture, wrap_deg
 from agent.scenes.sector import Sector
 from agent.scenes.slices import Sliced
+from bridge.messages.scenes import Likeness
 
 # A scene is measured on pictures of these ages, however often the traffic is reported.
 AGES_S = (0, 60, 120)
@@ -32,7 +33,7 @@ class Feature(NamedTuple):
             "text_zh": f"{self.chinese}：{value:g}",
         }
 
-    def compare(self, now: float, then: float) -> dict[str, Any]:
+    def compare(self, now: float, then: float) -> Likeness:
         now, then = _shown(now), _shown(then)
         return {
             "feature": self.name,

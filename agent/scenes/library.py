@@ -54,7 +54,7 @@ class Scenes:
     aircraft_states: Floats
     done_timeline_s: Floats
     done_callsign: Integers
-    done_starts: Integers  # each deed's first byte in the next, and then its length
+    done_starts: Integers  # each intervention's first byte in the next, and then its length
     done_packed: NDArray[np.uint8]
 
     def __len__(self) -> int:
@@ -75,15 +75,19 @@ class Scenes:
     def done(self, scene: int) -> list[dict[str, Any]]:
         """What the scene's aircraft were told, or were seen to do, in the minutes after it."""
         now_s = float(self.timeline_s[scene])
-        deeds = np.arange(*np.searchsorted(self.done_timeline_s, [now_s, now_s + DONE_WITHIN_S]))
-        deeds = deeds[np.isin(self.done_callsign[deeds], self.aircraft_callsign[self._rows(scene)])]
+        interventions = np.arange(*np.searchsorted(self.done_timeline_s, [now_s, now_s + DONE_WITHIN_S]))
+        interventions = interventions[
+            np.isin(self.done_callsign[interventions], self.aircraft_callsign[self._rows(scene)])
+        ]
         return [
             {
-                "after_s": round(float(self.done_timeline_s[deed]) - now_s, 1),
-                "callsign": str(self.callsigns[self.done_callsign[deed]]),
-                **msgpack.unpackb(self.done_packed[self.done_starts[deed] : self.done_starts[deed + 1]].tobytes()),
+                "after_s": round(float(self.done_timeline_s[intervention]) - now_s, 1),
+                "callsign": str(self.callsigns[self.done_callsign[intervention]]),
+                **msgpack.unpackb(
+                    self.done_packed[self.done_starts[intervention] : self.done_starts[intervention + 1]].tobytes()
+                ),
             }
-            for deed in deeds[:MAX_DONE]
+            for intervention in interventions[:MAX_DONE]
         ]
 
     def _rows(self, scene: int) -> slice:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bridge.aviation.separation import AIRBORNE_KT
 from bridge.traffic import Aircraft
 
 Floats = NDArray[np.floating[Any]]
@@ -65,7 +66,7 @@ class Picture:
 
     @property
     def airborne(self) -> Mask:
-        return (self.groundspeed_kt >= 50) | (self.altitude_ft > 15_000)
+        return (self.groundspeed_kt >= AIRBORNE_KT) | (self.altitude_ft > 15_000)
 
     @property
     def attitude(self) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -12,23 +11,22 @@ from agent.scenes.metric import FAMILIAR_AMONG, Metric, distances, nearest_episo
 from agent.scenes.picture import Floats, Picture
 from agent.scenes.slices import Sliced, complete
 from bridge.errors import PilotseatError
+from bridge.messages.scenes import Likeness, SceneTag, SimilarScene
 from bridge.traffic import Aircraft
 
 # The tagger keeps a picture from each step of this length, and ignores the other updates.
 STEP_S = 30
 REASONS = 3
 
-Tag = dict[str, Any]
-
 
 class Tagging:
     """One tag in the making. It owns its inputs, so it can be put aside between steps, or dropped."""
 
-    def __init__(self, work: Sliced[Tag]) -> None:
+    def __init__(self, work: Sliced[SceneTag]) -> None:
         self._work = work
-        self._tag: Tag | None = None
+        self._tag: SceneTag | None = None
 
-    def step(self) -> Tag | None:
+    def step(self) -> SceneTag | None:
         """Work for about a millisecond. Gives the `scene` message's fields once they are ready."""
         if self._tag is None:
             try:
@@ -37,7 +35,7 @@ class Tagging:
                 self._tag = finished.value
         return self._tag
 
-    def finish(self) -> Tag:
+    def finish(self) -> SceneTag:
         if self._tag is None:
             self._tag = complete(self._work)
         return self._tag
@@ -69,7 +67,7 @@ class Tagger:
             self._kept.append((time, picture))
         return Tagging(self._tag(time, [*self._kept, (time, picture)])) if due else None
 
-    def _tag(self, time: float, pictures: list[tuple[float, Picture]]) -> Sliced[Tag]:
+    def _tag(self, time: float, pictures: list[tuple[float, Picture]]) -> Sliced[SceneTag]:
         library, scenes, about = self._library, self._library.scenes, self._library.about
         features = yield from measure(time, pictures, about.sector)
         distance = yield from distances(library.points, library.metric.place(features))
@@ -78,7 +76,7 @@ class Tagger:
         nearest = nearest_episodes(distance, scenes.timeline_s, max(self._neighbours, FAMILIAR_AMONG))
         strangeness = library.metric.strangeness(features, scenes.features[nearest[:FAMILIAR_AMONG]])
         unfamiliar = bool(strangeness > library.metric.familiar_within)
-        similar = []
+        similar: list[SimilarScene] = []
         for scene in nearest[: self._neighbours]:
             yield
             similar.append(
@@ -103,7 +101,7 @@ class Tagger:
         }
 
 
-def _why(metric: Metric, now: Floats, then: Floats) -> list[dict[str, Any]]:
+def _why(metric: Metric, now: Floats, then: Floats) -> list[Likeness]:
     """The features that weigh in the metric, stand out in both scenes and differ little. One of each kind."""
     ours, theirs = metric.standardise(now), metric.standardise(then)
     weight = np.linalg.norm(metric.projection, axis=1)

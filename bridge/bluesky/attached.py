@@ -10,10 +10,13 @@ from typing import Any, Self
 import msgpack
 import zmq
 
-from bridge.bluesky.simulator import COLUMNS, Picture, states
+from bridge.bluesky.columns import COLUMNS, states
+from bridge.bluesky.stack import stack_commands
 from bridge.errors import PilotseatError
-from bridge.pace import Pace
-from bridge.sockets import Socket, open_socket, waiting
+from bridge.flying.orders import Order
+from bridge.flying.simulator import Update
+from bridge.messages.controls import Pace
+from bridge.wire.sockets import Socket, open_socket, waiting
 
 POLL_S = 0.02
 _ID_BYTES = 5
@@ -23,6 +26,7 @@ _NO_PLUGIN = re.compile(r"Unknown command.*: (READBACK|ENVELOPE)")
 
 
 class Attached:
+    name = "BlueSky"
     attached = True
 
     def __init__(self, ports: tuple[int, int]) -> None:
@@ -37,7 +41,7 @@ class Attached:
         self._nodes: set[bytes] = set()  # that can hear us
         self._node: bytes | None = None  # that we follow
         self._heard_at = 0.0
-        self._next = Picture(0, [])  # gathers what happens between two pictures
+        self._next = Update(0, [])  # gathers what happens between two updates
         self._time = 0.0
         self._types: dict[str, str | None] = {}
         self._pace: Pace | None = None
@@ -49,6 +53,9 @@ class Attached:
 
     def __exit__(self, *_: object) -> None:
         self._context.destroy(linger=0)
+
+    def carry_out(self, orders: list[Order]) -> None:
+        self.stack(stack_commands(orders))
 
     def stack(self, lines: list[str]) -> None:
         """Lines travel together, as the node reads only 20 messages a second. A reset goes alone."""
@@ -73,7 +80,7 @@ class Attached:
     def wait_s(self) -> float:
         return POLL_S
 
-    def poll(self) -> Picture | None:
+    def poll(self) -> Update | None:
         for frame, *_ in waiting(self._out):
             node = frame[1:]
             if len(node) == _ID_BYTES and node[:1] in b"SN" and node[-1] > 0x80:
@@ -86,7 +93,7 @@ class Attached:
             if sender == self._node:
                 self._heard_at = time.monotonic()
                 latest = self._take(topic, msgpack.unpackb(frames[-1]), latest)
-        return self._picture(latest) if latest else None
+        return self._update(latest) if latest else None
 
     def _lost(self) -> bool:
         """A server that dies says no goodbye for its nodes."""
@@ -114,17 +121,17 @@ class Attached:
         elif flags:
             self._next.refusals.append(text)
 
-    def _picture(self, data: dict[str, Any]) -> Picture:
-        picture, self._next = self._next, Picture(0, [])
-        picture.time = float(data["simt"])
-        picture.restarted |= picture.time < self._time
-        self._time = picture.time
-        known = {} if picture.restarted else self._types
-        # The picture has no types, so ask.
+    def _update(self, data: dict[str, Any]) -> Update:
+        update, self._next = self._next, Update(0, [])
+        update.time = float(data["simt"])
+        update.restarted |= update.time < self._time
+        self._time = update.time
+        known = {} if update.restarted else self._types
+        # The update has no types, so ask.
         self.stack([f"POS {callsign}" for callsign in data["id"] if callsign not in known])
         self._types = {callsign: known.get(callsign) for callsign in data["id"]}
         columns = {name: array.array("d", data[name][b"data"]).tolist() for name in COLUMNS}
-        picture.aircraft = [state._replace(type=self._types[state.callsign]) for state in states(columns, data["id"])]
-        if self._pace and not self._held and self._pace.holds(picture.time):
+        update.aircraft = [state._replace(type=self._types[state.callsign]) for state in states(columns, data["id"])]
+        if self._pace and not self._held and self._pace.holds(update.time):
             self.set_pace(self._pace)
-        return picture
+        return update

@@ -10,13 +10,16 @@ from typing import Any
 
 from filelock import FileLock
 
-from bridge.bluesky.simulator import COLUMNS, Picture, states
+from bridge.aviation.chart import Runway
+from bridge.aviation.units import FEET_PER_METRE
+from bridge.bluesky.columns import COLUMNS, states
+from bridge.bluesky.stack import stack_commands
 from bridge.bluesky.workdir import install_plugin, own_workdir
-from bridge.chart import Runway
 from bridge.errors import PilotseatError
-from bridge.pace import Pace
-from bridge.tables import lines as text_lines
-from bridge.units import FEET_PER_METRE
+from bridge.files.tables import lines as text_lines
+from bridge.flying.orders import Order
+from bridge.flying.simulator import Update
+from bridge.messages.controls import Pace
 
 STEP_S = 1.0
 IDLE_S = 0.05
@@ -49,6 +52,7 @@ def _bluesky() -> Any:
 
 
 class Embedded:
+    name = "BlueSky"
     attached = False
 
     def __init__(self) -> None:
@@ -60,6 +64,9 @@ class Embedded:
         self._own_fixes = len(self._bs.navdb.wpid)
         self._charted: set[str] = set()
         self._restarted = False
+
+    def carry_out(self, orders: list[Order]) -> None:
+        self.stack(stack_commands(orders))
 
     def stack(self, lines: list[str]) -> None:
         # One at a time, because a reset throws away the rest of the stack.
@@ -86,42 +93,42 @@ class Embedded:
     def wait_s(self) -> float:
         return min(max(self._due - time.monotonic(), 0), IDLE_S)
 
-    def poll(self) -> Picture | None:
+    def poll(self) -> Update | None:
         now = time.monotonic()
         if now < self._due:
             return None
         if self._pace.holds(self._bs.sim.simt):
             self._due = now + IDLE_S
             self._bs.stack.simstack.process()  # a scenario's first aircraft show while it is paused
-            return self.picture()
+            return self.update()
         # After a stall, carry on from now rather than race to catch up.
         self._due = max(self._due + STEP_S / self._pace.pace, now - IDLE_S)
         return self.step()
 
-    def step(self) -> Picture:
+    def step(self) -> Update:
         """Fly one second, whatever step and pace a scenario has asked for."""
         sim = self._bs.sim
         start = sim.simt
         while start <= sim.simt < start + STEP_S - 1e-6:
             sim.state = self._bs.OP
             sim.step()
-        return self.picture()
+        return self.update()
 
-    def picture(self) -> Picture:
+    def update(self) -> Update:
         traf, now = self._bs.traf, float(self._bs.sim.simt)
         plain = states({name: getattr(traf, name).tolist() for name in COLUMNS}, traf.id)
         aircraft = [
             state._replace(type=kind, heading_deg=heading, route=tuple(route.wpname))
             for state, kind, heading, route in zip(plain, traf.type, traf.hdg.tolist(), traf.ap.route, strict=True)
         ]
-        picture = Picture(now, aircraft, restarted=self._restarted, refusals=self._refusals)
+        update = Update(now, aircraft, restarted=self._restarted, refusals=self._refusals)
         self._restarted, self._refusals = False, []
-        if picture.restarted:
+        if update.restarted:
             self._charted.clear()
-        self._chart(picture)
-        return picture
+        self._chart(update)
+        return update
 
-    def _chart(self, picture: Picture) -> None:
+    def _chart(self, update: Update) -> None:
         """Add the points that a scenario defines or routes through, and the runways of its destinations."""
         navdb, autopilot = self._bs.navdb, self._bs.traf.ap
         places = [(navdb.wpid[self._own_fixes :], navdb.wplat[self._own_fixes :], navdb.wplon[self._own_fixes :])]
@@ -130,13 +137,13 @@ class Embedded:
             for name, lat, lon in zip(names, lats, lons, strict=True):
                 if name not in self._charted and name.isalpha():
                     self._charted.add(name)
-                    picture.fixes[name] = float(lat), float(lon)
+                    update.fixes[name] = float(lat), float(lon)
         for airport in {name.partition("/")[0] for name in autopilot.dest} & navdb.rwythresholds.keys():
             if f"{airport}/" not in self._charted:
                 self._charted.add(f"{airport}/")
                 feet = round(float(navdb.aptelev[navdb.getaptidx(airport)]) * FEET_PER_METRE)
                 for name, (lat, lon, course) in navdb.rwythresholds[airport].items():
-                    picture.runways[name] = Runway(lat=lat, lon=lon, course_deg=course % 360, elevation_ft=feet)
+                    update.runways[name] = Runway(lat=lat, lon=lon, course_deg=course % 360, elevation_ft=feet)
 
     def _hear(self, topic: str | bytes, data: Any = "", to_group: bytes = b"") -> None:
         """In place of BlueSky's network, which is where it sends its complaints."""

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bridge.sockets import is_local
+from bridge.wire.sockets import is_local
 
 Role = Literal["trainee", "instructor"]
 

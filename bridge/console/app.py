@@ -1,28 +1,28 @@
 """The console's routes: the live pages, and the replay of recordings."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import FastAPI, Query, WebSocket, WebSocketDisconnect
 from fastapi.responses import HTMLResponse, Response
 
+from bridge.aviation.chart import Language
 from bridge.console import views
 from bridge.console.access import Role
-from bridge.console.live import Daemon, Naming, attend
+from bridge.console.live import DaemonAddress, Naming, attend
 from bridge.console.server import new_app
 from bridge.console.timeline import timeline_of
 from bridge.errors import PilotseatError
 from bridge.messages import DEFAULT_EXERCISE, MAX_NAME
 from bridge.recording import Recording, is_recording
+from bridge.recording.format import SIDE_FILES
 
 PAGES = {"/": "trainee", "/instructor": "instructor", "/replay": "replay"}
 MAX_PAGES = 64
-SIDE_FILES = ("-lock", "-seq", "-wal", "-shm")  # beside a recording that is being written
 DEBRIEF_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
-Language = Literal["zh", "en"]
 Debrief = Callable[[Path, str, Language], str]
 Exercise = Annotated[str, Query(min_length=1, max_length=MAX_NAME)]
 
@@ -30,7 +30,7 @@ Exercise = Annotated[str, Query(min_length=1, max_length=MAX_NAME)]
 class Shelf:
     """The recordings that may be opened: those of one folder, and the daemon's own. A page can name no other file."""
 
-    def __init__(self, folder: Path, daemon: Daemon) -> None:
+    def __init__(self, folder: Path, daemon: DaemonAddress) -> None:
         self._folder, self._daemon = folder, daemon
         self._listed: dict[str, Path] = {}
 
@@ -59,12 +59,10 @@ def _json(value: object) -> Response:
     return Response(views.as_json(value), media_type="application/json")
 
 
-def console_app(
-    daemon: Daemon, recordings: Path, *, metric_feet: Mapping[int, int], naming: Naming, debrief: Debrief
-) -> FastAPI:
-    """The console. What only the pilot knows is passed in: the metric levels, written callsigns and the debrief."""
+def console_app(daemon: DaemonAddress, recordings: Path, *, naming: Naming, debrief: Debrief) -> FastAPI:
+    """The console. What only the pilot knows is passed in: written callsigns and the debrief."""
     daemon.client().close()  # a bad endpoint or key file is refused now, not when a page opens
-    app = new_app(PAGES, metric_feet)
+    app = new_app(PAGES)
     shelf = Shelf(recordings, daemon)
     open_pages: set[int] = set()
 

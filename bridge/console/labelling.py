@@ -27,8 +27,8 @@ class Questions(Protocol):
     def apply(self) -> object: ...
 
 
-def labelling_app(questions: Questions, metric_feet: Mapping[int, int]) -> FastAPI:
-    app = new_app({"/": "labelling"}, metric_feet)
+def labelling_app(questions: Questions) -> FastAPI:
+    app = new_app({"/": "labelling"})
     lock = threading.Lock()
 
     def after(step: Callable[[], object]) -> Fields:

@@ -18,9 +18,21 @@ from bridge.console import views
 from bridge.console.access import Role
 from bridge.console.timeline import timeline_of
 from bridge.errors import PilotseatError
-from bridge.messages import DEFAULT_EXERCISE, Call, Error, Fields, Heartbeat, Message, Note, Reset, Scene, Traffic
-from bridge.sockets import DEFAULT_IN, DEFAULT_OUT, is_local
+from bridge.messages import (
+    DEFAULT_EXERCISE,
+    Call,
+    Error,
+    Fields,
+    Heartbeat,
+    Message,
+    Note,
+    Reset,
+    Scene,
+    Status,
+    Traffic,
+)
 from bridge.traffic import Aircraft
+from bridge.wire.sockets import DEFAULT_IN, DEFAULT_OUT, is_local
 
 PAST_CALLS = 200  # how much of the radio log and of the notes a page is given as it opens
 MAX_UNANSWERED = 20
@@ -34,7 +46,7 @@ Naming = Callable[[Aircraft], dict[str, str]]
 
 
 @dataclass(frozen=True)
-class Daemon:
+class DaemonAddress:
     """Where the daemon is: its `--in` and `--out`, and this client's keys."""
 
     inbound: str = DEFAULT_IN
@@ -56,10 +68,12 @@ class Daemon:
         return Path(heartbeat.recording_path) if heartbeat and here else None
 
 
-class Seat:
+class PageLink:
     """Turns the wire into a page's messages and back. It never blocks."""
 
-    def __init__(self, daemon: Daemon, role: Role, exercise: str, naming: Naming, first: Heartbeat | None) -> None:
+    def __init__(
+        self, daemon: DaemonAddress, role: Role, exercise: str, naming: Naming, first: Heartbeat | None
+    ) -> None:
         self._past_seq = first.seq.get(exercise, 0) if first else 0
         topics = ["echo.traffic", "echo.reset", "status", "scene", *(["instructor"] if role == "instructor" else [])]
         self.client = daemon.client(
@@ -128,7 +142,7 @@ class Seat:
             self.unanswered[self.client.say(fields.get("text", ""), frequency=fields.get("frequency"))] = page_id
 
     def _translate(self, message: Message) -> Iterator[Fields]:
-        fields = message.model_dump()
+        fields = message.model_dump(exclude_unset=isinstance(message, Status))
         if isinstance(message, Call):
             past = self._past_seq >= message.seq
             self._past_seq = self._past_seq if past else 0  # another recording counts from 1 again
@@ -162,21 +176,21 @@ class Seat:
             yield link
 
 
-async def attend(page: WebSocket, daemon: Daemon, role: Role, exercise: str, naming: Naming) -> None:
+async def attend(page: WebSocket, daemon: DaemonAddress, role: Role, exercise: str, naming: Naming) -> None:
     """Serve one page until it closes."""
     first = await asyncio.to_thread(daemon.heartbeat)
-    seat = Seat(daemon, role, exercise, naming, first)
+    link = PageLink(daemon, role, exercise, naming, first)
     recording = daemon.recording(first)
-    recalling = asyncio.ensure_future(asyncio.to_thread(seat.recall, recording)) if recording else None
+    recalling = asyncio.ensure_future(asyncio.to_thread(link.recall, recording)) if recording else None
     listening = asyncio.ensure_future(page.receive())
     try:
         while True:
-            await asyncio.wait([listening], timeout=ANSWER_POLL_S if seat.unanswered else IDLE_POLL_S)
-            news = list(seat.news())
+            await asyncio.wait([listening], timeout=ANSWER_POLL_S if link.unanswered else IDLE_POLL_S)
+            news = list(link.news())
             if listening.done():
                 if listening.result()["type"] == "websocket.disconnect":
                     return
-                news += seat.take(listening.result().get("text") or "")
+                news += link.take(listening.result().get("text") or "")
                 listening = asyncio.ensure_future(page.receive())
             if recalling and recalling.done():
                 with suppress(PilotseatError, OSError):  # the exercise has not begun, or the file is another user's
@@ -187,4 +201,4 @@ async def attend(page: WebSocket, daemon: Daemon, role: Role, exercise: str, nam
     finally:
         for task in filter(None, (listening, recalling)):
             task.cancel()
-        seat.client.close()
+        link.client.close()

@@ -16,6 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
 from bridge.console.access import MAX_BODY_BYTES, Guard, Role, Tokens, is_loopback
+from bridge.console.facts import FACTS
 from bridge.errors import PilotseatError
 from bridge.messages import MAX_TEXT
 
@@ -25,12 +26,12 @@ HERE = Path(__file__).parent
 mimetypes.add_type("text/javascript", ".js")
 
 
-def new_app(pages: Mapping[str, str], metric_feet: Mapping[int, int]) -> FastAPI:
+def new_app(pages: Mapping[str, str]) -> FastAPI:
     """An app that serves `pages` (a path to the name of its template) and their static files."""
     app = FastAPI(openapi_url=None)
     app.mount("/static", StaticFiles(directory=HERE / "static"))
     templates = Jinja2Templates(HERE / "templates")
-    shared = {"metric_feet": json.dumps(metric_feet), "max_text": MAX_TEXT}
+    shared = {"facts": json.dumps(FACTS), "max_text": MAX_TEXT}
 
     async def page(request: Request) -> Response:
         name = pages[request.scope["path"]]

@@ -11,6 +11,8 @@ from bridge.errors import PilotseatError
 DEFAULT_RECORDING = Path("recordings/pilotseat.db")
 APPLICATION_ID = int.from_bytes(b"PSEA")
 FORMAT_VERSION = 1
+LOCK_SUFFIX, SEQ_SUFFIX = "-lock", "-seq"
+SIDE_FILES = (LOCK_SUFFIX, SEQ_SUFFIX, "-wal", "-shm")  # beside a recording that is being written
 
 SCHEMA = f"""
 BEGIN;

@@ -14,7 +14,7 @@ from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.messages import Fields
 from bridge.recording.counts import UnstoredCounts
-from bridge.recording.format import SCHEMA, connect, dictionary
+from bridge.recording.format import LOCK_SUFFIX, SCHEMA, connect, dictionary
 from bridge.recording.reader import Recording
 
 COMPRESS_FROM_BYTES = 600
@@ -83,6 +83,7 @@ class Recorder(Recording):
         self._retry_at = 0.0
         self._backlog: list[Row] = []
         self._backlog_bytes = 0
+        self._counted = 0  # rows of the backlog whose `seq` is in `unstored`
         self._backlog_ids: dict[tuple[str, str], Row] = {}
         self._saved: dict[str, Saved] = {}
         self._bases: dict[str, dict[str, _Base]] = {}
@@ -100,8 +101,6 @@ class Recorder(Recording):
     ) -> None:
         """Add an event, which the next `commit` stores."""
         self._n += 1
-        if seq is not None:
-            self.unstored.count(exercise, seq)
         base = None
         if len(body) >= COMPRESS_FROM_BYTES and seq is None:
             body, base = self._compress(exercise, topic, body)
@@ -129,10 +128,10 @@ class Recorder(Recording):
             else:
                 self.fault = None
                 self._saved.clear()
-                self.unstored.stored()
                 self._clear_backlog()
         if self.fault:
-            self.unstored.keep()
+            fresh, self._counted = self._backlog[self._counted :], len(self._backlog)
+            self.unstored.keep({row.exercise: row.seq for row in fresh if row.seq is not None})
         return self.fault is None
 
     def checkpoint(self) -> None:
@@ -185,7 +184,7 @@ class Recorder(Recording):
             self._backlog_ids[row.exercise, row.id] = row
 
     def _clear_backlog(self) -> None:
-        self._backlog, self._backlog_bytes, self._backlog_ids = [], 0, {}
+        self._backlog, self._backlog_bytes, self._backlog_ids, self._counted = [], 0, {}, 0
 
     def _compress(self, exercise: str, topic: str, body: bytes) -> tuple[bytes, int]:
         bases = self._bases.setdefault(exercise, {})
@@ -199,7 +198,7 @@ class Recorder(Recording):
 
 def _lock(path: Path, cleanup: ExitStack) -> None:
     """Keep other daemons off the recording, by a lock that ends with this process however it ends."""
-    lock_path = Path(f"{path.resolve()}-lock")
+    lock_path = Path(f"{path.resolve()}{LOCK_SUFFIX}")
     lock = cleanup.enter_context(closing(sqlite3.connect(lock_path, 0, isolation_level=None, check_same_thread=False)))
     try:
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

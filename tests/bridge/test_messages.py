@@ -45,4 +45,4 @@ def test_another_version_is_refused_by_name(version):
 
 def test_a_body_that_would_swell_in_memory_is_refused():
     with pytest.raises(RefusedError, match="lists and maps"):
-        messages.unpack(messages.pack({"junk": [[]] * (messages.MAX_CONTAINERS + 1)}))
+        messages.unpack(messages.pack({"junk": [[]] * (messages.base.MAX_CONTAINERS + 1)}))

@@ -1,7 +1,7 @@
 import random
 
 from bridge.messages import Call, Heartbeat
-from bridge.ordering import WINDOW, Ordering
+from bridge.wire.ordering import WINDOW, Ordering
 
 
 def call(seq):

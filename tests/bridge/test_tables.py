@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.errors import PilotseatError
-from bridge.tables import NoHeaderError, as_text, find_table, from_text
+from bridge.files.tables import NoHeaderError, as_text, find_table, from_text
 
 KNOWN = ["instruction", "read back"]
 ROWS = [{"instruction": "climb, now", "read_back": "上到"}, {"instruction": "b", "read_back": ""}]

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from agent.children import wait_for_stop
 from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
+from agent.launch.children import wait_for_stop
 
 app = typer.Typer()
 
@@ -24,12 +24,11 @@ def label(
     browser: Browser = True,
 ) -> None:
     """Label the scenes that ASVM²L's committee is least sure of, on a radar scope. Each answer is saved at once."""
-    from agent.phraseology.levels import METRIC_FEET
     from bridge.console.labelling import labelling_app
     from bridge.console.server import serving
     from training.scenes.labelling import Labelling
 
-    with serving(labelling_app(Labelling(library, classes), METRIC_FEET), host, port, token=token) as site:
+    with serving(labelling_app(Labelling(library, classes)), host, port, token=token) as site:
         print(f"Label at {site.link()}\nCtrl-C stops; the answers are kept in {library}.", flush=True)
         if browser:
             open_in_browser(site.link())

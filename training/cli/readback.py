@@ -99,7 +99,7 @@ def evaluate(
 ) -> None:
     """Score a model on pairs of instruction and readback, and list its errors."""
     from agent.readback.listener import Listener
-    from bridge.tables import ENCODING, write_table
+    from bridge.files.tables import ENCODING, write_table
     from training.readback import evaluation
     from training.readback.metrics import mean
 

@@ -8,7 +8,7 @@ from agent.phraseology.grammar import assemble
 from agent.phraseology.phrases import read_back
 from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
-from bridge.commands import Command
+from bridge.aviation.commands import Command
 from bridge.traffic import Aircraft
 from training.readback.corpus.generator import samples
 from training.readback.examples import tagged_items

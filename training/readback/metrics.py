@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from bridge.commands import Command
+from bridge.aviation.commands import Command
 
 PAPER_BETA = 0.5
 

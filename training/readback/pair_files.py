@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from agent.phraseology.callsigns import Airlines
 from bridge.errors import PilotseatError
+from bridge.files.tables import HEADER_WITHIN_LINES, column_key, find_table, from_text, json_rows
 from bridge.messages import MAX_TEXT
-from bridge.tables import HEADER_WITHIN_LINES, column_key, find_table, from_text, json_rows
 from training.readback.pairs import BadRowError, Pair, parse_pair
 from training.readback.tracing import trace
 
 MAX_PAIRS = 200_000
 _INSTRUCTION = ("instruction", "text", "controller", "指令", "管制指令")
 _READBACK = ("readback", "read_back", "pilot", "复诵", "复诵指令")
-Row = tuple[int, Mapping[str, object] | None]
+Row = tuple[int, Mapping[str, object] | str]
 
 
 class PairFile(NamedTuple):
@@ -64,9 +64,9 @@ def _cell(row: Mapping[str, object], names: tuple[str, ...]) -> str:
     return " ".join(from_text(str(next((row[name] for name in names if name in row), None) or "")).split())
 
 
-def _pair(line: int, row: Mapping[str, object] | None, airlines: Airlines) -> Pair:
-    if row is None:
-        raise BadRowError("it is not a JSON object")
+def _pair(line: int, row: Mapping[str, object] | str, airlines: Airlines) -> Pair:
+    if isinstance(row, str):
+        raise BadRowError(row)
     texts = {names[0]: _cell(row, names) for names in (_INSTRUCTION, _READBACK)}
     for name, text in texts.items():
         if not 0 < len(text) <= MAX_TEXT:
@@ -81,7 +81,7 @@ def read_pairs(path: Path, airlines: Airlines) -> PairFile:
     for count, (line, row) in enumerate(_rows(path)):
         if count == MAX_PAIRS:
             raise PilotseatError(f"{path} has more than {MAX_PAIRS} pairs")
-        if row and row.get("check") and not _cell(row, _READBACK):
+        if not isinstance(row, str) and row.get("check") and not _cell(row, _READBACK):
             unfilled += 1
             continue
         try:

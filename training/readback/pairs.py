@@ -10,7 +10,7 @@ from agent.phraseology.words import Language
 from agent.readback.addressee import find_addressee
 from agent.readback.layout import MAX_SOURCE
 from agent.readback.source import with_placeholder
-from bridge.commands import Command
+from bridge.aviation.commands import Command
 from bridge.errors import PilotseatError
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationErr
 
 from agent.phraseology.words import Language
 from bridge.errors import PilotseatError, explain
-from bridge.settings import Strict, read_toml
+from bridge.files.settings import Strict, read_toml
 from configs import CONFIGS
 from training.readback.corpus.generator import LANGUAGES
 

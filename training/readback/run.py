@@ -13,9 +13,9 @@ from bridge.errors import PilotseatError
 from training.readback.corpus.generator import samples
 from training.readback.examples import Example, corpus_examples, corpus_words
 from training.readback.export import save_model
-from training.readback.lessons import Lessons
 from training.readback.metrics import keyword_reward, rouge_n
 from training.readback.objective import Objective, Reward
+from training.readback.pair_examples import PairExamples
 from training.readback.pairs import Pair
 from training.readback.recipe import Recipe
 from training.readback.start import from_encoder, from_model
@@ -57,8 +57,8 @@ def train_model(recipe: Recipe, out: Path, pairs: Sequence[Pair] = ()) -> None:
     vocabulary = Vocabulary.of(corpus_words())
     if earlier:
         vocabulary = Vocabulary.of([*earlier.vocabulary.inputs, *vocabulary.inputs], earlier.vocabulary.remarks)
-    lessons = Lessons(pairs, vocabulary)
-    vocabulary = lessons.vocabulary
+    pair_examples = PairExamples(pairs, vocabulary)
+    vocabulary = pair_examples.vocabulary
     network = (
         from_model(earlier, vocabulary)
         if earlier
@@ -68,7 +68,7 @@ def train_model(recipe: Recipe, out: Path, pairs: Sequence[Pair] = ()) -> None:
     def stream(seed: int) -> Iterator[Example]:
         random = Random(seed)
         generated = corpus_examples(samples(seed, recipe.languages), vocabulary, seed)
-        taught = lessons.examples(seed)
+        taught = pair_examples.examples(seed)
         while True:
             yield next(taught if pairs and random.random() < recipe.pair_share else generated)
 

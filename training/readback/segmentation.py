@@ -7,10 +7,10 @@ from functools import cache
 
 from agent.phraseology.beacons import BEACONS
 from agent.phraseology.callsigns import Airlines
-from agent.phraseology.levels import METRIC_FEET, METRIC_SPOKEN
 from agent.phraseology.numbers import spell
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import ALPHABET, language_of, normalise
+from bridge.aviation.levels import METRIC_FEET, METRIC_SPOKEN
 from training.readback.corpus.values import word_lists
 
 with warnings.catch_warnings():

@@ -13,14 +13,14 @@ from agent.scenes.tagger import STEP_S
 from bridge.errors import PilotseatError
 from bridge.recording import is_recording
 from training.scenes.cells import DateOrder
-from training.scenes.deeds import Deed
 from training.scenes.flights import MAX_GAP_S, clean, resample
 from training.scenes.history import History, Progress, coverage, cut
+from training.scenes.interventions import Intervention
 from training.scenes.recorded import read_recording
 from training.scenes.tracks import read_tracks
 
 
-class Source(NamedTuple):
+class TrackFile(NamedTuple):
     history: History
     sector: Sector
     simulated: bool
@@ -34,12 +34,12 @@ def read_history(
     every_s: int = 60,
     date_order: DateOrder | None = None,
     progress: Progress = iter,
-) -> Source:
+) -> TrackFile:
     """Track files make one run of traffic together. Each exercise of a recording is a run of its own."""
     if every_s <= 0 or every_s % STEP_S:
         raise PilotseatError(f"--every must be a multiple of {STEP_S} seconds")
     tables: list[pd.DataFrame] = []
-    clearances: list[Deed] = []
+    clearances: list[Intervention] = []
     run_numbers = itertools.count(1)
     for path in paths:
         if is_recording(path):
@@ -60,4 +60,4 @@ def read_history(
         raise PilotseatError(f"no flight in {files} lasts {STEP_S} s with reports at most {MAX_GAP_S} s apart{causes}")
     sector = sector.model_copy(update={"coverage": coverage(states)})
     history = cut(states, clearances, sector, every_s, progress)
-    return Source(history, sector, any(map(is_recording, paths)), rows, left_out)
+    return TrackFile(history, sector, any(map(is_recording, paths)), rows, left_out)

@@ -16,7 +16,7 @@ import pyarrow
 import pyarrow.parquet
 
 from bridge.errors import PilotseatError
-from bridge.tables import column_key, find_table
+from bridge.files.tables import column_key, find_table
 
 DateOrder = Literal["dmy", "mdy"]
 

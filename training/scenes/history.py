@@ -15,7 +15,7 @@ from agent.scenes.sector import Sector
 from agent.scenes.slices import complete
 from bridge.errors import PilotseatError
 from bridge.traffic import MAX_AIRCRAFT
-from training.scenes.deeds import Deed, manoeuvres
+from training.scenes.interventions import Intervention, manoeuvres
 
 # The outcome of a scene is how many pairs come newly close within this time.
 OUTCOME_S = 600
@@ -33,12 +33,16 @@ class History(NamedTuple):
 
 
 def cut(
-    states: pd.DataFrame, clearances: Sequence[Deed], sector: Sector, every_s: int = 60, progress: Progress = iter
+    states: pd.DataFrame,
+    clearances: Sequence[Intervention],
+    sector: Sector,
+    every_s: int = 60,
+    progress: Progress = iter,
 ) -> History:
     """A scene every so often, while the sector holds an aircraft."""
-    cleared_runs = list({deed.timeline_s // RUN_S for deed in clearances})
+    cleared_runs = list({intervention.timeline_s // RUN_S for intervention in clearances})
     seen = manoeuvres(states[~(states["timeline_s"] // RUN_S).isin(cleared_runs)])
-    deeds = sorted([*clearances, *seen], key=lambda deed: deed.timeline_s)
+    interventions = sorted([*clearances, *seen], key=lambda intervention: intervention.timeline_s)
 
     states = states.sort_values("timeline_s", kind="stable")
     codes, names = pd.factorize(states["callsign"], sort=True)
@@ -82,8 +86,8 @@ def cut(
 
     shown = inside & np.repeat(is_scene, sizes)
     code_of = {callsign: code for code, callsign in enumerate(names)}
-    deeds = [deed for deed in deeds if deed.callsign in code_of]
-    packed = [msgpack.packb(deed.fields()) for deed in deeds]
+    interventions = [intervention for intervention in interventions if intervention.callsign in code_of]
+    packed = [msgpack.packb(intervention.fields()) for intervention in interventions]
     scenes = Scenes(
         timeline_s=steps_s[is_scene],
         features=np.array(features),
@@ -91,8 +95,8 @@ def cut(
         aircraft_starts=np.cumsum([0, *np.add.reduceat(shown, starts)[is_scene]]),
         aircraft_callsign=codes[shown].astype(np.int32),
         aircraft_states=everything[shown].states.astype(np.float32),
-        done_timeline_s=np.array([deed.timeline_s for deed in deeds], dtype=float),
-        done_callsign=np.array([code_of[deed.callsign] for deed in deeds], dtype=np.int32),
+        done_timeline_s=np.array([intervention.timeline_s for intervention in interventions], dtype=float),
+        done_callsign=np.array([code_of[intervention.callsign] for intervention in interventions], dtype=np.int32),
         done_starts=np.cumsum([0, *map(len, packed)]),
         done_packed=np.frombuffer(b"".join(packed), dtype=np.uint8),
     )

@@ -31,14 +31,14 @@ class Question(BaseModel):
     foretold: str | None = None  # what the model would have tagged it
 
 
-class Answer(Question):
+class LabelGiven(Question):
     label: str | None  # None for a scene that was skipped
 
 
 class Answers(BaseModel):
     version: int = VERSION
     classes: list[str]
-    answers: list[Answer] = []
+    answers: list[LabelGiven] = []
     waiting: list[Question] = []  # the rest of the current batch
 
 
@@ -180,12 +180,12 @@ class Labelling:
             raise PilotseatError(f"the library has no scene {id!r}")
         state = self._state
         question = next((one for one in [*state.waiting, *state.answers] if one.id == id), Question(id=id))
-        answer = Answer(id=id, votes=question.votes, foretold=question.foretold, label=label)
+        answer = LabelGiven(id=id, votes=question.votes, foretold=question.foretold, label=label)
         self._save(
             [*(one for one in state.answers if one.id != id), answer], [one for one in state.waiting if one.id != id]
         )
 
-    def _save(self, answers: list[Answer], waiting: list[Question]) -> None:
+    def _save(self, answers: list[LabelGiven], waiting: list[Question]) -> None:
         if self._read() != self._stored:
             raise PilotseatError(
                 f"{self._path} has been changed by another labelling; start again to take its answers in"

@@ -12,7 +12,7 @@ from agent.scenes.library import RUN_S
 from agent.scenes.picture import QUANTITIES
 from bridge.messages import Response, Traffic
 from bridge.recording import Recording
-from training.scenes.deeds import Deed
+from training.scenes.interventions import Intervention
 
 # Traffic that comes more often adds nothing to a scene.
 KEEP_EVERY_S = 10
@@ -26,7 +26,7 @@ class _Run:
     kept_s: float = -np.inf
 
 
-def read_recording(path: Path, run_numbers: Iterator[int]) -> tuple[pd.DataFrame, list[Deed]]:
+def read_recording(path: Path, run_numbers: Iterator[int]) -> tuple[pd.DataFrame, list[Intervention]]:
     """Reports as `read_tracks` gives them, and clearances. A run's clock starts at the minute it was recorded."""
     runs: dict[str, _Run] = {}
     values, callsigns, clearances = array("d"), [], []
@@ -39,7 +39,9 @@ def read_recording(path: Path, run_numbers: Iterator[int]) -> tuple[pd.DataFrame
                 reply = Response.model_validate(event.fields)
                 if run and reply.callsign and reply.commands:
                     moment_s, text = run.origin_s + event.elapsed_s, reply.instruction
-                    clearances.append(Deed(moment_s, reply.callsign.upper(), "clearance", reply.commands, text, text))
+                    clearances.append(
+                        Intervention(moment_s, reply.callsign.upper(), "clearance", reply.commands, text, text)
+                    )
             elif run is None or event.elapsed_s // KEEP_EVERY_S > run.kept_s // KEEP_EVERY_S:
                 if run is None:
                     origin_s = next(run_numbers) * RUN_S + event.wall // 60 * 60 - event.elapsed_s

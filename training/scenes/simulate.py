@@ -9,7 +9,7 @@ import pandas as pd
 from agent.scenes.pairs import CONFLICT_FT, CONFLICT_NM, pairs_within
 from agent.scenes.picture import QUANTITIES, Picture, wrap_deg
 from agent.scenes.tagger import STEP_S
-from training.scenes.deeds import Deed, level_change, turn
+from training.scenes.interventions import Intervention, level_change, turn
 
 AIRLINES = ("CCA", "CES", "CSN", "CHH", "CXA", "CSZ", "BAW", "DLH", "KLM", "UAL")
 CENTRE_LAT, CENTRE_LON = 34.0, 113.0
@@ -60,7 +60,7 @@ class _Flight:
         return (fix[0] - self.lat) * 60, (fix[1] - self.lon) * 60 * np.cos(np.radians(self.lat))
 
 
-def simulate(airspace: Airspace, start_s: float, minutes: int, seed: int) -> tuple[pd.DataFrame, list[Deed]]:
+def simulate(airspace: Airspace, start_s: float, minutes: int, seed: int) -> tuple[pd.DataFrame, list[Intervention]]:
     """States as `resample` gives them, and the clearances. Traffic comes in waves, along a few crossing routes."""
     random = np.random.default_rng(seed)
 
@@ -109,7 +109,7 @@ def simulate(airspace: Airspace, start_s: float, minutes: int, seed: int) -> tup
     return table.sort_values("flight", kind="stable", ignore_index=True), clearances
 
 
-def _control(flights: list[_Flight], picture: Picture, now_s: float, random: np.random.Generator) -> list[Deed]:
+def _control(flights: list[_Flight], picture: Picture, now_s: float, random: np.random.Generator) -> list[Intervention]:
     """Move one aircraft of each coming conflict, and give the others the level they want."""
     in_conflict = {
         index
@@ -134,5 +134,5 @@ def _control(flights: list[_Flight], picture: Picture, now_s: float, random: np.
         else:
             continue
         flight.left_alone_until_s = now_s + WARNING_S[-1]
-        clearances.append(Deed(now_s + random.integers(1, STEP_S), flight.callsign, "clearance", *said))
+        clearances.append(Intervention(now_s + random.integers(1, STEP_S), flight.callsign, "clearance", *said))
     return clearances

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from bridge.aviation.units import FEET_PER_METRE, FPM_PER_M_S, KNOTS_PER_M_S
 from bridge.errors import PilotseatError
-from bridge.units import FEET_PER_METRE, FPM_PER_M_S, KNOTS_PER_M_S
 from training.scenes.cells import DateOrder, numbers, read_columns, unix_times
 
 TIMES = ("timestamp", "time", "time_position", "last_contact")

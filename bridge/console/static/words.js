@@ -1,5 +1,7 @@
 // Every word on the pages, in English and Chinese.
 
+import { FACTS } from "./facts.js";
+
 const WORDS = {
   trainee: ["Trainee", "学员"],
   instructor: ["Instructor", "教员"],
@@ -67,16 +69,6 @@ const WORDS = {
   why_similar: ["Why it is similar", "相似之处"],
   close: ["Close", "关闭"],
 
-  action_level: ["maintain", "保持"],
-  action_heading: ["heading", "航向"],
-  action_turn: ["turn", "转"],
-  action_speed: ["speed", "速度"],
-  action_direct: ["direct", "直飞"],
-  action_contact: ["contact", "联系"],
-  action_squawk: ["squawk", "应答机"],
-  action_qnh: ["QNH", "修正海压"],
-  action_vertical_rate: ["rate", "升降率"],
-  action_approach: ["approach", "进近"],
   direction_climb: ["climb", "上升到"],
   direction_descend: ["descend", "下降到"],
   direction_left: ["left", "左转"],
@@ -171,12 +163,13 @@ export const textOf = (item) => (language === "zh" && item.text_zh) || item.text
 
 /** A command in a few words: "descend FL310", "左转 航向 270". */
 export function describe({ action, value, unit, direction, datum }) {
-  const flightLevel = action === "level" && unit === "ft" && (datum === "standard" || (!datum && value >= 10000));
+  const flightLevel = unit === "ft" && datum === "standard";
+  const name = FACTS.actions[action]?.name[language === "zh" ? 1 : 0] ?? action;
   const amount = flightLevel
     ? `FL${value / 100}`
     : [value, unit, action === "turn" ? "°" : null].flat().filter(Boolean).join(" ");
   const saidByDirection = direction && ["level", "turn"].includes(action);
-  return [direction && named("direction", direction), !saidByDirection && named("action", action), amount]
+  return [direction && named("direction", direction), !saidByDirection && name, amount]
     .filter(Boolean)
     .join(" ");
 }

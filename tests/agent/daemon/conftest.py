@@ -3,9 +3,9 @@ from contextlib import contextmanager
 import pytest
 import zmq
 
-from agent.daemon.spawn import in_thread
+from agent.launch.spawn import in_thread
 from bridge import messages
-from bridge.sockets import open_socket
+from bridge.wire.sockets import open_socket
 
 PATIENCE_MS = 60_000
 

@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from agent.daemon.spawn import in_thread, spawn
+from agent.launch.spawn import in_thread, spawn
 from agent.replay.engine import Replay
 from bridge.client import Client
 from bridge.recording import Recording
 from bridge.recording.writer import Recorder
-from bridge.sockets import free_endpoints
+from bridge.wire.sockets import free_endpoints
 from tools.check_kills import kill_repeatedly
 from tools.check_soak import soak
 from tools.workload import Sky

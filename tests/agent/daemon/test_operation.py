@@ -12,13 +12,13 @@ import zmq
 from typer.testing import CliRunner
 
 from agent.cli import status
-from agent.daemon.settings import Settings, load_settings
+from agent.settings import Settings, load_settings
 from bridge import messages
 from bridge.client import Client
 from bridge.errors import PilotseatError
-from bridge.keys import Keys, make_keys
 from bridge.recording import Recording
-from bridge.sockets import free_endpoints, is_local, open_socket
+from bridge.wire.keys import Keys, make_keys
+from bridge.wire.sockets import free_endpoints, is_local, open_socket
 from configs import CONFIGS
 
 DESCEND = "Speedbird 12, descend flight level 120"

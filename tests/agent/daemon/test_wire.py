@@ -9,7 +9,7 @@ import zmq
 from bridge import messages
 from bridge.messages import MAX_MESSAGE_BYTES
 from bridge.recording import Recording
-from bridge.sockets import DEFAULT_IN, DEFAULT_OUT, free_endpoints, open_socket
+from bridge.wire.sockets import DEFAULT_IN, DEFAULT_OUT, free_endpoints, open_socket
 from tools.check_malformed import bombard
 from tools.workload import Sky
 
@@ -51,7 +51,7 @@ def test_exercises_share_nothing(wire):
 
 
 def test_resend_publishes_replies_and_calls_again_in_order(wire, monkeypatch):
-    monkeypatch.setattr("agent.daemon.desk.RESEND_PAGE", 2)
+    monkeypatch.setattr("agent.daemon.dispatcher.RESEND_PAGE", 2)
     wire.send("traffic", time=0, aircraft=[SPEEDBIRD])
     said = [wire.ask(str(n), TURN) for n in range(4)]
     wire.send("control", emergency={"callsign": "BAW12", "kind": "medical"})

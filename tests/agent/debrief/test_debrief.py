@@ -5,17 +5,17 @@ import random
 
 import pytest
 
-from agent.daemon.spawn import in_thread
 from agent.debrief import debrief_html, write_debrief
 from agent.debrief.phraseology import departures
 from agent.debrief.review import Review
 from agent.debrief.separation import Separation
+from agent.launch.spawn import in_thread
 from agent.phraseology.phrases import read
 from agent.phraseology.words import Words
 from agent.pilot import Settings
 from agent.readback.heard import Addressee, Heard
+from bridge.aviation.geometry import distance_nm
 from bridge.errors import PilotseatError
-from bridge.geometry import distance_nm
 from bridge.recording import Recording
 from bridge.traffic import Aircraft
 from tools.chromium import chromium

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.phraseology.callsigns import in_groups
-from agent.phraseology.levels import METRIC_FEET, feet_of, nearest_metric
 from agent.phraseology.numbers import count, digits_of, speak, spell
 from agent.phraseology.tokens import language_of, normalise, tokenize
+from bridge.aviation.levels import METRIC_FEET, feet_of, nearest_metric
 
 languages = st.sampled_from(["zh", "en"])
 

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.phraseology.grammar import assemble
-from agent.phraseology.levels import METRIC_FEET
 from agent.phraseology.phrases import read, say, say_again, say_value
 from agent.phraseology.reader import items_in
 from agent.phraseology.table import MODIFIERS, PHRASES
 from agent.phraseology.tokens import tokenize
-from bridge.commands import Command, Condition
+from bridge.aviation.commands import Command, Condition
+from bridge.aviation.levels import METRIC_FEET
 
 sides = st.sampled_from(["left", "right"])
 runways = st.builds("{:02}{}".format, st.integers(1, 36), st.sampled_from(["", "L", "C", "R"]))
@@ -127,11 +127,12 @@ def test_a_crossing_restriction_keeps_its_fix_and_bound():
 def test_every_action_has_words_in_both_languages():
     for phrase in PHRASES.values():
         if not phrase.needs_value and phrase.action not in MODIFIERS:
-            assert all(say(Command(action=phrase.action, **phrase.fixed), language).text for language in ("zh", "en"))
+            fields = {"value": []} if phrase.action == "taxi" else phrase.fixed
+            assert all(say(Command(action=phrase.action, **fields), language).text for language in ("zh", "en"))
 
 
 def test_values_and_questions_alone():
-    assert say_value(Command(action="level", value=7500, unit="m"), "zh") == ("7500", "拐五")
+    assert say_value(Command(action="level", value=7500, unit="m", feet=24600), "zh") == ("7500", "拐五")
     assert say(Command(action="squawk", value="4300"), "en").spoken == "squawk four three zero zero"
     assert (say_again("heading", "zh").text, say_again("all", "en").text) == ("请重复航向", "say again")
 

@@ -5,6 +5,7 @@ from agent.phraseology.phrases import read
 from agent.phraseology.tokens import language_of
 from agent.pilot import Pilot, Settings
 from agent.readback.heard import Addressee, Heard
+from bridge.messages import validate
 from bridge.traffic import Aircraft
 
 AIRLINES = Airlines()
@@ -32,6 +33,9 @@ class Radio:
         addressees = tuple(Addressee(each, AIRLINES.words(each, language)) for each in aircraft)
         self.last = self.pilot.answer(Heard(language, addressees, commands=tuple(read(text)), **heard), on)
         return self.last.reply
+
+    def control(self, fields):
+        return self.pilot.control(validate("control", fields))
 
     def flown(self, *args, **options):
         return [(command.action, command.value) for command in self.say(*args, **options).commands]

@@ -32,13 +32,13 @@ def test_an_aircraft_checks_in_on_appearing_and_after_a_handoff(radio):
 def test_a_correction_after_another_aircraft_has_called_needs_a_callsign(radio):
     on = radio(BAW, TWIN)
     on.say("BAW12A", "heading 100")
-    on.pilot.control({"request": {"callsign": "BAW21A", "kind": "climb"}})
+    on.control({"request": {"callsign": "BAW21A", "kind": "climb"}})
     assert on.say(None, "negative, heading 110").kind == "silence"
 
 
 def test_reports_come_once_and_when_they_are_true(radio):
     on = radio(BAW | {"lat": 50.1, "lon": -0.3, "track_deg": 120}, reports=True)
-    on.pilot.control({"chart": {"runways": {"09": {"lat": 50, "lon": 0, "course_deg": 90}}}})
+    on.control({"chart": {"runways": {"09": {"lat": 50, "lon": 0, "course_deg": 90}}}})
     on.say("BAW12A", "descend to FL120, will report reaching, will report established")
     assert calls_in(on, 30) == []
     assert on.wait(1, "BAW12A", altitude_ft=12020).calls[0].reply.text == "Reaching FL120, Speedbird 12A"
@@ -68,7 +68,7 @@ def test_a_scripted_depressurisation_descends_once(radio):
 @pytest.mark.parametrize(("kind", "answer"), [("engine_failure", "unable"), ("radio_failure", "silence")])
 def test_an_emergency_changes_what_the_aircraft_does(radio, kind, answer):
     on = radio(BAW)
-    assert on.pilot.control({"emergency": {"callsign": "BAW12A", "kind": kind}}).notes[0]["kind"] == kind
+    assert on.control({"emergency": {"callsign": "BAW12A", "kind": kind}}).notes[0]["kind"] == kind
     assert on.say("BAW12A", "climb to FL300").kind == answer
 
 
@@ -87,7 +87,7 @@ def test_a_wrong_digit_is_flown_marked_for_the_instructor_alone_and_timed(radio)
 
 def test_an_error_replaced_by_a_later_clearance_was_not_caught(radio):
     on = radio(BAW)
-    on.pilot.control({"next_error": "wrong_digit"})
+    on.control({"next_error": "wrong_digit"})
     on.say("BAW12A", "descend to FL120")
     assert on.flown("BAW12A", "descend to FL080") == [("level", 8000)]
     assert not on.notes("error_corrected")
@@ -133,11 +133,11 @@ def test_errors_come_at_the_set_rate_and_replay_with_the_seed(radio):
     ],
 )
 def test_a_bad_control_is_named_and_changes_nothing(radio, fields, cause):
-    pilot = radio(BAW).pilot
-    before = pilot.snapshot()
+    on = radio(BAW)
+    before = on.pilot.snapshot()
     with pytest.raises(PilotseatError, match=cause):
-        pilot.control(fields)
-    assert pilot.snapshot() == before
+        on.control(fields)
+    assert on.pilot.snapshot() == before
 
 
 PHRASES = [

@@ -159,8 +159,8 @@ def test_a_snapshot_carries_an_open_query(radio):
     on.pilot.restore(json.loads(json.dumps(original.snapshot())))
     assert on.pilot.snapshot() == original.snapshot()
     assert on.flown(None, "affirm") == [("level", 30000)]
-    with pytest.raises(PilotseatError, match="version 2"):
-        on.pilot.restore({"version": 2})
+    with pytest.raises(PilotseatError, match="version 99"):
+        on.pilot.restore({"version": 99})
 
 
 def test_reset_keeps_the_settings_and_a_departed_flight_is_forgotten(radio):
@@ -184,3 +184,22 @@ def test_a_contingency_replaces_no_clearance_and_no_frequency(radio):
     assert [command.when.event for command in reply.commands] == ["missed_approach", "previous", "missed_approach"]
     assert set(on.last.status["cleared"]["FIN62"]) == {"level", "frequency"}
     assert "descending to 3000 feet" in on.say("FIN62", "say level", on="119.1").text
+
+
+@pytest.mark.parametrize(
+    ("withdrawal", "restored"), [("go around", ["approach", "land"]), ("cancel landing clearance", ["land"])]
+)
+def test_a_withdrawn_landing_clearance_leaves_the_scope_and_disregard_brings_it_back(radio, withdrawal, restored):
+    on = radio(BAW)
+    on.say("BAW12A", "cleared ILS runway 27")
+    on.say("BAW12A", "runway 27, cleared to land")
+    on.say("BAW12A", withdrawal)
+    assert "land" not in on.last.status["cleared"]["BAW12A"]
+    assert on.flown("BAW12A", "disregard") == [(action, "27") for action in restored]
+    assert set(on.last.status["cleared"]["BAW12A"]) == {"approach", "land", "frequency"}
+
+
+def test_a_disregarded_landing_clearance_is_cancelled(radio):
+    on = radio(BAW)
+    on.say("BAW12A", "runway 27, cleared to land")
+    assert on.flown("BAW12A", "disregard") == [("cancel_landing", None)]

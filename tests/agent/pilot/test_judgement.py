@@ -107,7 +107,7 @@ def test_a_setting_makes_the_pilot_query_a_conflict(radio):
 )
 def test_conflicts_follow_the_cleared_path(radio, other, text, conflict):
     on = radio(EASTBOUND, other)
-    on.pilot.control({"chart": {"fixes": {"NORTH": [51.4, 1.2]}}})
+    on.control({"chart": {"fixes": {"NORTH": [51.4, 1.2]}}})
     on.say("BAW12A", text)
     assert bool(on.notes("conflict")) == conflict
 

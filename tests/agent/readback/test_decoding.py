@@ -72,9 +72,11 @@ def test_a_model_with_a_phrase_of_a_later_release_is_refused_by_name(listener, t
         Listener(tmp_path / "later")
 
 
-def test_int8_agrees_with_full_precision(listener, instructions, greedy):
+def test_int8_agrees_with_full_precision(listener, network):
+    instructions = [listener.prepare(Transmission(sample.text)).tokens for sample in islice(samples(8), 480)]
+    greedy = generate(network, [source_of(tokens, listener.folder.vocabulary) for tokens in instructions])
     same = [entry.generated.ids == ids for entry, ids in zip(listener.decode(instructions), greedy, strict=True)]
-    assert sum(same) >= 0.95 * len(same)
+    assert sum(same) >= 47 / 48 * len(same)
 
 
 def test_one_beam_is_greedy(network, sources, greedy):

@@ -87,37 +87,38 @@ def test_english(listener, said, commands):
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "question"),
     [
-        "南方6712，右转航向370",
-        "南方6712，应答机1289",
-        "南方6712，跑道41，可以起飞",
-        "南方6712，联系区域141.3",
-        "南方6712，上升到",
-        "南方6712，直飞BAKER",
-        "Finnair 62 fly heading 2700",
-        "Finnair 62 climb flight level 700",
-        "Finnair six two turn left heading two seven",
-        "Finnair 62 cleared ILS approach runway 15",
-        "Finnair 62 cleared ILS approach runway 22",
-        "Finnair 62 descend FL100, I say again FL120",
-        "Finnair 62 contact tower 118.1, 118.7",
-        "南方6712，下到三千，三千三",
-        "南方6712，上到8400，下到7800",
-        "Finnair 62 heading 100, speed 210, heading 200, speed 250",
-        "Finnair 62 descend by 3000 feet",
-        "Finnair 62 cancel the climb to FL280",
-        "Finnair 62 after the orbit descend FL60, turn left heading 200",
-        "南方6712，再上升300米",
-        "南方6712，向左偏置8公里",
-        "南方6712，转完弯以后下到1500",
-        "Finnair 62 " + "climb FL100 " * 600,
+        ("南方6712，右转航向370", "请重复航向"),
+        ("南方6712，应答机1289", "请重复应答机"),
+        ("南方6712，跑道41，可以起飞", "请重复跑道"),
+        ("南方6712，联系区域141.3", "请重复频率"),
+        ("南方6712，上升到", "请重复高度"),
+        ("南方6712，直飞BAKER", "请证实直飞BAKER"),
+        ("Finnair 62 fly heading 2700", "the heading"),
+        ("Finnair 62 climb flight level 700", "the level"),
+        ("Finnair six two turn left heading two seven", "the heading"),
+        ("Finnair 62 cleared ILS approach runway 15", "the approach"),
+        ("Finnair 62 cleared ILS approach runway 22", "the approach"),
+        ("Finnair 62 descend FL100, I say again FL120", "the level"),
+        ("Finnair 62 contact tower 118.1, 118.7", "the frequency"),
+        ("南方6712，下到三千，三千三", "请重复高度"),
+        ("南方6712，上到8400，下到7800", "请重复高度"),
+        ("Finnair 62 heading 100, speed 210, heading 200, speed 250", "Say again, Finnair"),
+        ("Finnair 62 descend by 3000 feet", "the level"),
+        ("Finnair 62 cancel the climb to FL280", "the level"),
+        ("Finnair 62 after the orbit descend FL60, turn left heading 200", "the level, say again the heading"),
+        ("南方6712，再上升300米", "请重复高度"),
+        ("南方6712，向左偏置8公里", "请重复偏置"),
+        ("南方6712，转完弯以后下到1500", "请重复高度"),
+        ("Finnair 62 " + "climb FL100 " * 600, "Say again, Finnair"),
     ],
     ids=lambda text: text[:50],
 )
-def test_what_cannot_be_right_is_asked_for_and_not_flown(listener, text):
+def test_what_cannot_be_right_is_asked_for_and_not_flown(listener, text, question):
     answer = reply(listener, text)
     assert answer.kind in ("say_again", "query")
+    assert question in answer.text
     assert answer.commands == []
 
 

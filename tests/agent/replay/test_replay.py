@@ -7,13 +7,13 @@ import pytest
 from typer.testing import CliRunner
 
 from agent.cli.replay import app
-from agent.daemon.spawn import in_thread
+from agent.launch.spawn import in_thread
 from agent.replay.engine import Replayed
 from agent.replay.playing import paced
 from bridge.client import Client
 from bridge.messages import Call, Traffic
 from bridge.recording import Event, Recording
-from bridge.sockets import free_endpoints
+from bridge.wire.sockets import free_endpoints
 from tools.bench_recording import play
 from tools.workload import drive
 from training.readback.pair_files import read_pairs

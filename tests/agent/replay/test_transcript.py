@@ -42,7 +42,7 @@ def test_a_json_line_may_bring_its_traffic(tmp_path):
         ("a.csv", "time;text\n1,234;a\n", "line 2: '1,234' is not a time"),
         ("a.csv", "speaker,text\nBAW12,a\n", "line 2: the speaker 'BAW12'"),
         ("a.csv", "a,b\n1,2\n", "no header"),
-        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not one JSON object"),
+        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: it is not a JSON object: Expecting value"),
         ("a.jsonl", '{"said": "a"}', "line 1: there is no `text`"),
         ("a.txt", "x" * 10_001, "line 1: .*10000 characters"),
         ("a.txt", "\n", "holds no instruction"),

@@ -58,7 +58,9 @@ def test_similar_scenes_are_of_different_episodes_and_say_what_was_done(library)
     assert any(one["done"] for one in similar)
     for one in similar:
         present = {Aircraft(**fields).callsign for fields in one["aircraft"]}
-        assert all(deed["callsign"] in present and 0 <= deed["after_s"] < 300 for deed in one["done"])
+        assert all(
+            intervention["callsign"] in present and 0 <= intervention["after_s"] < 300 for intervention in one["done"]
+        )
 
 
 def test_a_scene_unlike_any_is_said_to_be_so(library):

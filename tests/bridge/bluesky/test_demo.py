@@ -7,14 +7,14 @@ import sys
 import time
 
 from bridge.recording import Recording
-from bridge.sockets import free_endpoints
+from bridge.wire.sockets import free_endpoints
 
 PILOTSEAT = [sys.executable, "-c", "from agent.cli import main; main()"]
 PARENT = """
 import sys
-from agent.children import wait_for_stop
+from agent.launch.children import wait_for_stop
 from agent.exercise import running
-from bridge.bluesky.exercise import load_exercise
+from bridge.flying.exercise import load_exercise
 with running(load_exercise(sys.argv[1])) as run:
     print(run.adapter.process.pid, run.daemon.process.pid, flush=True)
     wait_for_stop(run.check)
@@ -70,4 +70,4 @@ def test_a_bad_pilot_setting_is_named_before_anything_starts(tmp_path):
     inbound, outbound = free_endpoints()
     command = [*PILOTSEAT, "bluesky", path, "--in", inbound, "--out", outbound]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, "in [pilot], eror" in done.stderr) == (2, True)
+    assert (done.returncode, "pilot.eror" in done.stderr) == (2, True)

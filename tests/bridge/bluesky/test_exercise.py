@@ -1,10 +1,9 @@
 import pytest
 
-from agent.exercise import pilot_settings
-from bridge.bluesky.exercise import load_exercise, shipped_exercises
-from bridge.bluesky.fleet import Fleet
-from bridge.bluesky.simulator import Picture
 from bridge.errors import PilotseatError
+from bridge.flying.exercise import load_exercise, shipped_exercises
+from bridge.flying.fleet import Fleet
+from bridge.flying.simulator import Update
 from bridge.traffic import Aircraft
 
 GOOD = """flights = [{ callsign = "baw12a", type = "A320", position = "WESKO", altitude_ft = 9000, route = ["ESTRA"] }]
@@ -16,9 +15,9 @@ chart.fixes = { WESKO = [52, -2], ESTRA = [52, 1] }
 def test_a_shipped_exercise_gives_valid_traffic(name):
     assert name in shipped_exercises()
     exercise = load_exercise(name)
-    assert pilot_settings(exercise).language == name[-2:]
+    assert exercise.pilot_settings.language == name[-2:]
     fleet = Fleet(exercise)
-    fleet.fly(Picture(3600, []))
+    fleet.fly(Update(3600, []))
     assert [Aircraft(**fields).callsign for fields in fleet.traffic()] == [each.callsign for each in exercise.flights]
 
 

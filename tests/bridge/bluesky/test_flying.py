@@ -5,10 +5,10 @@ from itertools import pairwise
 import pytest
 
 from agent.phraseology.phrases import read
+from bridge.aviation.geometry import along_and_right, distance_nm, turn_to
 from bridge.bluesky.embedded import Embedded
-from bridge.bluesky.exercise import Exercise, load_exercise
-from bridge.bluesky.fleet import Fleet
-from bridge.geometry import along_and_right, distance_nm, turn_to
+from bridge.flying.exercise import Exercise, load_exercise
+from bridge.flying.fleet import Fleet
 
 pytestmark = pytest.mark.filterwarnings("ignore:::bluesky", "ignore:::openap", "ignore::ResourceWarning")
 
@@ -35,12 +35,12 @@ class Sky:
 
     def fly(self, seconds):
         for _ in range(seconds):
-            picture = self.simulator.step()
-            self.simulator.stack(self.fleet.fly(picture))
-            self.refusals += picture.refusals
+            update = self.simulator.step()
+            self.simulator.carry_out(self.fleet.fly(update))
+            self.refusals += update.refusals
             self.notices += self.fleet.notices()
-            self.now = {state.callsign: state for state in picture.aircraft}
-            for state in picture.aircraft:
+            self.now = {state.callsign: state for state in update.aircraft}
+            for state in update.aircraft:
                 self.tracks.setdefault(state.callsign, []).append(state)
 
 

@@ -10,15 +10,15 @@ from importlib.resources import files
 
 import pytest
 
-from agent.daemon.spawn import in_thread
-from bridge.bluesky.adapter import TOPICS, Adapter
+from agent.launch.spawn import in_thread
 from bridge.bluesky.attached import Attached
-from bridge.bluesky.exercise import load_exercise
 from bridge.bluesky.workdir import install_plugin, own_workdir
 from bridge.client import Client
+from bridge.flying.adapter import TOPICS, Adapter
+from bridge.flying.exercise import load_exercise
 from bridge.messages import Note, Status, Traffic
-from bridge.pace import Pace
-from bridge.sockets import free_endpoints
+from bridge.messages.controls import Pace
+from bridge.wire.sockets import free_endpoints
 
 # BlueSky's own start-up binds every interface and announces itself, so the server is started this way instead.
 SERVER = """
@@ -71,7 +71,7 @@ class Bench:
                 elif isinstance(message, Note):
                     self.notices.append(message.message)
                 elif isinstance(message, Status):
-                    self.status |= message.model_extra
+                    self.status |= message.model_dump(exclude_unset=True)
 
     def until_it(self, field, value):
         self.until(lambda: getattr(self.aircraft.get("BAW12A"), field, None) == pytest.approx(value, abs=1))

@@ -3,9 +3,9 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from agent.console import console
-from agent.daemon.spawn import in_thread
-from bridge.console.live import Daemon
+from agent.launch.console import console
+from agent.launch.spawn import in_thread
+from bridge.console.live import DaemonAddress
 from tools.chromium import chromium, on_scope
 
 PATIENCE_S = 60
@@ -27,7 +27,7 @@ def simulator(daemon):
 
 @pytest.fixture
 def site(daemon):
-    with console(Daemon(daemon.inbound, daemon.outbound), daemon.record.parent) as served:
+    with console(DaemonAddress(daemon.inbound, daemon.outbound), daemon.record.parent) as served:
         yield served
 
 

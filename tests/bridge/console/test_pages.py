@@ -13,11 +13,11 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from agent.console import console
-from agent.daemon.spawn import in_thread
+from agent.launch.console import console
+from agent.launch.spawn import in_thread
 from agent.scenes import DEFAULT_LIBRARY
-from bridge.console.live import Daemon
-from bridge.sockets import free_endpoints
+from bridge.console.live import DaemonAddress
+from bridge.wire.sockets import free_endpoints
 from tools.chromium import on_scope
 from training.scenes.labelling import Labelling
 
@@ -143,6 +143,8 @@ def test_the_scope_alerts_pans_zooms_and_shows_similar_scenes(site, simulator, v
     expect(page.locator("#alerts .warning")).to_have_count(1)
     simulator.ask("Lufthansa 45 descend flight level 250")
     expect(page.locator("#alerts button")).to_have_count(0)
+    simulator.traffic(62, [head_on[0], head_on[1] | {"lon": 116.1, "altitude_ft": 24850}])  # a loss in the debrief too
+    expect(page.locator("#alerts .alarm")).to_have_count(1)
 
     expect(page.locator("#cards .card").first).to_be_visible()
     expect(page.locator("#scene-remarks")).to_contain_text("simulated traffic")
@@ -266,7 +268,7 @@ def test_the_page_outlives_the_daemon_and_the_console(tmp_path, listener, visit)
     expect(page.locator("#banner")).to_contain_text("The console has stopped")
     with (
         in_thread(record, *endpoints, listener=listener),
-        console(Daemon(*endpoints), tmp_path, port=urlsplit(link).port),
+        console(DaemonAddress(*endpoints), tmp_path, port=urlsplit(link).port),
     ):
         transmit(page, "Speedbird 123 squawk 4523")
         expect(page.locator(".pilot p")).to_contain_text(["4521", "4522", "4523"])

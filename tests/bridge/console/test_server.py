@@ -9,10 +9,10 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from agent.console import console
+from agent.launch.console import console
 from bridge.console import app, server
 from bridge.console.access import is_loopback
-from bridge.console.live import Daemon
+from bridge.console.live import DaemonAddress
 from bridge.errors import PilotseatError
 
 
@@ -56,7 +56,7 @@ def test_other_sites_cannot_drive_the_console(site):
 
 
 def test_a_trainees_token_opens_the_trainees_page_alone(daemon):
-    with console(Daemon(daemon.inbound, daemon.outbound), daemon.record.parent, token=True) as site:
+    with console(DaemonAddress(daemon.inbound, daemon.outbound), daemon.record.parent, token=True) as site:
         assert [fetch(site, path).status for path in ("/", "/?token=guess", "/?token=%E5%8F%A3")] == [401] * 3
         with pytest.raises(InvalidStatus), live(site):
             pass
@@ -78,7 +78,7 @@ def test_an_address_beyond_loopback_always_gets_tokens(monkeypatch):
     hosts = ["127.0.0.1", "localhost", "::1", "0.0.0.0", "", "::", "192.0.2.1", "tower.example"]
     assert [host for host in hosts if is_loopback(host)] == hosts[:3]
     monkeypatch.setattr(server, "is_loopback", lambda _: False)  # so that the test itself stays on loopback
-    with server.serving(server.new_app({"/": "trainee"}, {})) as site:
+    with server.serving(server.new_app({"/": "trainee"})) as site:
         assert fetch(site, "/").status == 401
 
 
@@ -112,10 +112,10 @@ def test_limits_are_refused_by_name(site, monkeypatch):
 
 
 def test_a_taken_port_and_missing_keys_are_named_at_the_start(daemon, site, tmp_path):
-    taken = console(Daemon(daemon.inbound, daemon.outbound), tmp_path, port=urlsplit(site.address).port)
+    taken = console(DaemonAddress(daemon.inbound, daemon.outbound), tmp_path, port=urlsplit(site.address).port)
     with pytest.raises(PilotseatError, match=r"in use.*--port"), taken:
         pass
-    keyless = console(Daemon(daemon.inbound, daemon.outbound, tmp_path / "mislaid"), tmp_path)
+    keyless = console(DaemonAddress(daemon.inbound, daemon.outbound, tmp_path / "mislaid"), tmp_path)
     with pytest.raises((PilotseatError, OSError), match="mislaid"), keyless:
         pass
 

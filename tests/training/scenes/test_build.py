@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from agent.daemon.spawn import in_thread
+from agent.launch.spawn import in_thread
 from agent.scenes import Library, Tagger
 from agent.scenes.picture import QUANTITIES
 from agent.scenes.sector import Sector
@@ -39,7 +39,7 @@ def test_a_build_reports_its_rows_labels_and_baselines(built, tracks):
     assert (library.about.labels, library.about.simulated) == ("derived", False)
     assert library.labelled[:-10].all()
     assert not library.labelled[-10:].any()  # their next ten minutes were not recorded
-    assert {deed["source"] for scene in range(40) for deed in library.scenes.done(scene)} == {"track"}
+    assert {intervention["source"] for scene in range(40) for intervention in library.scenes.done(scene)} == {"track"}
 
 
 def test_live_traffic_finds_its_own_history_at_no_distance(built, flown):
@@ -179,9 +179,12 @@ def test_a_recording_gives_scenes_with_its_real_clearances(flown, listener, trai
     scenes = library.scenes
     assert (len(scenes), library.about.simulated) == (30, True)
     assert len({scenes.id(scene) for scene in range(30)}) == 30
-    (deed,) = scenes.done(5)
-    assert (deed["callsign"], deed["source"], deed["after_s"]) == (callsign, "clearance", 0)
-    assert (deed["text"], deed["commands"]) == (reply.instruction, [one.model_dump() for one in reply.commands])
+    (intervention,) = scenes.done(5)
+    assert (intervention["callsign"], intervention["source"], intervention["after_s"]) == (callsign, "clearance", 0)
+    assert (intervention["text"], intervention["commands"]) == (
+        reply.instruction,
+        [one.model_dump() for one in reply.commands],
+    )
 
 
 def test_the_default_library_is_what_its_script_makes(tmp_path):

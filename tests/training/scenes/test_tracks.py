@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from agent.scenes.picture import QUANTITIES, wrap_deg
 from bridge.errors import PilotseatError
 from training.scenes.cells import numbers, unix_times
-from training.scenes.deeds import manoeuvres
 from training.scenes.flights import clean, resample
+from training.scenes.interventions import manoeuvres
 from training.scenes.tracks import read_tracks
 
 COMPARED = ["timeline_s", *QUANTITIES]
@@ -168,7 +168,7 @@ def test_manoeuvres_are_seen_in_a_track():
             "groundspeed_kt": [450, 450, 430, 450, 450, 450, 450, 435, 420, 420],
         }
     ).assign(timeline_s=np.arange(10) * 30, callsign="A", flight=0)
-    assert sorted((deed.timeline_s, deed.text) for deed in manoeuvres(states)) == [
+    assert sorted((intervention.timeline_s, intervention.text) for intervention in manoeuvres(states)) == [
         (30, "climb to FL320"),
         (120, "turn left 30 degrees"),
         (180, "slow to 420 kt over the ground"),

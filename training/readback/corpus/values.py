@@ -8,11 +8,11 @@ from string import ascii_uppercase
 from typing import Any
 
 from agent.phraseology.callsigns import Airline, Airlines, in_groups
-from agent.phraseology.levels import METRIC_FEET, METRIC_SPOKEN
 from agent.phraseology.numbers import count, spell
 from agent.phraseology.tokens import ALPHABET, COUNTING_DIGITS_ZH, RADIO_DIGITS_ZH
 from agent.phraseology.words import Language
-from bridge.settings import read_toml
+from bridge.aviation.levels import METRIC_FEET, METRIC_SPOKEN
+from bridge.files.settings import read_toml
 
 _EVERYDAY = str.maketrans(RADIO_DIGITS_ZH, COUNTING_DIGITS_ZH)
 # The first level of GB 2312: the 3,755 commonest characters.

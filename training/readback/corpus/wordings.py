@@ -46,12 +46,12 @@ class Value(NamedTuple):
     kind: str
 
 
-class Cue(NamedTuple):
+class CueWords(NamedTuple):
     phrase: str
     words: Choice
 
 
-Node = str | Choice | Value | Cue
+Node = str | Choice | Value | CueWords
 
 
 class Alternative(NamedTuple):
@@ -86,7 +86,7 @@ def _choice(lexemes: Iterator[str]) -> Choice:
             phrase, _, kind = lexeme.strip("<>=").partition(":")
             if phrase and phrase not in PHRASES:
                 raise ValueError(f"no standard phrase is called {phrase}")
-            options[-1].append(Value(phrase, kind) if kind else Cue(phrase, _choice(lexemes)))
+            options[-1].append(Value(phrase, kind) if kind else CueWords(phrase, _choice(lexemes)))
         elif lexeme != "_":
             options[-1].append(lexeme)
     return Choice(options)
@@ -147,7 +147,7 @@ class Expander:
                 words += self.rule(node) if node.startswith("$") else [Word(node)]
             elif isinstance(node, Choice):
                 words += self.nodes(self.random.choice(node.options))
-            elif isinstance(node, Cue):
+            elif isinstance(node, CueWords):
                 first, *rest = self.nodes([node.words])
                 words += [first._replace(mark=Mark(node.phrase, None)), *rest]
             else:

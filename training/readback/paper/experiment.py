@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, PositiveInt
 from agent.readback.layout import Source
 from agent.readback.network import ReadbackNetwork
 from agent.readback.vocabulary import END, SPECIALS, START, Vocabulary
-from bridge.settings import Strict
+from bridge.files.settings import Strict
 from training.readback.examples import Example
 from training.readback.generation import beam_search
 from training.readback.metrics import PAPER_BETA, Scores, keyword_reward, mean, rouge_n, scores_of
@@ -46,7 +46,7 @@ class Experiment(Strict):
     seed: int = 0
 
 
-class Outcome(BaseModel):
+class ModelResult(BaseModel):
     name: str
     parameters: int
     readbacks: dict[str, list[str]]
@@ -126,13 +126,13 @@ class _Run:
         self.fit(Objective(network, {}), recipe.first, "RoBERTa")
         return network
 
-    def reinforced(self, name: str, reward: RewardName, weight: float) -> Outcome:
+    def reinforced(self, name: str, reward: RewardName, weight: float) -> ModelResult:
         network = copy.deepcopy(self.roberta)
         stage = self.recipe.second.model_copy(update={"reward": reward, "reward_weight": weight})
         self.fit(Objective(network, self.rewards), stage, name)
         return self.tested(name, network.roberta, partial(beam_search, network))
 
-    def baseline(self, name: str) -> Outcome:
+    def baseline(self, name: str) -> ModelResult:
         recipe = self.recipe
         torch.manual_seed(recipe.seed)
         model = Baseline(
@@ -145,7 +145,7 @@ class _Run:
 
     def tested(
         self, name: str, model: torch.nn.Module, search: Callable[[Sequence[Source], int], list[list[int]]]
-    ) -> Outcome:
+    ) -> ModelResult:
         readbacks = {}
         for test, pairs in self.tests.items():
             ordered = sorted(pairs, key=lambda pair: len(pair.instruction))
@@ -157,20 +157,22 @@ class _Run:
             ]
             by_pair = dict(zip(ordered, found, strict=True))
             readbacks[test] = [self.text(by_pair[pair]) for pair in pairs]
-        return Outcome(name=name, parameters=sum(weight.numel() for weight in model.parameters()), readbacks=readbacks)
+        return ModelResult(
+            name=name, parameters=sum(weight.numel() for weight in model.parameters()), readbacks=readbacks
+        )
 
-    def outcome(self, name: str, make: Callable[[str], Outcome]) -> Outcome:
+    def outcome(self, name: str, make: Callable[[str], ModelResult]) -> ModelResult:
         kept = self.folder / f"{name}.json"
         if not kept.exists():
             kept.write_text(make(name).model_dump_json(), encoding="utf-8")
-        return Outcome.model_validate_json(kept.read_bytes())
+        return ModelResult.model_validate_json(kept.read_bytes())
 
-    def scores(self, outcome: Outcome, test: str) -> Scores:
+    def scores(self, outcome: ModelResult, test: str) -> Scores:
         pairs = zip(outcome.readbacks[test], self.tests[test], strict=True)
         return mean(scores_of(keywords(ours), keywords(pair.readback), self.recipe.beta) for ours, pair in pairs)
 
 
-def _table(run: _Run, outcomes: Sequence[Outcome]) -> str:
+def _table(run: _Run, outcomes: Sequence[ModelResult]) -> str:
     lines = [
         "| test | model | parameters | ROUGE-1 | ROUGE-2 | ROUGE-L | callsign | action | parameter | total |",
         "| --- " * 10 + "|",

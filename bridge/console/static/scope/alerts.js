@@ -1,11 +1,10 @@
 // Short-term conflict alert, as a radar display computes it: from the picture and the cleared levels alone.
 
+import { FACTS } from "../facts.js";
 import { along } from "./geometry.js";
 
 const LOOK_AHEAD_S = 90;
 const STEP_S = 5;
-const LEVEL_TOLERANCE_FT = 200;
-const AIRBORNE_KT = 60;
 
 function levelAt({ aircraft, clearedFt }, seconds) {
   const now = aircraft.altitude_ft;
@@ -17,7 +16,7 @@ function levelAt({ aircraft, clearedFt }, seconds) {
 /** The pairs that are inside the minima (`seconds` is 0) or soon will be, the most urgent first. */
 export function findAlerts(tracks, { horizontalNm, verticalFt }) {
   const moving = tracks
-    .filter(({ aircraft }) => aircraft.altitude_ft != null && aircraft.groundspeed_kt > AIRBORNE_KT)
+    .filter(({ aircraft }) => aircraft.altitude_ft != null && aircraft.groundspeed_kt >= FACTS.airborne_kt)
     .map((track) => {
       const { track_deg: trackDeg, groundspeed_kt: speedKt } = track.aircraft;
       const velocity = along({ x: 0, y: 0 }, trackDeg ?? 0, trackDeg == null ? 0 : speedKt / 3600);
@@ -34,7 +33,8 @@ export function findAlerts(tracks, { horizontalNm, verticalFt }) {
       for (let seconds = 0; seconds <= LOOK_AHEAD_S; seconds += STEP_S) {
         const [east, north] = [b.x - a.x + (b.vx - a.vx) * seconds, b.y - a.y + (b.vy - a.vy) * seconds];
         if (east * east + north * north >= horizontalNm * horizontalNm) continue;
-        if (Math.abs(levelAt(a.track, seconds) - levelAt(b.track, seconds)) < verticalFt - LEVEL_TOLERANCE_FT) {
+        const apartFt = Math.abs(levelAt(a.track, seconds) - levelAt(b.track, seconds));
+        if (apartFt < verticalFt - FACTS.level_tolerance_ft) {
           alerts.push({ pair: [a.track, b.track], seconds });
           break;
         }

@@ -1,12 +1,12 @@
 // What a data block says. In feet, levels are hundreds of feet (350); in metres, tens of metres (1070).
 
+import { FACTS } from "../facts.js";
 import { KM_PER_NM } from "./geometry.js";
 
-const METRES_PER_FOOT = 0.3048;
 const ON_LEVEL_FT = 40;
-const LEVEL_FLIGHT_FPM = 200;
 const SPECIAL_SQUAWKS = { 7500: "HIJ", 7600: "RCF", 7700: "EMG" };
-const METRIC_LEVELS = Object.entries(JSON.parse(document.body.dataset.metricFeet));
+const METRIC_LEVELS = Object.entries(FACTS.metric_feet);
+const SHOWN = Object.entries(FACTS.actions).filter(([, { block }]) => block);
 
 const digits = (number, count) =>
   number < 0 ? String(Math.round(number)) : String(Math.round(number)).padStart(count, "0");
@@ -15,7 +15,7 @@ const digits = (number, count) =>
 export function levelText(feet, unit) {
   if (unit !== "m") return digits(feet / 100, 3);
   const level = METRIC_LEVELS.find(([, flown]) => Math.abs(flown - feet) <= ON_LEVEL_FT);
-  return digits((level ? level[0] : feet * METRES_PER_FOOT) / 10, 4);
+  return digits((level ? level[0] : feet * FACTS.metres_per_foot) / 10, 4);
 }
 
 export function rangeText(rangeNm, unit, decimals = 1) {
@@ -27,22 +27,27 @@ function speedText(value, unit) {
   return `${unit === "kmh" ? "K" : "N"}${digits(value, 3)}`;
 }
 
-function assigned({ heading, direct, hold, approach, speed }) {
-  return [
-    heading && `H${digits(heading.value, 3)}`,
-    direct && `→${direct.value}`,
-    hold && `HOLD ${hold.value ?? ""}`.trim(),
-    approach && `${approach.type ?? "APP"}${approach.value ?? ""}`,
-    speed && speedText(speed.value, speed.unit),
-  ]
-    .filter(Boolean)
+function filled(block, { value, unit, type, direction }) {
+  const parts = {
+    value: () => value ?? "",
+    degrees: () => digits(value, 3),
+    speed: () => speedText(value, unit),
+    type: () => type ?? "APP",
+    side: () => direction?.[0].toUpperCase() ?? "",
+  };
+  return block.replace(/\{(\w+)\}/g, (_, name) => parts[name]()).trim();
+}
+
+function assigned(cleared) {
+  return SHOWN.filter(([action]) => cleared[action])
+    .map(([action, { block }]) => filled(block, cleared[action]))
     .join(" ");
 }
 
 /** Lines of `[text, ink]` runs, where the ink is "track", "cleared" or "alarm". A brief block has two lines. */
 export function blockLines({ aircraft, cleared, clearedFt }, unit, brief) {
   const { callsign, altitude_ft: feet, vertical_rate_fpm: rate, groundspeed_kt: knots, type } = aircraft;
-  const trend = rate > LEVEL_FLIGHT_FPM ? "↑" : rate < -LEVEL_FLIGHT_FPM ? "↓" : " ";
+  const trend = rate > FACTS.level_fpm ? "↑" : rate < -FACTS.level_fpm ? "↓" : " ";
   const special = SPECIAL_SQUAWKS[cleared.squawk?.value];
   const lines = [
     [[callsign, "track"], ...(special ? [[` ${special}`, "alarm"]] : [])],

@@ -1,0 +1,1 @@
+"""Starts the parts of an exercise, and ends them together."""

@@ -1,0 +1,67 @@
+"""Which clearances are in force: what each command replaces, cancels or completes."""
+
+from collections.abc import Iterable, Mapping
+
+from bridge.aviation.commands import CONTINGENCIES, Command
+from bridge.aviation.traits import Channel
+
+InForce = Mapping[Channel, Command]
+
+
+def _concerns(command: Command, earlier: Command) -> bool:
+    return not command.traits.at_one_place or None in (command.value, earlier.value) or command.value == earlier.value
+
+
+def cancels(command: Command, earlier: Command) -> bool:
+    """Whether it takes the place of an earlier transmission's command, in a way that "disregard" can undo."""
+    cancelled = command.traits.cancels if command.channel == (command.traits.channel or command.action) else ()
+    return earlier.channel == command.channel or (earlier.channel in cancelled and _concerns(command, earlier))
+
+
+def _completes(command: Command, earlier: Command) -> bool:
+    return earlier.channel in command.traits.completes and _concerns(command, earlier)
+
+
+def supersedes(command: Command, earlier: Command) -> bool:
+    """Whether a command of an earlier transmission is no longer in force after this one."""
+    return cancels(command, earlier) or _completes(command, earlier) or earlier.channel in command.traits.ends
+
+
+def after(held: InForce, commands: Iterable[Command]) -> dict[Channel, Command]:
+    """What is in force after one transmission's commands. Of two on a channel, the one that applies first counts."""
+    given = [command for command in standing(commands) if command.action != "report"]
+    lasting = [
+        command
+        for at, command in enumerate(given)
+        if not any(_completes(later, command) and not later.when for later in given[at + 1 :])
+    ]
+    first_last = [command for command in reversed(lasting) if command.when] + [c for c in lasting if not c.when]
+    kept = {name: old for name, old in held.items() if not any(supersedes(command, old) for command in given)}
+    return kept | {command.channel: command for command in first_last}
+
+
+def in_case_of(contingency: str | None, commands: Iterable[Command]) -> list[Command]:
+    """Those of one reply's commands that are for this contingency. A "then" is for that of the command before it."""
+    chosen, case = [], None
+    for command in commands:
+        event = command.when.event if command.when else None
+        if event != "previous":
+            case = event if event in CONTINGENCIES else None
+        if case == contingency:
+            chosen.append(command)
+    return chosen
+
+
+def standing(commands: Iterable[Command]) -> list[Command]:
+    """Without those for a case that may never arise, which replace no clearance."""
+    return in_case_of(None, commands)
+
+
+def tuned(frequency: object) -> str | None:
+    """One spelling for each frequency, so that 120.35 is 120.350. A name such as "tower" stays as it is."""
+    if frequency is None or frequency == "":
+        return None
+    try:
+        return f"{float(str(frequency)):g}"
+    except ValueError:
+        return str(frequency)

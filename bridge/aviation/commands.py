@@ -1,0 +1,126 @@
+"""What a pilot accepts: commands, and the conditions that start or end them."""
+
+from types import UnionType
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
+
+from bridge.aviation.actions import ACTIONS, Action
+from bridge.aviation.traits import Channel, Traits, Unit, ValueKind
+
+Value = int | float | str | list[str] | None
+Datum = Literal["qnh", "standard"]
+Direction = Literal["climb", "descend", "left", "right"]
+CONTINGENCIES = frozenset({"missed_approach", "no_contact", "required"})  # events that may never happen
+_TYPES: dict[ValueKind, type | UnionType] = {
+    "none": type(None),
+    "taxiways": list,
+    "number": int | float,
+    "level": int | float,
+    "limit": int | float,
+}
+
+
+class _Sparse(BaseModel):
+    """Serialised without the fields that were not said. `value` is always there."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_serializer(mode="wrap")
+    def _said(self, handler: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in handler(self).items() if value is not None or name == "value"}
+
+    @property
+    def number(self) -> float:
+        """The value, of something that has a quantity for one."""
+        value = vars(self)["value"]
+        if not isinstance(value, int | float):
+            raise TypeError(f"{self!r} has no number")
+        return float(value)
+
+    def changed(self, **fields: object) -> Self:
+        return self.model_validate(vars(self) | fields)
+
+
+class Condition(_Sparse):
+    """An event that starts a command (`when`) or ends it (`until`)."""
+
+    event: Literal[
+        "previous",  # the command before this one is complete: "then", "on reaching"
+        "fix",  # passing the fix in `value`
+        "level",  # passing the level in `value` and `unit`, which is `feet`
+        "final",  # `value` nautical miles from touchdown, or `unit` km; null is anywhere on final
+        "distance",  # passing `value` nautical miles DME
+        "miles",  # `value` nautical miles further on
+        "minutes",  # `value` minutes from now
+        "time",  # the clock time in `value`, as HHMM or MM
+        "airborne",
+        "established",
+        "vacated",  # clear of the runway, after landing or crossing
+        "traffic",  # behind, or clear of, other traffic
+        "weather",  # clear of it
+        "ready",  # at the pilot's discretion
+        "advised",
+        "missed_approach",
+        "no_contact",  # the radio has failed, or nobody answers on the new frequency
+        "required",  # any other "if"
+    ]
+    value: Value = None
+    unit: Unit | None = None
+    feet: int | None = None
+    datum: Datum | None = None
+    name: str | None = None
+
+
+class Command(_Sparse):
+    """One item of a readback. Its action's traits say which fields it may have."""
+
+    action: Action
+    value: Value = None
+    unit: Unit | None = None
+    feet: int | None = None
+    direction: Direction | None = None
+    datum: Datum | None = None  # `standard` with `ft` is a flight level
+    maintain: bool | None = None  # said as "descend and maintain" or 保持
+    bound: Literal["at_least", "at_most"] | None = None
+    type: str | None = None  # of an approach: ILS, RNAV, RNP, visual, localizer, VOR, NDB; or a leg to join
+    station: str | None = None  # whom to contact
+    fix: str | None = None  # of a crossing restriction, or that a level is to be reached by
+    name: str | None = None  # the place name that the fix goes by, where it has one
+    runway: str | None = None  # that a taxi route leads to
+    when: Condition | None = None
+    until: Condition | None = None
+
+    @property
+    def traits(self) -> Traits:
+        return ACTIONS[self.action]
+
+    @property
+    def channel(self) -> Channel:
+        if self.traits.value == "limit" and self.feet is None:
+            return "speed"
+        return self.traits.channel or self.action
+
+    @property
+    def follows(self) -> bool:
+        """It waits for the command before it: "then"."""
+        return self.when is not None and self.when.event == "previous"
+
+    @property
+    def is_flight_level(self) -> bool:
+        return self.unit == "ft" and self.datum == "standard"
+
+    @model_validator(mode="after")
+    def _as_its_action_allows(self) -> Self:
+        traits, is_level = self.traits, self.unit in ("ft", "m")
+        if not (isinstance(self.value, _TYPES.get(traits.value, str)) or (self.value is None and traits.optional)):
+            raise ValueError(f"{self.value!r} cannot be the value of {self.action}")
+        if self.unit not in (traits.units or (None,)):
+            raise ValueError(f"{self.unit} cannot be the unit of {self.action}")
+        if is_level and self.feet is None:
+            raise ValueError("a level needs its feet")
+        allowed = ("action", "value", "unit", "when", "until", *traits.fields, *("feet", "datum") * is_level)
+        for name in self.model_fields_set.difference(allowed):
+            if getattr(self, name) is not None:
+                raise ValueError(f"{self.action} has no {name}")
+        return self

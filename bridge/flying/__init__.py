@@ -1,0 +1,1 @@
+"""Flies an exercise's readbacks in any simulator, by giving it typed orders."""

@@ -1,0 +1,78 @@
+"""What the instructor sets for an exercise, and what the instructor can do during it."""
+
+import random
+from typing import Annotated, Literal, get_args
+
+from pydantic import ConfigDict, Field
+
+from bridge.aviation.chart import Chart, Language
+from bridge.files.settings import Strict
+from bridge.messages.base import Label, Message, Text
+from bridge.traffic import MAX_AIRCRAFT, Name
+
+ErrorKind = Literal["wrong_digit", "missing_item", "similar_callsign"]
+EmergencyKind = Literal["engine_failure", "depressurisation", "medical", "low_fuel", "radio_failure"]
+RequestKind = Literal["climb", "descend", "direct"]
+
+
+class Emergency(Strict):
+    callsign: Name
+    kind: EmergencyKind
+    time_s: float = 0  # on the simulator's clock
+
+
+class RequestOrder(Strict):
+    callsign: Name
+    kind: RequestKind
+
+
+class SpeechOrder(Strict):
+    callsign: Name
+    text: Text
+
+
+class PilotSettings(Strict):
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    language: Language = "en"  # of an aircraft's calls, until it has been spoken to
+    languages: dict[Name, Language] = Field(default_factory=dict, max_length=MAX_AIRCRAFT)  # exceptions, by callsign
+    conflicts: Literal["tell", "query", "off"] = "tell"
+    look_ahead_s: Annotated[float, Field(ge=10, le=1200)] = 180
+    separation_nm: Annotated[float, Field(gt=0, le=100)] = 5
+    separation_ft: Annotated[float, Field(ge=300, le=5000)] = 1000
+    check_in: bool = False
+    reports: bool = False
+    requests_per_hour: Annotated[float, Field(ge=0, le=120)] = 0  # by each aircraft
+    human_delay: bool = False
+    error_rate: Annotated[float, Field(ge=0, le=1)] = 0
+    errors: Annotated[tuple[ErrorKind, ...], Field(max_length=10)] = get_args(ErrorKind)
+    emergencies: Annotated[tuple[Emergency, ...], Field(max_length=1000)] = ()
+
+    def chance(self, *occasion: object) -> random.Random:
+        """Dice that depend only on the seed and the occasion, so one behaviour never shifts another."""
+        return random.Random(repr((self.seed, *occasion)))
+
+
+class Pace(Strict):
+    paused: bool = False
+    pace: Annotated[float, Field(ge=0.1, le=1000)] = 1.0  # times real time
+    until_s: float | None = None  # wait on reaching this time
+
+    def holds(self, time_s: float) -> bool:
+        return self.paused or (self.until_s is not None and time_s >= self.until_s)
+
+
+class Control(Message):
+    """Unlike other messages, it is refused for a field that is not declared, so a misspelt order is never lost."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: Label | None = None
+    settings: PilotSettings | None = None  # only the fields that are given change
+    simulator: Pace | None = None  # likewise
+    emergency: Emergency | None = None
+    request: RequestOrder | None = None
+    say: SpeechOrder | None = None
+    next_error: ErrorKind | None = None
+    chart: Chart | None = None
+    status: bool = False
+    notice: Text | None = None

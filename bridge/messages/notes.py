@@ -1,0 +1,64 @@
+"""The fields of each `instructor` message: what the instructor is told and the trainee is not."""
+
+from typing import Literal, TypedDict
+
+from bridge.messages.base import Fields
+from bridge.messages.controls import EmergencyKind, ErrorKind
+
+
+class _Note(TypedDict):
+    time: float | None
+    message: str
+
+
+class ConflictNote(_Note):
+    event: Literal["conflict"]
+    callsign: str
+    other: str
+    in_s: int
+    distance_nm: float
+    vertical_ft: int
+    queried: bool
+
+
+class _ErrorNote(_Note):
+    error_id: int
+    error: ErrorKind
+    callsign: str  # who read back
+
+
+class ErrorInjected(_ErrorNote):
+    event: Literal["error_injected"]
+    addressed: str
+    cleared: list[Fields]
+    flown: list[Fields]
+
+
+class ErrorCorrected(_ErrorNote):
+    event: Literal["error_corrected"]
+    after_s: float | None
+
+
+class AmbiguousCallsign(_Note):
+    event: Literal["ambiguous_callsign"]
+    callsigns: list[str]
+
+
+class EmergencyNote(_Note):
+    event: Literal["emergency"]
+    callsign: str
+    kind: EmergencyKind
+
+
+class SettingsNote(_Note):
+    event: Literal["settings"]
+    settings: Fields
+
+
+class Notice(_Note):
+    event: Literal["notice"]
+
+
+InstructorNote = (
+    ConflictNote | ErrorInjected | ErrorCorrected | AmbiguousCallsign | EmergencyNote | SettingsNote | Notice
+)

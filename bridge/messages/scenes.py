@@ -1,0 +1,39 @@
+"""The fields of a `scene` message. docs/scenes.md describes them."""
+
+from typing import TypedDict
+
+from bridge.messages.base import Fields
+
+
+class Likeness(TypedDict):
+    feature: str
+    now: float
+    then: float
+    text: str
+    text_zh: str
+
+
+class SimilarScene(TypedDict):
+    id: str
+    time: float
+    distance: float
+    label: str
+    why: list[Likeness]
+    aircraft: list[Fields]
+    done: list[Fields]
+
+
+class LibraryFacts(TypedDict):
+    name: str
+    simulated: bool
+    labels: str
+
+
+class SceneTag(TypedDict):
+    time: float
+    label: str
+    confidence: float
+    unfamiliar: bool
+    aircraft_count: int
+    library: LibraryFacts
+    similar: list[SimilarScene]

@@ -1,0 +1,1 @@
+"""What carries the messages: sockets, their keys, and delivery in order."""
