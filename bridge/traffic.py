@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 MAX_AIRCRAFT = 2000
 MAX_FIXES = 2000
 
 Name = Annotated[str, Field(max_length=100)]
+# A code that is sent as a number has lost its leading zeros.
+Squawk = Annotated[Name, BeforeValidator(lambda code: f"{code:04d}" if isinstance(code, int) else code)]
 
 
 class Aircraft(BaseModel):
@@ -28,3 +30,16 @@ class Aircraft(BaseModel):
     fixes: Annotated[list[Name], Field(max_length=MAX_FIXES)] | None = None
     fix_names: Annotated[dict[Name, Name], Field(max_length=MAX_FIXES)] | None = None
     runways: Annotated[list[Name], Field(max_length=100)] | None = None
+
+    # What its crew knows
+    mach: float | None = None
+    squawk: Squawk | None = None
+    on_ground: bool | None = None
+    stand: Name | None = None
+    origin: Name | None = None  # an ICAO code or a name, like the next two
+    destination: Name | None = None
+    alternate: Name | None = None
+    route: Annotated[list[Name], Field(max_length=MAX_FIXES)] | None = None  # the fixes still ahead
+    requested_level_ft: float | None = None
+    endurance_min: float | None = None
+    persons_on_board: int | None = None

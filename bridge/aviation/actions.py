@@ -184,7 +184,7 @@ ACTIONS: dict[Action, Traits] = {
     ),
     "squawk": Traits(
         english="squawk", chinese="应答机编码", value="code", restated=True, misread=True, contingent=True, single=True,
-        keywords=("squawk", "[应應]答[机機]|编码"),
+        keywords=("squawk", "[应應]答[机機]|编码"), flown="yes",
     ),
     "ident": Traits(english="squawk", chinese="应答机编码"),
     "qnh": Traits(

@@ -36,6 +36,7 @@ class Cockpit:
         self.agenda = Agenda(autopilot, self._airborne, self._notice)
         self.plan = plan
         self.frequency = tuned((plan and plan.frequency) or chart.frequency)
+        self.squawk = plan.squawk if plan else None
         self.notices: list[str] = []
         self.phase = Phase.WAITING if plan and plan.runway else Phase.AIRBORNE
         self._orders: list[Order] = []
@@ -54,6 +55,10 @@ class Cockpit:
     @property
     def state(self) -> AircraftState:
         return self.autopilot.state
+
+    @property
+    def on_ground(self) -> bool:
+        return self.phase is Phase.WAITING or (self.phase is Phase.TAKING_OFF and not self.autopilot.level_ft)
 
     @property
     def _vectored(self) -> bool:
@@ -169,6 +174,9 @@ class Cockpit:
 
     def _contact(self, command: Command) -> None:
         self.frequency = tuned(command.value)
+
+    def _squawk(self, command: Command) -> None:
+        self.squawk = str(command.value)
 
     def _expect(self, command: Command) -> None:
         self._expected = str(command.value) if command.value else self._expected
@@ -289,6 +297,7 @@ HANDLERS: dict[str, Callable[[Cockpit, Command], None]] = {
     "offset": Cockpit._lateral,
     "speed": Cockpit._speed,
     "contact": Cockpit._contact,
+    "squawk": Cockpit._squawk,
     "expect_approach": Cockpit._expect,
     "runway": Cockpit._expect,
     "approach": Cockpit._arrive,

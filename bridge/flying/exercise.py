@@ -11,7 +11,7 @@ from bridge.errors import PilotseatError, explain
 from bridge.files.settings import Strict, read_toml
 from bridge.messages.base import Text
 from bridge.messages.controls import Control, PilotSettings
-from bridge.traffic import MAX_AIRCRAFT, Name
+from bridge.traffic import MAX_AIRCRAFT, Name, Squawk
 from configs import CONFIGS
 
 VERSION = 1
@@ -38,6 +38,14 @@ class FlightPlan(Strict):
     route: Annotated[tuple[Code, ...], Field(max_length=200)] = ()
     frequency: Name | None = None  # by default the chart's
     telephony: Name | None = None
+    squawk: Annotated[Squawk, StringConstraints(pattern=r"^[0-7]{4}$")] | None = None
+    stand: Name | None = None
+    origin: Name | None = None
+    destination: Name | None = None
+    alternate: Name | None = None
+    requested_level_ft: Annotated[float, Field(ge=0, le=60_000)] | None = None
+    endurance_min: Annotated[float, Field(ge=0, le=1500)] | None = None  # when it appears
+    persons_on_board: Annotated[int, Field(ge=1, le=1000)] | None = None
 
     @model_validator(mode="after")
     def _placed(self) -> Self:

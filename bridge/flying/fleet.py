@@ -4,7 +4,7 @@ from typing import Any
 
 from bridge.aviation.commands import Command
 from bridge.aviation.geometry import bearing_deg, distance_nm
-from bridge.aviation.performance import true_kt
+from bridge.aviation.performance import sound_kt, true_kt
 from bridge.flying.cockpit import Cockpit, Phase
 from bridge.flying.exercise import Exercise, FlightPlan
 from bridge.flying.orders import Order, Remove
@@ -14,6 +14,7 @@ from bridge.traffic import MAX_AIRCRAFT, MAX_FIXES
 KNOWN_FIXES = 150
 LEAVES_NM = 40  # beyond the chart's farthest point, an exercise's flight is removed
 APPEARS_S = 30  # the simulator has this long to show an aircraft that it was told to create
+_FILED = ("telephony", "stand", "origin", "destination", "alternate", "requested_level_ft", "persons_on_board")
 
 
 class Fleet:
@@ -90,7 +91,6 @@ class Fleet:
         state, plan = cockpit.state, cockpit.plan
         fields = {
             "callsign": state.callsign[:20],
-            "telephony": plan.telephony if plan else None,
             "type": state.type,
             "frequency": cockpit.frequency,
             "fixes": self._fixes(cockpit) or None,
@@ -104,7 +104,15 @@ class Fleet:
             "groundspeed_kt": round(state.groundspeed_kt),
             "airspeed_kt": round(state.airspeed_kt),
             "vertical_rate_fpm": round(state.vertical_rate_fpm),
+            "mach": round(true_kt(state.airspeed_kt, state.altitude_ft) / sound_kt(state.altitude_ft), 3),
+            "squawk": cockpit.squawk,
+            "on_ground": cockpit.on_ground,
+            "route": (cockpit.autopilot.nav.route or list(state.route))[:MAX_FIXES],
         }
+        if plan:
+            fields |= {name: getattr(plan, name) for name in _FILED}
+            if plan.endurance_min is not None:
+                fields["endurance_min"] = max(0, round(plan.endurance_min - (self.time - plan.at_s) / 60))
         return {field: value for field, value in fields.items() if value is not None}
 
     def _extend_chart(self, update: Update) -> None:

@@ -21,6 +21,17 @@ def test_a_shipped_exercise_gives_valid_traffic(name):
     assert [Aircraft(**fields).callsign for fields in fleet.traffic()] == [each.callsign for each in exercise.flights]
 
 
+def test_the_traffic_has_what_the_crew_knows(tmp_path):
+    crew = 'squawk = 421, origin = "EGLL", endurance_min = 90, persons_on_board = 143, altitude_ft'
+    (tmp_path / "a.toml").write_text(GOOD.replace("altitude_ft", crew))
+    fleet = Fleet(load_exercise(tmp_path / "a.toml"))
+    fleet.fly(Update(600, []))
+    aircraft = Aircraft(**fleet.traffic()[0])
+    assert (aircraft.squawk, aircraft.origin, aircraft.persons_on_board) == ("0421", "EGLL", 143)
+    assert (aircraft.endurance_min, aircraft.route, aircraft.on_ground) == (80, ["ESTRA"], False)
+    assert aircraft.mach == pytest.approx(0.444, abs=0.002)
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "a.toml").write_bytes(GOOD.replace("\n", "\r\n").encode("utf-8-sig"))
     assert load_exercise(tmp_path / "a.toml").flights[0].callsign == "BAW12A"
