@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Literal, NamedTuple, cast
 
 from agent.phraseology.slots import Fields
@@ -13,6 +13,7 @@ from bridge.aviation.actions import ACTIONS, Action
 from bridge.aviation.commands import CONTINGENCIES, Command, Condition
 from bridge.aviation.traits import Traits
 
+_PLACE = ("fix", "distance_nm", "km", "relation", "compass")
 Doubt = Action | Literal["all"]  # what is to be asked for again
 
 
@@ -38,7 +39,12 @@ def fields_of(item: Item, language: Language) -> Fields | None:
     return None if value is None else phrase.fixed | value
 
 
-@dataclass
+class _Modifier(NamedTuple):
+    phrase: Phrase
+    fields: Fields | None  # None: it was not made out
+
+
+@dataclass(eq=False)
 class _Draft:
     """A command in the making."""
 
@@ -53,49 +59,62 @@ class _Draft:
     def traits(self) -> Traits:
         return ACTIONS[self.action]
 
+    @property
+    def complete(self) -> bool:
+        """Nothing is missing that a second phrase had to give."""
+        needed = {
+            "cross": ("fix", "value" if "time" not in self.fields else "time"),
+            "block": ("top",),
+            "radial": ("fix",),
+            "hold": ("value",),
+        }
+        wanted = [*needed.get(self.action, ()), *["fix"] * ("distance_nm" in self.fields)]
+        return all(self.fields.get(name) for name in wanted)
+
     def command(self) -> Command:
-        return Command(action=self.action, when=self.when, until=self.until, **self.fields)
+        unflown = self.traits.value == "echo" or (self.when is not None and self.when.event == "other")
+        marks: Fields = {"flown": False} if unflown else {}
+        return Command(action=self.action, when=self.when, until=self.until, **self.fields, **marks)
 
 
 def assemble(items: Sequence[Item], language: Language) -> Reading:
     drafts: list[_Draft] = []
-    waiting: list[tuple[Phrase, Fields | None]] = []
+    waiting: list[_Modifier] = []
     for item in items:
         phrase, fields = item.phrase, fields_of(item, language)
         if phrase.action not in MODIFIERS:
             draft = _draft_for(phrase, drafts)
             _fill(draft, fields)
-            if phrase.action not in ("runway", "expedite"):
-                while waiting:
-                    _modify(draft, *waiting.pop())
-        elif phrase.forward:
-            waiting.append((phrase, fields))
-        elif drafts:
-            _modify(drafts[-1], phrase, fields)
-    while waiting and drafts:  # with no command after it, it was said of the last one
-        _modify(drafts[-1], *waiting.pop())
+            waiting = [modifier for modifier in waiting if not _modify([draft], modifier)]
+        elif phrase.forward or not _modify(drafts, _Modifier(phrase, fields)):
+            waiting.append(_Modifier(phrase, fields))
+    # With no command after it, it was said of the last one.
+    homeless = [modifier.phrase for modifier in waiting if not _modify(drafts, modifier)]
     _share_runway(drafts)
+    _share_routing(drafts)
     _share_contingency(drafts)
     _share_conditions(drafts)
     _settle_repeats(drafts)
-    for draft in drafts:
-        draft.doubtful |= draft.action == "cross" and not (draft.fields.get("fix") and draft.fields.get("value"))
-    doubts: list[Doubt] = list(dict.fromkeys(draft.action for draft in drafts if draft.doubtful))
+    doubts: list[Doubt] = [draft.action for draft in drafts if draft.doubtful or not draft.complete]
+    doubts += [cast(Action, phrase.details[0]) if phrase.details else "all" for phrase in homeless]
     commands: list[Command] = []
     for command in (draft.command() for draft in drafts if draft.action not in doubts):
         if command not in commands:
             commands.append(command)
-    return Reading(commands, doubts)
+    return Reading(commands, list(dict.fromkeys(doubts)))
 
 
 def _draft_for(phrase: Phrase, drafts: list[_Draft]) -> _Draft:
     """The command that a phrase starts or completes."""
     draft = _Draft(cast(Action, phrase.action))
-    if phrase.action in IN_PARTS and phrase.slot and drafts and drafts[-1].action == phrase.action:
-        if not drafts[-1].fields.get(phrase.slot.field):
-            return drafts[-1]
+    last = drafts[-1] if drafts and drafts[-1].action == phrase.action else None
+    if last and phrase.action == "route":
+        return last
+    if last and phrase.action in IN_PARTS and phrase.slot:
+        if not last.fields.get(phrase.slot.field):
+            return last
         if phrase.action == "cross" and phrase.slot.field == "value":  # a level and a speed at one fix
-            draft.fields["fix"] = drafts[-1].fields.get("fix")
+            draft.fields = {name: last.fields[name] for name in _PLACE if name in last.fields}
     if phrase.action == "taxi":
         draft.fields["value"] = []
     drafts.append(draft)
@@ -104,22 +123,59 @@ def _draft_for(phrase: Phrase, drafts: list[_Draft]) -> _Draft:
 
 def _fill(draft: _Draft, fields: Fields | None) -> None:
     draft.doubtful |= fields is None
+    if fields and draft.action == "route":
+        fields = {"value": [*draft.fields.get("value", ()), *fields["value"]]}
     draft.fields |= fields or {}
     if "when" in draft.fields:
         draft.when = Condition(**draft.fields.pop("when"))
 
 
-def _modify(draft: _Draft, phrase: Phrase, fields: Fields | None) -> None:
+def _takes(draft: _Draft, phrase: Phrase) -> bool:
+    if phrase.action == "detail":
+        return draft.action in phrase.details
+    if phrase.action == "when" and draft.action in ("runway", "expedite"):  # these lean on the command beside them
+        return False
+    return draft.traits.role == "clearance" or draft.action == "report"
+
+
+def _modify(drafts: Sequence[_Draft], modifier: _Modifier) -> bool:
+    """Give a condition or a detail to the last of the drafts that can take it. Says whether one could."""
+    (phrase, fields), draft = modifier, next((each for each in reversed(drafts) if _takes(each, modifier.phrase)), None)
+    if draft is None:
+        return False
     if fields is None:
-        # Without its condition a command would be flown too early. A lost limit only shortens the readback.
-        if phrase.action == "when":
-            draft.doubtful = draft.unclear_when = True
+        draft.doubtful, draft.unclear_when = True, draft.unclear_when or phrase.action == "when"
     elif phrase.action == "when":
-        draft.when = Condition(**fields)
+        draft.when = _both(draft.when, Condition(**fields), draft)
     elif phrase.action == "until":
-        draft.until = Condition(**fields)
-    elif "bound" in draft.traits.fields:
+        draft.until = _both(draft.until, Condition(**fields), draft)
+    else:
+        draft.doubtful |= any(draft.fields.get(name) not in (None, value) for name, value in fields.items())
         draft.fields |= fields
+    return True
+
+
+def _both(first: Condition | None, second: Condition, draft: _Draft) -> Condition:
+    """A command waits for one thing. "Then" and "when ready" give way to anything more exact."""
+    if first is None or first == second or first.event in ("previous", "ready"):
+        return second
+    draft.doubtful |= second.event not in ("previous", "ready")
+    return first
+
+
+def _share_routing(drafts: list[_Draft]) -> None:
+    """A hold takes in the routing that leads to its fix, and a route goes on from the routing before it."""
+    for before, draft in list(pairwise(each for each in drafts if each.traits.channel == "lateral")):
+        if before.action != "direct":
+            continue
+        if draft.action == "hold" and draft.fields.setdefault("value", before.fields.get("value")) == before.fields.get(
+            "value"
+        ):
+            draft.when, draft.doubtful = before.when or draft.when, draft.doubtful or before.doubtful
+            draft.when = None if draft.when and draft.when.event == "previous" and not before.when else draft.when
+            drafts.remove(before)
+        elif draft.action == "route":
+            draft.when = draft.when or Condition(event="previous")
 
 
 def _share_runway(drafts: list[_Draft]) -> None:
@@ -137,7 +193,12 @@ def _share_runway(drafts: list[_Draft]) -> None:
 def _settle_repeats(drafts: list[_Draft]) -> None:
     """Two headings at once cannot both be meant. A clearance said twice is given once, in its fuller form."""
     for first, second in combinations(drafts, 2):
-        if not (first.traits.single and (first.action, first.when) == (second.action, second.when)):
+        if (first.action, first.when) != (second.action, second.when):
+            continue
+        if first.traits.value in ("fix", "frequency") and first.action != "hold":
+            values = {first.fields.get("value"), second.fields.get("value")}
+            first.doubtful |= len(values - {None}) > 1
+        if not first.traits.single:
             continue
         differ = {name for name in first.fields | second.fields if first.fields.get(name) != second.fields.get(name)}
         if not differ & {"value", "direction", "bound"}:
@@ -165,7 +226,11 @@ def _share_conditions(drafts: list[_Draft]) -> None:
     airborne = Condition(event="airborne") if any(draft.action == "route_clearance" for draft in drafts) else None
     running, unclear = None, False
     for draft in drafts:
-        if not draft.traits.manoeuvre:
+        if not (draft.traits.manoeuvre or draft.when) and (
+            draft.traits.value == "echo" or draft.traits.role != "clearance"
+        ):
+            continue
+        if not (draft.traits.manoeuvre or draft.traits.value == "echo"):
             running, unclear = None, False
             continue
         unclear = draft.unclear_when or (unclear and draft.when is None)

@@ -7,6 +7,7 @@ from agent.phraseology.tokens import ALPHABET, COUNTING_DIGITS_ZH, RADIO_DIGITS_
 from agent.phraseology.words import Language, Words
 
 _MULTIPLIERS = {"myriad": 10_000, "thousand": 1000, "hundred": 100}
+_UNIT = re.compile(r" ?(feet|ft|met(re|er)|mile|kilomet|minute|second|英尺|米|海里|公里|分钟)")
 _SPOKEN = {
     "en": dict(zip("0123456789.", (*UNITS[:9], "niner", "decimal"), strict=True)) | ALPHABET,
     "zh": dict(zip("0123456789.", RADIO_DIGITS_ZH + "点", strict=True)) | {k: f" {v} " for k, v in ALPHABET.items()},
@@ -20,14 +21,23 @@ def spell(text: str, language: Language) -> Words:
 
 
 def speak(text: str, language: Language) -> Words:
-    """Free text, with its digits and the letters beside them spelled out."""
-    gap = " " if language == "en" else ""
-    spelled = re.sub(
-        r"(?:(?<![A-Za-z])[A-Z]{1,2})?[0-9][0-9.]*(?:[A-Z]{1,2}(?![A-Za-z]))?",
-        lambda found: gap + spell(found[0], language).spoken + gap,
-        text,
-    )
-    return Words(text, " ".join(spelled.split()))
+    """Free text. A quantity is counted; other digits, and the letters beside them, are spelled out."""
+
+    def said(found: re.Match[str]) -> str:
+        number, gap = found[0], " " if language == "en" else ""
+        if number.startswith("FL"):
+            return ("高度层" if language == "zh" else " flight level ") + spell(number[2:], language).spoken + gap
+        counted = re.fullmatch(r"[1-9]\d?|[1-9]\d{0,2}00", number) and _UNIT.match(text, found.end())
+        return gap + (quantity(int(number), language) if counted else spell(number, language)).spoken + gap
+
+    spoken = re.sub(r"(?:(?<![A-Za-z])[A-Z]{1,2})?[0-9]+(?:\.[0-9]+)*(?:[A-Z]{1,2}(?![A-Za-z]))?", said, text)
+    return Words(text, " ".join(spoken.split()).replace(" ,", ","))
+
+
+def quantity(number: int, language: Language) -> Words:
+    """As `count`, but in Chinese one or two digits with a 0, 1, 2 or 7 among them are radio digits: 两洞海里."""
+    radio = language == "zh" and number < 100 and not set("0127").isdisjoint(str(number))
+    return spell(str(number), language) if radio else count(number, language)
 
 
 def count(number: int, language: Language) -> Words:

@@ -1,10 +1,12 @@
 """Commands as standard readback phraseology, and standard phraseology as commands."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import groupby
 
 from agent.phraseology.grammar import Doubt, assemble
+from agent.phraseology.numbers import spell
 from agent.phraseology.reader import items_in
 from agent.phraseology.slots import Fields
 from agent.phraseology.table import IN_PARTS, PHRASES, Phrase
@@ -12,6 +14,12 @@ from agent.phraseology.tokens import language_of, tokenize
 from agent.phraseology.words import Language, Words, join
 from bridge.aviation.actions import ACTIONS
 from bridge.aviation.commands import Command
+
+_BOUNDS = {
+    "level": (("or above", "or below"), ("或以上", "或以下")),
+    "time": (("or later", "or earlier"), ("或以后", "或以前")),
+    "other": (("or more", "or less"), ("或以上", "或以下")),
+}
 
 
 def say_again(action: Doubt, language: Language) -> Words:
@@ -35,47 +43,90 @@ def _has_value(phrase: Phrase, fields: Fields) -> bool:
     return phrase.slot is not None and fields.get(phrase.slot.field) not in (None, [])
 
 
-def _best(action: str, fields: Fields) -> Phrase | None:
-    fitting = (phrase for phrase in _phrases_for(action) if _fits(phrase, fields))
-    sayable = [phrase for phrase in fitting if _has_value(phrase, fields) or not phrase.needs_value]
-    return max(sayable, key=lambda phrase: len(phrase.fixed), default=None)
+def _best(phrases: Iterable[Phrase], fields: Fields) -> Phrase | None:
+    """The phrase that says most of the fields."""
+    sayable = [each for each in phrases if _fits(each, fields) and (_has_value(each, fields) or not each.needs_value)]
+
+    def says(phrase: Phrase) -> tuple[bool, int, bool]:
+        in_metric_units = phrase.slot is not None and phrase.slot.field in ("km", "m_s")
+        return in_metric_units, len(phrase.fixed), _has_value(phrase, fields)
+
+    return max(sayable, key=says, default=None)
 
 
 def _words(phrase: Phrase | None, fields: Fields, language: Language) -> Words:
     if phrase is None:
         return Words.plain("")
     wording = phrase.wordings[language][0]
+    if "variant" in fields and phrase.action != "detail":
+        name = spell(fields["variant"], language)
+        before, word, after = wording.rpartition(" approach" if language == "en" else "进近")
+        forms = (_filled(phrase, f"{before} {letter}{word}{after}", fields, language) for letter in name)
+        return Words(*(form[at] for at, form in enumerate(forms)))
+    return _filled(phrase, wording, fields, language)
+
+
+def _filled(phrase: Phrase, wording: str, fields: Fields, language: Language) -> Words:
     if phrase.slot and _has_value(phrase, fields):
         return phrase.slot.say(fields, language).within(re.sub(r"[\[\]]", "", wording))
     return Words.plain(re.sub(r"\[.*?\]", "", wording))
 
 
-def _parts(action: str, fields: Fields) -> list[Phrase | None]:
+def _parts(action: str, fields: Fields) -> list[Phrase]:
+    """The command's own phrase; for one in parts, such as a station and its frequency, a phrase for each."""
+    phrases = _phrases_for(action)
     if action not in IN_PARTS:
-        return [_best(action, fields)]
-    head, *others = _phrases_for(action)
-    said = [phrase for phrase in others if _fits(phrase, fields) and _has_value(phrase, fields)]
-    return [head, max(said, key=lambda phrase: len(phrase.fixed), default=None)]
+        return list(filter(None, [_best(phrases, fields)]))
+    groups = groupby(phrases, lambda phrase: phrase.slot and phrase.slot.field)
+    return list(filter(None, (_best(group, fields) for _, group in groups)))
+
+
+@cache
+def _details_of(action: str) -> list[Phrase]:
+    return [phrase for phrase in _phrases_for("detail") if action in phrase.details and not phrase.forward]
+
+
+def _details(action: str, fields: Fields, parts: list[Phrase]) -> Iterator[Phrase]:
+    """A phrase for each field that the command's own have not said."""
+    said = {"variant", "bound", *(name for phrase in parts for name in phrase.fixed)}
+    if "fix" in fields:
+        said |= {"distance_nm", "km", "compass"}  # they are said with the fix
+    for phrase in _details_of(action):
+        says = {phrase.slot.field} if phrase.slot else set(phrase.fixed)
+        if said.isdisjoint(says) and _fits(phrase, fields) and (phrase.slot is None or _has_value(phrase, fields)):
+            said |= says
+            yield phrase
+
+
+def _bound(command: Command, language: Language) -> Words:
+    english, chinese = _BOUNDS["time" if command.value is None else "level" if command.feet else "other"]
+    return Words.plain((chinese if language == "zh" else english)[command.bound == "at_most"])
+
+
+def _together(parts: Iterable[Words], gap: str) -> Words:
+    return Words(*(gap.join(filter(None, forms)) for forms in zip(*parts, strict=True)))
 
 
 def say(command: Command, language: Language) -> Words:
-    """The standard readback of a command, with its conditions. It is empty for an action that has no phrase."""
-    fields = command.model_dump()
-    parts = [_words(phrase, fields, language) for phrase in _parts(command.action, fields)]
-    if command.bound:
-        bound = _words(PHRASES[command.bound], fields, language)
-        if command.feet is not None and language == "en":
-            bound = Words.plain("or above" if command.bound == "at_least" else "or below")
-        parts.append(bound)
-    gap = "" if language == "zh" else " "
-    said = [Words(*(gap.join(form for form in forms if form) for forms in zip(*parts, strict=True)))]
-    if command.fix and command.action == "level":
-        said.append(_words(PHRASES["by_fix"], fields, language))
-    if command.when:
-        said.insert(0, _words(_best("when", fields["when"]), fields["when"], language))
-    if command.until:
-        said.append(_words(_best("until", fields["until"]), fields["until"], language))
-    return Words(*(" ".join(filter(None, forms)) for forms in zip(*said, strict=True))) if gap else join(said, language)
+    """The standard readback of a command, with its details and conditions."""
+    fields, english = command.model_dump(), language == "en"
+    parts = _parts(command.action, fields)
+    own = [_words(phrase, fields, language) for phrase in parts]
+    details = [_words(phrase, fields, language) for phrase in _details(command.action, fields, parts)]
+    if command.action in ("cross", "block", "radial", "airway", "deviation", "vacate", "cancel_restriction"):
+        own, details = own + details, []
+    if command.bound and command.action != "level_limit":
+        own.append(_bound(command, language))
+    said = [_together(own, " " * english), *details]
+    when, until = (
+        _words(_best(_phrases_for(part), fields[part]), fields[part], language) if part in fields else Words("", "")
+        for part in ("when", "until")
+    )
+    if not english:
+        return join([when, *said, until], language)
+    on_the_runway = command.action in ("line_up", "cross_runway")
+    behind = Words.plain("behind" if on_the_runway and command.when and command.when.event == "traffic" else "")
+    return join([_together([when, join(said, language), until], " "), behind], language)
 
 
 def read_back(
@@ -89,7 +140,7 @@ def read_back(
 def say_value(command: Command, language: Language) -> Words:
     """The command's value alone, such as FL120."""
     fields = command.model_dump()
-    phrase = next((part for part in reversed(_parts(command.action, fields)) if part), None)
+    phrase = next(reversed(_parts(command.action, fields)), None)
     return (
         phrase.slot.say(fields, language) if phrase and phrase.slot and _has_value(phrase, fields) else Words.plain("")
     )

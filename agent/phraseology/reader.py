@@ -11,6 +11,8 @@ from agent.phraseology.words import Language
 
 _VALUE = "{}"
 _LONGEST_VALUE = 24
+# These take any words, so in a written readback they would swallow the phrases beside them.
+_OPEN = frozenset({"when_other", "until_other", "report_named", "stand_by_for"})
 _IN_VALUES = frozenset(
     {"flight", "level", "fl", "feet", "ft", "metres", "meters", "left", "right", "centre", "center"}
     | {"左", "中", "右", "米", "英尺", "高度层", "修正海压", "标准气压"}
@@ -33,7 +35,7 @@ def _patterns(language: Language) -> dict[str, list[tuple[Pattern, Phrase]]]:
     """By their first key."""
     patterns: dict[str, list[tuple[Pattern, Phrase]]] = {}
     for phrase in PHRASES.values():
-        if phrase.key == "remark" or phrase.key.endswith(("_first", "_last")):
+        if phrase.is_echo or phrase.key in _OPEN or phrase.key.endswith(("_first", "_last")):
             continue
         for spelling in (spelling for wording in phrase.wordings[language] for spelling in _spellings(wording)):
             before, value, after = spelling.partition(_VALUE)
@@ -65,7 +67,7 @@ def _in_value(phrase: Phrase, tokens: Sequence[Token], start: int, at: int, lang
     if phrase.slot.is_fix:  # one word, or spelled out, or a Chinese place name
         return at == start or token.exact or not token.word.isascii()
     if phrase.slot.is_name:
-        return not (phrase.key == "contact" and _match_at(tokens, at, language, only="frequency"))
+        return not (phrase.action == "contact" and _match_at(tokens, at, language, only="frequency"))
     return token.exact or token.key in _IN_VALUES
 
 
@@ -104,7 +106,7 @@ def items_in(tokens: Sequence[Token], language: Language) -> list[Item]:
         pause = at == len(tokens) or tokens[at].key == ","
         inside_number = 0 < at < len(tokens) and tokens[at].exact and tokens[at - 1].exact and at > unread
         match = None if pause or inside_number else _match_at(tokens, at, language)
-        if match and match[1].phrase.key == "frequency" and not (items and items[-1].phrase.key == "contact"):
+        if match and match[1].phrase.key == "frequency" and not (items and items[-1].phrase.action == "contact"):
             match = match if at == unread and any(token.key == "." for token in match[1].tokens) else None
         if (pause or match) and any(token.key != "and" for token in tokens[unread:at]):
             items.append(Item(PHRASES["remark"], tokens[unread:at]))

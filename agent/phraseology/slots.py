@@ -1,16 +1,17 @@
 """The kinds of value that a phrase can hold: how each is read from tokens, which are possible, and how each is said."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-from agent.phraseology.numbers import count, digits_of, speak, spell
-from agent.phraseology.tokens import Form, Token, language_of
+from agent.phraseology import names
+from agent.phraseology.names import Fields as Fields
+from agent.phraseology.names import Tokens
+from agent.phraseology.numbers import count, digits_of, quantity, spell
+from agent.phraseology.tokens import Form
 from agent.phraseology.words import Language, Words, join
 from bridge.aviation.levels import METRIC_SPOKEN, feet_of
-
-Fields = dict[str, Any]
-Tokens = Sequence[Token]
+from bridge.aviation.units import FPM_PER_M_S, NM_PER_KM
 
 
 class Slot(NamedTuple):
@@ -93,6 +94,11 @@ def _read_mach(tokens: Tokens, language: Language) -> Fields | None:
     return {"value": float(f"0.{found[1]}")} if found else None
 
 
+def _say_mach(fields: Fields, language: Language) -> Words:
+    text = f"{fields['value']:.2f}"
+    return Words(text, spell(text[1:], language).spoken.replace("decimal", "point"))
+
+
 def _read_runway(tokens: Tokens, language: Language) -> Fields | None:
     symbols = _symbols(tokens)
     side = symbols.pop() if symbols and symbols[-1] in ("L", "C", "R") else ""
@@ -107,15 +113,46 @@ def _say_runway(fields: Fields, language: Language) -> Words:
     return Words(runway, spell(runway.rstrip("LCR"), language).spoken + sides.get(runway[-1], ""))
 
 
+# After the point. A 25 kHz channel may be cut to two digits; .020, .045, .070 and .095 name none.
+_CHANNEL = r"\d?|\d[0-35-8]|\d(00|05|10|15|25|30|35|40|50|55|60|65|75|80|85|90)"
+
+
 def _read_frequency(tokens: Tokens, language: Language) -> Fields | None:
     digits = _digits(tokens, language)
     # The leading 1, the point and trailing zeros may each go unsaid.
     found = re.fullmatch(r"(1(?:1[89]|2\d|3[0-6])|[23]\d\d(?=\.))\.?(\d{0,3})", digits) or re.fullmatch(
         r"(1(?:1[89]|2\d|3[0-6]))\.?(\d{1,3})", "1" + digits
     )
-    if not found or not re.fullmatch(r"\d?|\d[0-35-8]|\d\d[05]", found[2]):
+    if not found or not re.fullmatch(_CHANNEL, found[2]):
         return None
     return {"value": f"{found[1]}.{found[2].rstrip('0') or '0'}"}
+
+
+def _say_frequency(fields: Fields, language: Language) -> Words:
+    """In English a channel has four digits or all six, unless it was cut short as in 118.02."""
+    whole, _, fraction = str(fields["value"]).partition(".")
+    full = f"{whole}.{fraction}0" if language == "en" and len(fraction) == 2 and fraction[1] not in "27" else None
+    words = spell(str(fields["value"]), language)
+    return words if full is None else Words(words.text if fraction[1] == "5" else full, spell(full, language).spoken)
+
+
+def _read_time(tokens: Tokens, language: Language) -> Fields | None:
+    digits = _digits(tokens, language).replace(".", "")
+    return {"value": digits} if re.fullmatch(r"([01]\d|2[0-3])?[0-5]\d", digits) else None
+
+
+def _read_minutes(tokens: Tokens, language: Language) -> Fields | None:
+    digits = _digits(tokens, language)
+    return {"value": float(digits)} if re.fullmatch(r"[1-9](\.5)?", digits) else None
+
+
+def _read_qfe(tokens: Tokens, language: Language) -> Fields | None:
+    digits = _digits(tokens, language)
+    return {"value": int(digits)} if digits.isdigit() and 550 <= int(digits) <= 1085 else None
+
+
+def _read_letter(tokens: Tokens, language: Language) -> Fields | None:
+    return {"value": tokens[0].key} if len(tokens) == 1 and tokens[0].is_letter else None
 
 
 def _read_squawk(tokens: Tokens, language: Language) -> Fields | None:
@@ -156,9 +193,13 @@ def _say_taxiways(fields: Fields, language: Language) -> Words:
     return Words(("、" if language == "zh" else " ").join(way.text for way in ways), join(ways, language).spoken)
 
 
-def _read_place(tokens: Tokens, language: Language) -> Fields | None:
+def _read_taxiway(tokens: Tokens, language: Language) -> Fields | None:
     ways = _read_taxiways(tokens, language)
-    return {"value": ways["value"][0]} if ways and len(ways["value"]) == 1 else _read_runway(tokens, language)
+    return {"value": ways["value"][0]} if ways and len(ways["value"]) == 1 else None
+
+
+def _read_place(tokens: Tokens, language: Language) -> Fields | None:
+    return _read_taxiway(tokens, language) or _read_runway(tokens, language)
 
 
 def _say_place(fields: Fields, language: Language) -> Words:
@@ -176,37 +217,6 @@ def _say_code(fields: Fields, language: Language) -> Words:
     return spell(str(fields["value"]), language)
 
 
-def _read_words(tokens: Tokens, language: Language) -> Fields | None:
-    """The words as they were said."""
-    text = ""
-    for token in (token for token in tokens if token.word and token.key != ","):
-        apart = text[-1:].isascii() and token.word.isascii() and token.form != Form.JOINED
-        text += " " * apart + token.word
-    return {"value": text.strip()} if text else None
-
-
-def _read_fix(tokens: Tokens, language: Language) -> Fields | None:
-    """Spelled letters and digits become the name; a Chinese place name stays as it is."""
-    said = _read_words(tokens, language)
-    if said is None or (
-        language_of(said["value"]) == "zh" and not all(token.exact for token in tokens if not token.word.isascii())
-    ):
-        return said
-    lone_word = len(tokens) == 1
-    return {"value": "".join(t.key if t.exact and not lone_word else t.word for t in tokens if t.key != ",").upper()}
-
-
-def _say_fix(fields: Fields, language: Language) -> Words:
-    fix, name = str(fields["value"]), fields.get("name")
-    if name and language_of(name) == language:
-        return speak(name, language)
-    return spell(fix, language) if len(fix) <= 3 and fix.isascii() else speak(fix, language)
-
-
-def _say_words(fields: Fields, language: Language) -> Words:
-    return speak(fields["value"], language)
-
-
 def _into(field: str, slot: Slot) -> Slot:
     """The same kind of value, kept in another field of the command."""
 
@@ -220,21 +230,78 @@ def _into(field: str, slot: Slot) -> Slot:
     return slot._replace(read=read, say=say, field=field)
 
 
-_FIX = Slot(_read_fix, _say_fix, is_name=True, is_fix=True)
-_WORDS = Slot(_read_words, _say_words, is_name=True)
+def _converted(slot: Slot, said_field: str, field: str, factor: float, digits: int) -> Slot:
+    """A metric quantity, which is flown in the usual unit and read back as it was said."""
+    said = _into(said_field, slot)
+
+    def read(tokens: Tokens, language: Language) -> Fields | None:
+        fields = said.read(tokens, language)
+        return fields and fields | {field: round(fields[said_field] * factor, digits)}
+
+    return said._replace(read=read)
+
+
+def _minutes(slot: Slot, minutes: Callable[[int], float]) -> Slot:
+    """Another way to give a leg's time, which is read back in minutes."""
+
+    def read(tokens: Tokens, language: Language) -> Fields | None:
+        fields = slot.read(tokens, language)
+        return fields and {"leg_min": minutes(fields["value"])}
+
+    return slot._replace(read=read, field="leg_min")
+
+
+def _nested(field: str) -> Slot:
+    """A second level, beside the command's own value."""
+
+    def read(tokens: Tokens, language: Language) -> Fields | None:
+        level = _read_level(tokens, language)
+        return level and {field: level}
+
+    return Slot(read, lambda fields, language: _say_level(fields[field], language), field)
+
+
+_FIX = Slot(names.read_fix, names.say_fix, is_name=True, is_fix=True)
+_WORDS = Slot(names.read_words, names.say_words, is_name=True)
+_HEADING = Slot(_read_heading, lambda fields, language: _spelled(3)(round(fields["value"]), language))
+_MILES = _quantity(1, 99, quantity)
+_TIME = Slot(_read_time, _say_code)
 _RUNWAY = Slot(_read_runway, _say_runway)
 SLOTS = {
     "level": Slot(_read_level, _say_level),
-    "heading": Slot(_read_heading, lambda fields, language: _spelled(3)(round(fields["value"]), language)),
-    "degrees": _quantity(1, 180),
+    "heading": _HEADING,
+    "degrees": _quantity(1, 270),
     "knots": _quantity(60, 600, _spelled(1)),
     "kmh": _quantity(100, 1100, _spelled(1)),
-    "mach": Slot(_read_mach, lambda fields, language: spell(f"{fields['value']:.2f}", language)),
+    "mach": Slot(_read_mach, _say_mach),
     "rate": _quantity(100, 8000),
-    "miles": _quantity(1, 99),
+    "miles": _MILES,
+    "amount": _quantity(5, 100),
+    "metric_rate": _converted(_quantity(1, 40), "m_s", "value", FPM_PER_M_S, -1),
+    "offset_km": _converted(_MILES, "km", "value", NM_PER_KM, 1),
+    "distance": _into("distance_nm", _quantity(1, 199)),
+    "distance_km": _converted(_quantity(1, 299), "km", "distance_nm", NM_PER_KM, 1),
+    "top": _nested("top"),
+    "passed": _nested("level"),
+    "course": _into("course", _HEADING),
+    "radial": _into("radial", _HEADING),
+    "leg_minutes": _into(
+        "leg_min", Slot(_read_minutes, lambda fields, language: spell(f"{fields['value']:g}", language))
+    ),
+    "leg_and_a_half": _minutes(_quantity(1, 5), lambda whole: whole + 0.5),
+    "leg_seconds": _minutes(_quantity(30, 180), lambda seconds: round(seconds / 60, 2)),
+    "leg_miles": _into("leg_nm", _MILES),
+    "time": _TIME,
+    "by_time": _into("time", _TIME),
+    "qfe": Slot(_read_qfe, _say_code),
+    "point": _into("point", Slot(_read_taxiway, _say_code)),
+    "variant": _into("variant", Slot(_read_letter, _say_code)),
+    "compass": _into("compass", Slot(names.read_compass, names.say_compass, is_name=True)),
+    "fixes": _FIX._replace(read=names.read_fixes, say=names.say_fixes),
+    "in_words": _into("words", _WORDS),
     "runway": _RUNWAY,
     "to_runway": _into("runway", _RUNWAY),
-    "frequency": Slot(_read_frequency, _say_code),
+    "frequency": Slot(_read_frequency, _say_frequency),
     "squawk": Slot(_read_squawk, _say_code),
     "pressure": Slot(_read_pressure, _say_pressure),
     "taxiways": Slot(_read_taxiways, _say_taxiways),

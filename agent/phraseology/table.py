@@ -22,6 +22,7 @@ class Phrase:
     slot: Slot | None
     wordings: dict[Language, list[str]]
     forward: bool = False  # a modifier of the next command, not of the last
+    details: tuple[str, ...] = ()  # the actions that it is a detail of
 
     @property
     def traits(self) -> Traits | None:
@@ -31,6 +32,10 @@ class Phrase:
     @property
     def on_a_runway(self) -> bool:
         return self.traits is not None and self.traits.value == "runway"
+
+    @property
+    def is_echo(self) -> bool:
+        return self.traits is not None and self.traits.value == "echo"
 
     @property
     def takes_name(self) -> bool:
@@ -44,8 +49,7 @@ class Phrase:
 
 def _fixed(settings: list[str]) -> Fields:
     fields: Fields = dict(setting.split("=") for setting in settings)
-    if "maintain" in fields:
-        fields["maintain"] = True
+    fields |= {name: True for name, value in fields.items() if value == "true"}
     if "when" in fields:
         fields["when"] = {"event": fields["when"]}
     return fields
@@ -58,7 +62,9 @@ def _load() -> dict[str, Phrase]:
             key, gives, slot, english, chinese = (cell.strip() for cell in line.split("|"))
             action, *settings = gives.split()
             wordings: dict[Language, list[str]] = {"en": english.split(" / "), "zh": chinese.split(" / ")}
-            phrase = Phrase(key, action, _fixed(settings), SLOTS[slot] if slot else None, wordings, action == "when")
+            fixed = _fixed(settings)
+            details = tuple(fixed.pop("of").split(",")) if action == "detail" else ()
+            phrase = Phrase(key, action, fixed, SLOTS[slot] if slot else None, wordings, action == "when", details)
             phrases[key] = phrase
             if action in MODIFIERS:  # also said on the other side of its command
                 twin = replace(phrase, key=key + ("_last" if phrase.forward else "_first"), forward=not phrase.forward)

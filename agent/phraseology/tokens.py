@@ -35,6 +35,9 @@ COUNTING_DIGITS_ZH = "零一二三四五六七八九"
 SYMBOLS = (*digits, *ascii_uppercase, ".", "ty", "hundred", "thousand", "myriad", "FL", "ft", "qnh", "standard")
 
 
+FILLERS = frozenset({"ah", "uh", "um", "er", "erm", "呃", "啊", "嗯"})
+
+
 class Form(IntEnum):
     """How a token stood in the text. The network takes it as the token type."""
 

@@ -133,8 +133,13 @@ class Flight:
 
     def upgrade(self) -> None:
         """A snapshot of version 1 has other channels, and keeps clearances that later ones ended."""
-        stored, self.cleared = sorted(self.cleared.values(), key=lambda clearance: clearance.time or 0), {}
-        for time, together in groupby(stored, key=lambda clearance: clearance.time):
+        latest = self.exchange.reply.commands if self.exchange else []
+
+        def age(clearance: Clearance) -> tuple[float, bool]:
+            return clearance.time or 0, clearance.command in latest
+
+        stored, self.cleared = sorted(self.cleared.values(), key=age), {}
+        for (time, _), together in groupby(stored, key=age):
             self.cleared = self.with_commands([clearance.command for clearance in together], time)
         ended = {clearance.command.channel for clearance in stored} - self.cleared.keys()
         self.told = {command.channel: command for command in self.told.values() if command.channel not in ended}

@@ -16,7 +16,12 @@ from agent.readback.source import symbols_of
 from agent.readback.vocabulary import END, FIRST_PHRASE, REMARK, Vocabulary, phrase_token
 
 # The same instruction in other words: which way a level is, and the type of an approach, can go unsaid.
-_WORDING = {"level": ("direction", "maintain"), "approach": ("type",), "expect_approach": ("type",)}
+_WORDING = {
+    "level": ("direction", "maintain"),
+    "approach": ("type",),
+    "expect_approach": ("type",),
+    "vertical_rate": ("direction",),
+}
 
 
 class Proposal(NamedTuple):

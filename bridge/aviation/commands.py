@@ -10,11 +10,13 @@ from bridge.aviation.traits import Channel, Traits, Unit, ValueKind
 
 Value = int | float | str | list[str] | None
 Datum = Literal["qnh", "standard"]
-Direction = Literal["climb", "descend", "left", "right"]
+Direction = Literal["climb", "descend", "left", "right", "increase", "reduce", "inbound", "outbound"]
+Compass = Literal["north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"]
 CONTINGENCIES = frozenset({"missed_approach", "no_contact", "required"})  # events that may never happen
 _TYPES: dict[ValueKind, type | UnionType] = {
     "none": type(None),
     "taxiways": list,
+    "fixes": list,
     "number": int | float,
     "level": int | float,
     "limit": int | float,
@@ -57,19 +59,30 @@ class Condition(_Sparse):
         "airborne",
         "established",
         "vacated",  # clear of the runway, after landing or crossing
-        "traffic",  # behind, or clear of, other traffic
+        "traffic",  # behind, or clear of, other traffic, which `value` may describe
         "weather",  # clear of it
         "ready",  # at the pilot's discretion
         "advised",
         "missed_approach",
         "no_contact",  # the radio has failed, or nobody answers on the new frequency
         "required",  # any other "if"
+        "transition",  # from Mach to knots, or back
+        "other",  # the words in `value`, which no simulator can evaluate
     ]
     value: Value = None
     unit: Unit | None = None
     feet: int | None = None
     datum: Datum | None = None
     name: str | None = None
+
+
+class Level(_Sparse):
+    """A level that a command speaks of, beside its own value."""
+
+    value: int
+    unit: Literal["ft", "m"]
+    feet: int
+    datum: Datum | None = None
 
 
 class Command(_Sparse):
@@ -83,11 +96,29 @@ class Command(_Sparse):
     datum: Datum | None = None  # `standard` with `ft` is a flight level
     maintain: bool | None = None  # said as "descend and maintain" or 保持
     bound: Literal["at_least", "at_most"] | None = None
-    type: str | None = None  # of an approach: ILS, RNAV, RNP, visual, localizer, VOR, NDB; or a leg to join
+    type: str | None = None  # which sort of its action it is, such as ILS or downwind
+    variant: str | None = None  # the letter of an approach
+    immediate: bool | None = None
     station: str | None = None  # whom to contact
     fix: str | None = None  # of a crossing restriction, or that a level is to be reached by
     name: str | None = None  # the place name that the fix goes by, where it has one
+    distance_nm: float | None = None  # from `fix`: before it, after it, or towards `compass`
+    relation: Literal["before", "after"] | None = None
+    compass: Compass | None = None  # also a hold's side, and the way to face after a pushback
+    time: str | None = None  # HHMM or MM, to be level by or to cross at
+    top: Level | None = None  # of a block
+    level: Level | None = None  # to report passing
+    course: int | None = None  # a hold's inbound track, magnetic
+    radial: int | None = None  # that a hold lies on
+    leg_min: float | None = None
+    leg_nm: float | None = None
+    km: float | None = None  # the distance as it was said, where that was in kilometres
+    m_s: float | None = None  # the rate as it was said, where that was in metres a second
     runway: str | None = None  # that a taxi route leads to
+    point: str | None = None  # a holding point or an intersection
+    words: str | None = None  # what is to be reported, or where to taxi to
+    about: "Command | None" = None  # what a question offers, or wants confirmed
+    flown: Literal[False] | None = None  # it is read back, and there is nothing in it that a simulator can fly
     when: Condition | None = None
     until: Condition | None = None
 
@@ -98,7 +129,7 @@ class Command(_Sparse):
     @property
     def channel(self) -> Channel:
         if self.traits.value == "limit" and self.feet is None:
-            return "speed"
+            return "speed" if self.unit else self.action  # or a time alone
         return self.traits.channel or self.action
 
     @property
@@ -115,11 +146,11 @@ class Command(_Sparse):
         traits, is_level = self.traits, self.unit in ("ft", "m")
         if not (isinstance(self.value, _TYPES.get(traits.value, str)) or (self.value is None and traits.optional)):
             raise ValueError(f"{self.value!r} cannot be the value of {self.action}")
-        if self.unit not in (traits.units or (None,)):
+        if self.unit not in (traits.units or (None,)) or (self.unit and self.value is None):
             raise ValueError(f"{self.unit} cannot be the unit of {self.action}")
         if is_level and self.feet is None:
             raise ValueError("a level needs its feet")
-        allowed = ("action", "value", "unit", "when", "until", *traits.fields, *("feet", "datum") * is_level)
+        allowed = ("action", "value", "unit", "when", "until", "flown", *traits.fields, *("feet", "datum") * is_level)
         for name in self.model_fields_set.difference(allowed):
             if getattr(self, name) is not None:
                 raise ValueError(f"{self.action} has no {name}")

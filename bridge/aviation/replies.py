@@ -37,7 +37,7 @@ class Reply(BaseModel):
 
 def _known_command(sent: dict[str, Any]) -> Command | None:
     traits = ACTIONS.get(sent["action"]) if isinstance(sent.get("action"), str) else None
-    names = ("action", "value", "unit", "feet", "datum", *(traits.fields if traits else ()))
+    names = ("action", "value", "unit", "feet", "datum", "flown", *(traits.fields if traits else ()))
     fields = {name: value for name, value in sent.items() if name in names}
     for part in ("when", "until"):
         if isinstance(condition := sent.get(part), dict):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Unit = Literal["ft", "m", "kt", "kmh", "mach", "km"]
+Unit = Literal["ft", "m", "kt", "kmh", "mach", "nm", "km", "deg"]
 # An aircraft holds one clearance on each channel: a heading replaces a direct routing, but not a descent.
 Channel = str
 ValueKind = Literal[
@@ -14,9 +14,11 @@ ValueKind = Literal[
     "runway",  # where none is said, the one named elsewhere in the transmission
     "place",  # a runway or a taxiway of its own
     "fix",
+    "fixes",
     "frequency",
     "code",
     "words",
+    "echo",  # the controller's own words, which are repeated and never flown
     "taxiways",
 ]
 
@@ -31,7 +33,7 @@ class Traits:
     # What a command of it holds
     value: ValueKind = "none"
     optional: bool = False  # the value may be null
-    units: tuple[Unit, ...] = ()
+    units: tuple[Unit | None, ...] = ()
     fields: tuple[str, ...] = ()  # beside `value`, `unit`, `when` and `until`
 
     # What it does to the clearances in force

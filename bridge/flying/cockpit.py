@@ -97,10 +97,10 @@ class Cockpit:
         self.notices.append(f"{self.state.callsign} {text}")
 
     def _begin(self, command: Command) -> None:
-        if command.traits.flown == "yes":
+        if command.traits.flown == "yes" and command.channel in HANDLERS:
             HANDLERS[command.channel](self, command)
-        elif command.traits.flown == "no":
-            self._notice(f"does not fly {command.action}: it has no visual circuit")
+        elif command.traits.flown != "nothing to fly":
+            self._notice(f"does not fly: {command.value if command.traits.value == 'echo' else command.action}")
 
     def _vertical(self, command: Command) -> None:
         autopilot, state, can = self.autopilot, self.state, self.autopilot.performance

@@ -37,8 +37,8 @@ class PilotSettings(Strict):
     languages: dict[Name, Language] = Field(default_factory=dict, max_length=MAX_AIRCRAFT)  # exceptions, by callsign
     conflicts: Literal["tell", "query", "off"] = "tell"
     look_ahead_s: Annotated[float, Field(ge=10, le=1200)] = 180
-    separation_nm: Annotated[float, Field(gt=0, le=100)] = 5
-    separation_ft: Annotated[float, Field(ge=300, le=5000)] = 1000
+    separation_nm: Annotated[float, Field(gt=0, le=100)] = 5.0
+    separation_ft: Annotated[float, Field(ge=300, le=5000)] = 1000.0
     check_in: bool = False
     reports: bool = False
     requests_per_hour: Annotated[float, Field(ge=0, le=120)] = 0  # by each aircraft

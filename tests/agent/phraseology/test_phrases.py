@@ -127,7 +127,7 @@ def test_a_crossing_restriction_keeps_its_fix_and_bound():
 def test_every_action_has_words_in_both_languages():
     for phrase in PHRASES.values():
         if not phrase.needs_value and phrase.action not in MODIFIERS:
-            fields = {"value": []} if phrase.action == "taxi" else phrase.fixed
+            fields = {"taxi": {"value": []}, "hold": {"value": "PIKAS"}}.get(phrase.action, phrase.fixed)
             assert all(say(Command(action=phrase.action, **fields), language).text for language in ("zh", "en"))
 
 

@@ -69,7 +69,7 @@ def test_chinese(listener, said, commands):
         ("expect flight level three six zero in ten minutes", []),
         ("altimeter two niner niner two", [("qnh", 29.92)]),
         ("line up runway zero four right and wait", [("line_up", "04R")]),
-        ("descend via the Lendy eight arrival", [("procedure", "Lendy eight")]),
+        ("descend via the Lendy eight arrival", [("procedure", "Lendy 8")]),
         ("cross PIKAS at or above 9000", [("cross", 9000)]),
         ("descend FL100, I say again FL100", [("level", 10000)]),
         ("resume own navigation", [("resume_navigation", None)]),

@@ -157,7 +157,7 @@ def test_missed_approach_instructions_wait_for_a_go_around():
     assert all(abs(turn_to(state.track_deg, 270)) < 5 for state in sky.tracks["A"][220:] if state.altitude_ft < 4800)
     assert sorted(sky.notices) == [
         "C goes around: its landing clearance was cancelled",
-        "D does not fly touch_and_go: it has no visual circuit",
+        "D does not fly: touch_and_go",
         "D has landed",
     ]
 

@@ -24,11 +24,13 @@ def test_a_seed_fixes_the_corpus():
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])
-def test_every_action_is_generated_in_each_language(language):
+def test_every_action_is_generated_in_each_language(language, listener):
     generated = {
         PHRASES[label.phrase].action for sample in first(8000, 0, languages=[language]) for label in sample.labels
     }
-    assert {phrase.action for phrase in PHRASES.values()} - generated - set(MODIFIERS) == {"remark"}
+    assert {PHRASES[key].action for key in listener.folder.vocabulary.phrase_keys} - generated - set(MODIFIERS) == {
+        "remark"
+    }
 
 
 def test_clean_transmissions_have_a_readback_that_ends_with_the_callsign():
