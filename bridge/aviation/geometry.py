@@ -1,6 +1,7 @@
 """Bearings and distances over the few hundred miles of a sector. Bearings are true, in degrees."""
 
 import math
+from collections.abc import Sequence
 
 Position = tuple[float, float]  # latitude, longitude
 
@@ -41,3 +42,10 @@ def moved(origin: Position, course_deg: float, miles: float) -> Position:
     lat = origin[0] + miles * math.cos(math.radians(course_deg)) / 60
     east = miles * math.sin(math.radians(course_deg))
     return lat, origin[1] + east / 60 / math.cos(math.radians((origin[0] + lat) / 2))
+
+
+def inside(outline: Sequence[Position], point: Position) -> bool:
+    """Whether a line due east from the point crosses the outline an odd number of times."""
+    corners = [((lon - point[1] + 180) % 360 - 180, lat - point[0]) for lat, lon in outline]
+    sides = zip(corners, corners[1:] + corners[:1], strict=True)
+    return sum((y0 > 0) != (y1 > 0) and x0 - y0 * (x1 - x0) / (y1 - y0) > 0 for (x0, y0), (x1, y1) in sides) % 2 == 1

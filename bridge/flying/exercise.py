@@ -5,8 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
-from bridge.aviation.chart import Chart, Point
+from bridge.aviation.chart import Chart
 from bridge.aviation.geometry import Position
+from bridge.aviation.notation import Point
 from bridge.errors import PilotseatError, explain
 from bridge.files.settings import Strict, read_toml
 from bridge.messages.base import Text
