@@ -38,7 +38,7 @@ def main(folder: Path) -> None:
     about = About(
         name="simulated", simulated=True, labels="derived", classes=labels.classes, sector=Sector(), variance=VARIANCE
     )
-    make_library(about, history.scenes, labels.codes).save(folder)
+    make_library(about, history.scenes, labels.codes).save(folder, replace=folder == DEFAULT_LIBRARY)
     print(f"{len(history.scenes)} scenes in {folder}; {labels.note}")
 
 

@@ -11,6 +11,7 @@ import sys
 import typer
 
 from bridge.errors import PilotseatError
+from bridge.files.text import printable
 
 
 def run_commands(package: str, summary: str) -> None:
@@ -24,7 +25,7 @@ def run_commands(package: str, summary: str) -> None:
     try:
         app()
     except (PilotseatError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {printable(error)}", file=sys.stderr)
         sys.exit(2)
 
 

@@ -61,6 +61,7 @@ def bluesky(
 @app.command("bluesky-plugin")
 def bluesky_plugin(
     workdir: Annotated[Path, typer.Argument(help="Your BlueSky's working folder.")] = Path("~/bluesky"),
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the plugin that is there.")] = False,
 ) -> None:
     """Add the ATC command to your own BlueSky's console."""
     from bridge.bluesky.workdir import install_plugin
@@ -68,4 +69,6 @@ def bluesky_plugin(
     folder = workdir.expanduser()
     if not folder.is_dir():
         raise typer.BadParameter(f"{folder} is not a folder; BlueSky makes it when it first starts")
-    print(f"Wrote {install_plugin(folder)}. Restart BlueSky, then type PLUGIN PILOTSEAT in its console.")
+    print(
+        f"Wrote {install_plugin(folder, replace=replace)}. Restart BlueSky, then type PLUGIN PILOTSEAT in its console."
+    )

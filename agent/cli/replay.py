@@ -90,7 +90,10 @@ def _events(file: Path, exercise: str | None, cleanup: ExitStack) -> "Iterable[E
 def debrief(
     file: RecordingFile,
     exercise: Exercise = None,
-    out: Annotated[Path, typer.Option(help="The report. The CSV goes beside it.")] = Path("debrief.html"),
+    out: Annotated[
+        Path | None,
+        typer.Option(help="The new report. The CSV goes beside it.", show_default="debrief.html, then debrief-2.html"),
+    ] = None,
     language: Annotated[Literal["zh", "en"] | None, typer.Option(show_default="the one most spoken")] = None,
     start: From = "0",
     end: Annotated[str | None, typer.Option("--to", help="End this far into the exercise.")] = None,
@@ -98,7 +101,9 @@ def debrief(
     """Turn a recording into a report for the debriefing, as one HTML file, and its transcript as CSV."""
     from agent.debrief import write_debrief
     from agent.replay.times import parse_time
+    from bridge.files.output import free_name
 
+    out = out or free_name(Path("debrief.html"), ".csv")
     span_s = (parse_time(start), parse_time(end) if end else float("inf"))
     for path in write_debrief(file, out, exercise, language, span_s):
         print(path)
@@ -112,12 +117,12 @@ def pairs(
 ) -> None:
     """Export a recording's instructions and readbacks as CSV, to correct and fine-tune on."""
     from agent.replay import pairs as export
-    from bridge.files.tables import ENCODING, write_table
+    from bridge.files.output import check_free, write_new
+    from bridge.files.tables import table_bytes
     from bridge.recording import Recording
 
-    if out.exists():
-        raise PilotseatError(f"{out} exists and may hold corrections; pass another --out")
+    check_free(out)
     with Recording(file) as recording:
-        rows = export.pairs(recording, exercise and recording.choose(exercise))
-        with out.open("x", encoding=ENCODING, newline="") as table:
-            print(f"{write_table(table, export.COLUMNS, rows)} pairs in {out}")
+        rows = list(export.pairs(recording, exercise and recording.choose(exercise)))
+    write_new({out: table_bytes(export.COLUMNS, rows)})
+    print(f"{len(rows)} pairs in {out}")

@@ -14,8 +14,9 @@ from agent.debrief.review import Review
 from agent.phraseology.words import Language
 from agent.replay.times import clock
 from bridge.errors import PilotseatError
+from bridge.files.output import write_new
 from bridge.files.settings import read_toml
-from bridge.files.tables import ENCODING, write_table
+from bridge.files.tables import table_bytes
 from bridge.recording import Recording
 
 FOLDER = Path(__file__).parent
@@ -23,7 +24,7 @@ WHOLE = (0.0, math.inf)
 LANES = 40
 PROFILES = 48
 SCENES = 8
-HTML_START = "<!doctype html><!-- pilotseat debrief -->"
+HTML_START = "<!doctype html>"
 COLUMNS = (
     *("time", "elapsed_s", "seq", "frequency", "callsign", "instruction", "reply", "kind", "departures"),
     *("standard_wording", "injected_error", "caught", "caught_after_s", "predicted_conflict", "airtime_s"),
@@ -43,29 +44,18 @@ def write_debrief(
     language: Language | None = None,
     span_s: tuple[float, float] = WHOLE,
 ) -> tuple[Path, Path]:
-    """Write the report and, beside it, the CSV. Only an earlier debrief is ever replaced."""
+    """Write the report and, beside it, the CSV."""
     table = out.with_suffix(".csv")
     if out == table:
         raise PilotseatError(f"--out names the HTML report, such as {out.with_suffix('.html')}; the CSV goes beside it")
-    _check_replaceable(out, HTML_START.encode())
-    _check_replaceable(table, ",".join(COLUMNS).encode(ENCODING))
     with Recording(path) as recording:
         review = Review(recording, exercise, span_s)
     if review.start_s > review.end_s:
         raise PilotseatError(f"--from {clock(review.start_s)} is after the end, {clock(review.end_s)}")
     language = language or review.language
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(_render(review, language), encoding="utf-8")
-    with table.open("w", encoding=ENCODING, newline="") as file:
-        write_table(file, COLUMNS, _rows(review, _wording(language)))
+    rows = _rows(review, _wording(language))
+    write_new({out: _render(review, language).encode(), table: table_bytes(COLUMNS, rows)})
     return out, table
-
-
-def _check_replaceable(path: Path, start: bytes) -> None:
-    if path.exists():
-        with path.open("rb") as file:
-            if not start.startswith(file.read(len(start))):
-                raise PilotseatError(f"{path} exists and is not a debrief; pass another --out")
 
 
 def _wording(language: Language) -> dict[str, str]:

@@ -10,11 +10,18 @@ from agent.phraseology.numbers import count, spell
 from agent.phraseology.tokens import language_of, normalise, tokenize
 from agent.phraseology.words import Language, Words
 from bridge.errors import PilotseatError
-from bridge.files.tables import find_table
+from bridge.files.tables import Table, find_tables
+from bridge.files.text import check_name
 from bridge.traffic import Aircraft
 
 MAX_AIRLINES = 20_000
-_COLUMNS = ("icao", "iata", "telephony", "chinese", "other_names")
+_COLUMNS = {
+    "icao": ("三字码", "三字代码", "ICAO代码", "ICAO三字码"),
+    "iata": ("二字码", "二字代码", "两字码", "IATA代码", "IATA二字码"),
+    "telephony": ("英文呼号", "无线电呼号", "英文"),
+    "chinese": ("中文呼号", "中文", "中文名", "中文简称"),
+    "other_names": ("别名", "其他名称", "其他呼号"),
+}
 
 
 class Airline(NamedTuple):
@@ -45,20 +52,27 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", normalise(name).lower())
 
 
-def _read(path: Path) -> Iterator[Airline]:
-    table = find_table(path, _COLUMNS)
+def _read(table: Table) -> Iterator[Airline]:
     if "icao" not in table.columns or not {"telephony", "chinese"} & set(table.columns):
-        raise PilotseatError(f"{path}: an airline table needs the column icao, and telephony or chinese")
+        raise PilotseatError(f"{table.source}: an airline table needs the column icao, and telephony or chinese")
     for count_so_far, (line, row) in enumerate(table.rows()):
         icao, iata, telephony, chinese, others = (" ".join(row.get(column, "").split()) for column in _COLUMNS)
+        where = f"{table.source}, line {line}"
         if not re.fullmatch("[A-Za-z]{3}", icao):
-            raise PilotseatError(f"{path}, line {line}: the ICAO code {icao!r} is not three letters")
+            raise PilotseatError(f"{where}: the ICAO code {icao!r} is not three letters")
         if re.search(r"\d", telephony + chinese):
-            raise PilotseatError(f"{path}, line {line}: write the digits in a radio name as words")
+            raise PilotseatError(f"{where}: write the digits in a radio name as words")
         if count_so_far == MAX_AIRLINES:
-            raise PilotseatError(f"{path}: more than {MAX_AIRLINES} airlines")
-        other_names = tuple(name.strip() for name in others.split("/") if name.strip())
-        yield Airline(icao.upper(), iata.upper(), telephony, chinese, other_names)
+            raise PilotseatError(f"{table.source}: more than {MAX_AIRLINES} airlines")
+        (telephony, *more), (chinese, *more_chinese) = _names(telephony) or [""], _names(chinese) or [""]
+        airline = Airline(icao.upper(), iata.upper(), telephony, chinese, (*more, *more_chinese, *_names(others)))
+        for name in airline.names:
+            check_name(name, where)
+        yield airline
+
+
+def _names(cell: str) -> list[str]:
+    return [name.strip() for name in re.split("[/／、,，;；|]", cell) if name.strip()]
 
 
 class Airlines:
@@ -66,7 +80,8 @@ class Airlines:
 
     def __init__(self, extra: Path | None = None) -> None:
         files = [Path(__file__).with_name("airlines.csv"), *([extra] if extra else [])]
-        self.by_icao = {airline.icao: airline for file in files for airline in _read(file)}
+        tables = [table for file in files for table in find_tables(file, _COLUMNS, _COLUMNS)]
+        self.by_icao = {airline.icao: airline for table in tables for airline in _read(table)}
         airlines = self.by_icao.values()
         self.by_code = {airline.iata: airline for airline in airlines if airline.iata} | self.by_icao
         self.by_name = {name_key(name): airline for airline in airlines for name in airline.names}

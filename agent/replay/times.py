@@ -1,29 +1,62 @@
 """Times as people write and read them."""
 
+import itertools
 import re
+import statistics
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from bridge.errors import PilotseatError
+from bridge.files.times import DAY_S, SERIAL_DAYS, may_be_clock, plain_time
 
-_SECONDS = re.compile(r"\d+(?:\.\d*|,\d{1,2})?(?:e\+?\d\d?)?")
-_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)\s*(?:([ap])m|z)?")
+_SECONDS = re.compile(r"\d+(?:\.\d*|,(?!\d{3}$)\d+)?(?:E[+-]?\d\d?)?")
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)\s*Z?")
+QUICKEST_S = 0.05  # transmissions that follow each other faster are timed in a spreadsheet's days
 
 
 def parse_time(text: str) -> float:
-    """Seconds from `90`, `1:30` (minutes and seconds), `0:01:30` or `2025-03-01 09:01:30`."""
-    plain = text.strip().lower()
+    """Seconds from `90`, `1:30` (minutes and seconds), `0:01:30`, `上午9:01:30` or `2025/3/1 9:01:30`."""
+    plain = plain_time(text)
     if _SECONDS.fullmatch(plain):
         return float(plain.replace(",", "."))
-    if (clock := _CLOCK.fullmatch(plain)) and (clock[1] or not clock[4]):
-        hours = int(clock[1] or 0)
-        if clock[4]:
-            hours = hours % 12 + (12 if clock[4] == "p" else 0)
-        return hours * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
+    if clock := _CLOCK.fullmatch(plain):
+        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
     try:
-        moment = datetime.fromisoformat(plain.upper().replace("/", "-"))
+        moment = datetime.fromisoformat(plain)
     except ValueError:
         raise PilotseatError(f"{text!r} is not a time; write seconds, H:MM:SS or YYYY-MM-DD HH:MM:SS") from None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+class TimeColumn:
+    """Reads a transcript's times in order. What a bare number counts shows only in the column as a whole."""
+
+    def __init__(self, written: Sequence[object]) -> None:
+        """`written` are the times of the transmissions."""
+        plain = [plain_time(str(cell)) for cell in written]
+        numbers = sorted({parse_time(cell) for cell in plain if _SECONDS.fullmatch(cell)})
+        gaps = [later - earlier for earlier, later in itertools.pairwise(numbers)]
+        dated = all(SERIAL_DAYS[0] < number < SERIAL_DAYS[1] for number in numbers)
+        in_a_day = all(number < 2 for number in numbers) and any(round(number, 3) != number for number in numbers)
+        self._days = bool(gaps) and (in_a_day or (dated and statistics.median(gaps) < QUICKEST_S))
+        self._compact = any(re.fullmatch(r"0\d[0-5]\d[0-5]\d", cell) for cell in plain)
+        self._doubtful = not self._compact and isinstance(next(iter(written), 0), str) and may_be_clock(numbers)
+        self._latest: dict[str, float] = {}
+
+    def read(self, cell: object, exercise: str) -> float:
+        plain = plain_time(str(cell))
+        if self._doubtful:
+            raise PilotseatError(f"{cell!r} may be a time of day or seconds; write it as H:MM:SS")
+        if self._compact:
+            plain = re.sub(r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3", plain)
+        seconds = float(cell) if isinstance(cell, int | float) and cell < 0 else parse_time(plain)
+        of_day = plain.count(":") == 2 and seconds < DAY_S
+        if self._days and _SECONDS.fullmatch(plain):
+            of_day, seconds = seconds < 1, round((seconds if seconds < 2 else seconds - SERIAL_DAYS[0]) * DAY_S, 2)
+        if of_day and exercise in self._latest:  # past midnight, if that is nearer to the time before
+            seconds += DAY_S * max(round((self._latest[exercise] - seconds) / DAY_S), 0)
+        self._latest[exercise] = seconds
+        return seconds
 
 
 def clock(seconds: float) -> str:

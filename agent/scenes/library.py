@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 import zipfile
 import zlib
 from dataclasses import dataclass, fields
@@ -22,6 +21,7 @@ from agent.scenes.picture import QUANTITIES, Floats, Integers, Mask, Picture
 from agent.scenes.sector import Sector
 from agent.scenes.slices import complete
 from bridge.errors import PilotseatError, explain
+from bridge.files.output import write_new, write_over
 
 DEFAULT_LIBRARY = Path(__file__).parent / "default"
 FILE_NAME = "library.npz"
@@ -114,12 +114,14 @@ class Library:
             digest.update(array.tobytes())
         return {"name": self.about.name, "hash": digest.hexdigest()[:16]}
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, *, replace: bool = False) -> None:
         arrays = {**vars(self.scenes), **vars(self.metric), "label": self.label, "labelled": self.labelled}
         packed = io.BytesIO()
         np.savez_compressed(packed, version=VERSION, about=np.bytes_(self.about.model_dump_json().encode()), **arrays)
-        folder.mkdir(parents=True, exist_ok=True)
-        write_whole(folder / FILE_NAME, packed.getvalue())
+        if replace:
+            write_over(folder / FILE_NAME, packed.getvalue())
+        else:
+            write_new({folder / FILE_NAME: packed.getvalue()})
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "Library":
@@ -162,16 +164,3 @@ class Library:
             raise ValueError("its arrays disagree")
         complete(measure(0, [(0, scenes.picture(0))], self.about.sector))
         scenes.done(0)
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file so that a crash leaves either the old one or the new."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -16,7 +16,7 @@ from bridge.bluesky.columns import COLUMNS, states
 from bridge.bluesky.stack import stack_commands
 from bridge.bluesky.workdir import install_plugin, own_workdir
 from bridge.errors import PilotseatError
-from bridge.files.tables import lines as text_lines
+from bridge.files.text import lines as text_lines
 from bridge.flying.orders import Order
 from bridge.flying.simulator import Update
 from bridge.messages.controls import Pace
@@ -78,7 +78,8 @@ class Embedded:
         """Not by BlueSky's IC, which drops a first line that has a byte order mark and writes a file beside it."""
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()) as skipped:
             plain = Path(folder, "scenario.scn")
-            plain.write_text("\n".join(line.rstrip() for line in text_lines(scenario)))
+            # BlueSky reads in the locale's encoding, which may lack the characters of a comment.
+            plain.write_text("\n".join(line.rstrip() for line in text_lines(scenario)), "locale", "replace")
             timed = self._bs.stack.simstack.readscn(plain)
         if not timed:
             raise PilotseatError(f"{scenario} has no line of the form 00:00:00.00>COMMAND")

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from bridge.files.output import write_new, write_over
+
 _PLUGIN = Path(__file__).with_name("plugin.py")
 
 
@@ -11,8 +13,10 @@ def own_workdir() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pilotseat" / "bluesky"
 
 
-def install_plugin(workdir: Path) -> Path:
+def install_plugin(workdir: Path, *, replace: bool = True) -> Path:
     target = workdir / "plugins" / "pilotseat.py"
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_bytes(_PLUGIN.read_bytes())
+    if replace:
+        write_over(target, _PLUGIN.read_bytes())
+    else:
+        write_new({target: _PLUGIN.read_bytes()})
     return target

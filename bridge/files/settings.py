@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from bridge.errors import PilotseatError
-from bridge.files.tables import lines
+from bridge.files.text import read_text
 
 MAX_BYTES = 4 * 2**20
 
@@ -19,9 +19,7 @@ class Strict(BaseModel):
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_BYTES:
-        raise PilotseatError(f"{path} is larger than {MAX_BYTES // 2**20} MB")
     try:
-        return tomllib.loads("".join(lines(path)))
+        return tomllib.loads(read_text(path, MAX_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise PilotseatError(f"{path} is not TOML: {error}") from None

@@ -1,6 +1,5 @@
 """CURVE keys: a folder for the daemon, which lists its clients, and one file for each client."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ import zmq
 from zmq.utils import z85
 
 from bridge.errors import PilotseatError
+from bridge.files.output import write_new
 
 DAEMON_SECRET = "daemon.key_secret"
 ALLOWED = "allowed"
@@ -60,22 +60,23 @@ def make_keys(folder: Path, clients: Sequence[str]) -> list[Path]:
         if path.exists() or (folder / ALLOWED / f"{path.stem}.key").exists():
             raise PilotseatError(f"{path.stem} already has a key in {folder}; it is never overwritten")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (folder / ALLOWED).mkdir(exist_ok=True)
-    if not (folder / DAEMON_SECRET).exists():
-        public, secret = zmq.curve_keypair()
-        _write(folder / DAEMON_SECRET, public=public, secret=secret)
-    daemon = Keys.of_daemon(folder).public
+    files: dict[Path, bytes] = {}
+    if (folder / DAEMON_SECRET).exists():
+        daemon = Keys.of_daemon(folder).public
+    else:
+        daemon, secret = zmq.curve_keypair()
+        files[folder / DAEMON_SECRET] = _certificate(public=daemon, secret=secret)
     for path in paths:
         public, secret = zmq.curve_keypair()
-        _write(path, public=public, secret=secret, server=daemon)
-        _write(folder / ALLOWED / f"{path.stem}.key", public=public)
+        files[path] = _certificate(public=public, secret=secret, server=daemon)
+        files[folder / ALLOWED / f"{path.stem}.key"] = _certificate(public=public)
+    write_new(files, private=True)
     return paths
 
 
-def _write(path: Path, **keys: bytes) -> None:
-    """A certificate in ZeroMQ's own format, which only its owner may read."""
-    with open(path, "x", encoding="ascii", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write("curve\n" + "".join(f'    {name}-key = "{key.decode()}"\n' for name, key in keys.items()))
+def _certificate(**keys: bytes) -> bytes:
+    """In ZeroMQ's own format."""
+    return b"curve\n" + b"".join(b'    %s-key = "%s"\n' % (name.encode(), key) for name, key in keys.items())
 
 
 def _read(path: Path, *names: str) -> list[bytes]:

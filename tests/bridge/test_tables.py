@@ -1,13 +1,19 @@
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.errors import PilotseatError
-from bridge.files.tables import NoHeaderError, as_text, find_table, from_text
+from bridge.files.tables import NoHeaderError, as_text, find_tables, from_text
 
 KNOWN = ["instruction", "read back"]
 ROWS = [{"instruction": "climb, now", "read_back": "上到"}, {"instruction": "b", "read_back": ""}]
+
+
+def find_table(path, known):
+    (table,) = find_tables(path, known)
+    return table
 
 
 def saved(tmp_path, content):
@@ -24,7 +30,9 @@ def saved(tmp_path, content):
         'Instruction\n\n"instruction"| "read back"\rclimb, now| 上到\rb|\r',
     ],
 )
-def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content, encoding):
+    content = (content if encoding == "utf-8" else content.lstrip("\ufeff")).encode(encoding)
     assert [row for _, row in find_table(saved(tmp_path, content), KNOWN).rows()] == ROWS
 
 
@@ -44,7 +52,10 @@ def test_pandas_reads_the_same_table(tmp_path):
         ("instruction,read back\nclimb, now,x\n", "line 2: 3 cells under 2 columns"),
         ('instruction,read back\n"climb,x\nb,c\n', "line 2: .*quote"),
         ("instruction,Instruction\n", "there twice"),
-        ("instruction\n上到\n".encode("gbk"), "not UTF-8"),
+        ("instruction\nZürich Süd\n".encode("cp1252"), "not text in UTF-8, UTF-16 or GBK"),
+        (b"instruction\n\xff\xff", "not text in"),
+        (b"\xd0\xcf\x11\xe0 and so on", "old or password-protected workbook"),
+        (b"PK\x03\x04 and no more", "not an xlsx workbook"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_its_cause(tmp_path, content, cause):
@@ -61,3 +72,26 @@ def test_a_missing_header_names_the_columns(tmp_path):
 def test_text_never_starts_a_formula_and_comes_back(cell):
     assert not as_text(cell).startswith(tuple("=+-@\t"))
     assert from_text(as_text(cell)) == cell
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_every_sheet_with_a_header_is_read_and_one_that_lacks_it_is_named(tmp_path):
+    monday, notes = [["A title"], ["Instruction", "Read back"], ["climb, now", "上到"]], [["Kept by the tower"]]
+    path = workbook(tmp_path / "a.xlsx", monday=monday, notes=notes, tuesday=[["复诵", "instruction"], [None, "b"]])
+    assert [row for table in find_tables(path, KNOWN, {"read_back": ["复诵"]}) for _, row in table.rows()] == ROWS
+    with pytest.raises(PilotseatError, match="sheet 'more': no header"):
+        find_tables(workbook(path, monday=monday, more=[["b", "c"]]), KNOWN)
+
+
+def test_a_columns_own_name_outweighs_an_alias(tmp_path):
+    (table,) = find_tables(saved(tmp_path, "指令,instruction\na,b\n"), KNOWN, {"instruction": ["指令"]})
+    assert [row["instruction"] for _, row in table.rows()] == ["b"]

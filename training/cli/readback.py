@@ -10,6 +10,7 @@ import typer
 
 from agent.cli._options import AirlinesFile, Model
 from bridge.errors import PilotseatError
+from bridge.files.text import printable
 
 if TYPE_CHECKING:
     from training.readback.pairs import Pair
@@ -33,7 +34,7 @@ def _usable_pairs(path: Path, airlines: Path | None, skip: bool) -> list["Pair"]
     if unfilled:
         print(f"{path}: left out {unfilled} exported rows whose readback was not filled in", file=sys.stderr)
     for fault in faults[:_FAULTS_SHOWN]:
-        print(fault, file=sys.stderr)
+        print(printable(fault), file=sys.stderr)
     if faults and not (skip and pairs):
         raise PilotseatError(
             f"{len(faults)} of {len(faults) + len(pairs)} rows cannot be used; mend them, or pass --skip-bad-rows"
@@ -92,19 +93,20 @@ def finetune(
 def evaluate(
     file: PairsFile,
     model: Model = None,
-    errors: Annotated[Path | None, typer.Option(help="Also write every error to this CSV file.")] = None,
+    errors: Annotated[Path | None, typer.Option(help="Also write every error to this new CSV file.")] = None,
     beta: Annotated[float, typer.Option(min=0, help="ROUGE-L's weight of recall; the paper has 0.5.")] = 0.5,
     airlines: AirlinesFile = None,
     skip: Skip = False,
 ) -> None:
     """Score a model on pairs of instruction and readback, and list its errors."""
     from agent.readback.listener import Listener
-    from bridge.files.tables import ENCODING, write_table
+    from bridge.files.output import check_free, write_new
+    from bridge.files.tables import table_bytes
     from training.readback import evaluation
     from training.readback.metrics import mean
 
-    if errors and errors.resolve() == file.resolve():
-        raise PilotseatError("--errors would overwrite the pairs; name another file")
+    if errors:
+        check_free(errors)
     pairs = _usable_pairs(file, airlines, skip)
     results = evaluation.evaluate(Listener(model, airlines=airlines), pairs, beta)
     wrong = [
@@ -113,14 +115,13 @@ def evaluate(
         if not result.scores.total
     ]
     for line, instruction, expected, got in wrong:
-        print(f"line {line}: {instruction}\n  expected {expected}\n  got      {got}")
+        print(printable(f"line {line}: {instruction}\n  expected {expected}\n  got      {got}"))
     scores = mean(result.scores for result in results)
     print(f"{len(results)} pairs, {len(wrong)} errors")
     print(f"ROUGE-1 {scores.rouge_1:.3f}, ROUGE-2 {scores.rouge_2:.3f}, ROUGE-L {scores.rouge_l:.3f}")
     print("accuracy: " + ", ".join(f"{name} {getattr(scores, name):.1%}" for name in scores._fields[3:]))
     if errors:
-        with errors.open("w", encoding=ENCODING, newline="") as table:
-            write_table(table, ("line", "instruction", "readback", "got"), wrong)
+        write_new({errors: table_bytes(("line", "instruction", "readback", "got"), wrong)})
 
 
 @app.command()

@@ -14,7 +14,7 @@ ENOUGH_ANSWERS = 20
 Outline = Annotated[Path | None, typer.Option("--sector", help="The sector's outline, as GeoJSON.")]
 Floor = Annotated[float | None, typer.Option(help="The sector's lowest level, in feet.")]
 Ceiling = Annotated[float | None, typer.Option(help="The sector's highest level, in feet.")]
-LabelsFile = Annotated[Path | None, typer.Option(help="A CSV of labels. Default: derived from what happened next.")]
+LabelsFile = Annotated[Path | None, typer.Option(help="A table of labels. Default: derived from what happened next.")]
 Dates = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Whether 01/02/2024 has the day or the month first.")]
 
 
@@ -29,6 +29,7 @@ def scenes(
     every: Annotated[int, typer.Option(help="Seconds between scenes: a multiple of 30.")] = 60,
     variance: Annotated[float, typer.Option(min=0.01, max=1, help="The share that PCA keeps; 1 for no PCA.")] = 0.85,
     date_order: Dates = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Build anew the library that is in --out.")] = False,
 ) -> None:
     """Build a scene library from recorded traffic, for `pilotseat run --scenes`."""
     from functools import partial
@@ -36,7 +37,7 @@ def scenes(
     from rich.console import Console
     from rich.progress import track
 
-    from agent.scenes.library import About
+    from agent.scenes.library import FILE_NAME, About
     from bridge.errors import PilotseatError
     from training.scenes import labelling
     from training.scenes.build import read_history
@@ -47,6 +48,8 @@ def scenes(
 
     if out.exists() and not out.is_dir():
         raise PilotseatError(f"--out must be a folder, and {out} is a file")
+    if (out / FILE_NAME).exists() and not replace:
+        raise PilotseatError(f"{out} already holds a library; choose another folder, or pass --replace")
     if labels and not labels.is_file():
         raise PilotseatError(f"{labels}: no such file")
     progress = partial(track, description="Measuring scenes", console=Console(stderr=True))
@@ -66,7 +69,7 @@ def scenes(
         variance=variance,
     )
     library = make_library(about, found, given.codes)
-    library.save(out)
+    library.save(out, replace=replace)
     counts = {name: int((given.codes == code).sum()) for code, name in enumerate(given.classes)}
     print(f"Labels ({about.labels}): {', '.join(f'{count:,} {name}' for name, count in counts.items())}; {given.note}.")
     if 0 in counts.values():

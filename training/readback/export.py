@@ -15,13 +15,12 @@ from agent.readback.folder import DESCRIPTION, EXPORT, FORMAT, WEIGHTS, Descript
 from agent.readback.layout import Source, lay_out
 from agent.readback.network import ReadbackNetwork
 from agent.readback.vocabulary import Vocabulary
+from bridge.files.output import write_new
 
 
 def save_model(network: ReadbackNetwork, vocabulary: Vocabulary, out: Path, recipe: dict[str, Any]) -> None:
-    out.mkdir(parents=True, exist_ok=True)
     network = network.cpu().eval()
-    (out / WEIGHTS).write_bytes(save({name: weight.half() for name, weight in network.state_dict().items()}))
-    _export(network, out / EXPORT)
+    weights = save({name: weight.half() for name, weight in network.state_dict().items()})
     description = Description(
         format=FORMAT,
         roberta=network.config.to_diff_dict(),
@@ -29,10 +28,11 @@ def save_model(network: ReadbackNetwork, vocabulary: Vocabulary, out: Path, reci
         inputs=vocabulary.inputs,
         recipe=recipe,
     )
-    (out / DESCRIPTION).write_text(description.model_dump_json(), encoding="utf-8")
+    described = description.model_dump_json().encode()
+    write_new({out / WEIGHTS: weights, out / EXPORT: _export(network), out / DESCRIPTION: described})
 
 
-def _export(network: ReadbackNetwork, path: Path) -> None:
+def _export(network: ReadbackNetwork) -> bytes:
     inputs, mask = map(torch.from_numpy, lay_out([Source([1, 4, 5], [0, 0, 0])]))
     past = network(inputs, mask, network.no_past(1))[3].detach()
     sizes = {"inputs": {2: "new"}, "mask": {2: "new", 3: "all"}, "past": {3: "kept"}}
@@ -51,7 +51,7 @@ def _export(network: ReadbackNetwork, path: Path) -> None:
             dynamo=False,
         )
     with tempfile.TemporaryDirectory() as scratch:
-        exact = Path(scratch) / "model.onnx"
+        exact, path = Path(scratch) / "model.onnx", Path(scratch) / EXPORT
         exact.write_bytes(graph.getvalue())
         # Seven bits a weight: with eight, processors without VNNI overflow while they add up products.
         logging.disable(logging.WARNING)  # it advises optimising the graph first, which the runtime does on loading
@@ -59,3 +59,4 @@ def _export(network: ReadbackNetwork, path: Path) -> None:
             quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
         finally:
             logging.disable(logging.NOTSET)
+        return path.read_bytes()

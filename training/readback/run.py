@@ -6,7 +6,7 @@ from random import Random
 
 import torch
 
-from agent.readback.folder import DESCRIPTION, SHIPPED, ModelFolder
+from agent.readback.folder import DESCRIPTION, EXPORT, WEIGHTS, ModelFolder
 from agent.readback.heads import Heads
 from agent.readback.vocabulary import END, Vocabulary
 from bridge.errors import PilotseatError
@@ -49,7 +49,7 @@ def _earlier_model(recipe: Recipe) -> ModelFolder | None:
 
 def train_model(recipe: Recipe, out: Path, pairs: Sequence[Pair] = ()) -> None:
     """An interrupted run goes on from its checkpoint in `out`."""
-    if (out / DESCRIPTION).exists() or out.resolve() == SHIPPED.resolve():
+    if any((out / name).exists() for name in (DESCRIPTION, WEIGHTS, EXPORT)):
         raise PilotseatError(f"{out} already holds a model; train into another folder")
     out.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(recipe.seed)

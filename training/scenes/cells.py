@@ -1,12 +1,13 @@
 """Tables of tracks and labels, and their numbers and times as people write them."""
 
 import gzip
+import math
 import re
 import shutil
 import tempfile
 import warnings
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -16,46 +17,58 @@ import pyarrow
 import pyarrow.parquet
 
 from bridge.errors import PilotseatError
-from bridge.files.tables import column_key, find_table
+from bridge.files.tables import Delimited, Table, column_key, find_tables
+from bridge.files.times import COMPACT, DAY_S, SERIAL_DAYS, may_be_clock, plain_time
 
 DateOrder = Literal["dmy", "mdy"]
 
 MAX_UNIX_S = 1e10
-SPREADSHEET_EPOCH_DAYS = 25_569
 
 
-def read_columns(path: Path, known: Collection[str], text: Collection[str], others: bool = False) -> pd.DataFrame:
-    """The `known` columns, and any `others`, of a CSV, gzipped CSV or Parquet file. Those in `text` stay text."""
+def read_columns(
+    path: Path,
+    known: Collection[str],
+    text: Collection[str],
+    others: bool = False,
+    aliases: Mapping[str, Collection[str]] = {},
+) -> pd.DataFrame:
+    """The `known` columns, and any `others`, of CSV, gzipped CSV, xlsx or Parquet. Those in `text` stay text."""
+
+    def read(file: Path) -> pd.DataFrame:
+        return pd.concat(_frame(table, text) for table in find_tables(file, known, aliases, math.inf))
+
     with path.open("rb") as file:
         magic = file.read(4)
     try:
         if magic == b"PAR1":
             names = {column_key(name): name for name in pyarrow.parquet.read_schema(path).names}
+            for meant, spellings in aliases.items():
+                if meant not in names and (found := [key for key in map(column_key, spellings) if key in names]):
+                    names[meant] = names.pop(found[0])
             wanted = {key: name for key, name in names.items() if others or key in known}
             table = pyarrow.parquet.read_table(path, columns=list(wanted.values())).rename_columns(list(wanted))
             frame = table.to_pandas(ignore_metadata=True)
         elif magic[:2] == b"\x1f\x8b":
             with tempfile.TemporaryDirectory() as scratch, gzip.open(path) as packed:
-                with (unpacked := Path(scratch, path.stem)).open("wb") as file:
-                    shutil.copyfileobj(packed, file)
-                frame = _read_csv(unpacked, known, text)
+                with (unpacked := Path(scratch, path.stem)).open("wb") as plain:
+                    shutil.copyfileobj(packed, plain)
+                frame = read(unpacked)
         else:
-            frame = _read_csv(path, known, text)
+            frame = read(path)
     except (pyarrow.ArrowException, pd.errors.ParserError, pd.errors.ParserWarning, EOFError, zlib.error) as error:
         raise PilotseatError(f"{path} cannot be read: {str(error).strip()}") from error
-    except UnicodeDecodeError:
-        raise PilotseatError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     frame = frame[[name for name in frame if others or name in known]]
     for name in frame.columns.intersection(list(text)):
         frame[name] = frame[name].astype("string").str.strip().replace("", pd.NA)
     return frame.dropna(how="all").reset_index(drop=True)
 
 
-def _read_csv(path: Path, known: Collection[str], text: Collection[str]) -> pd.DataFrame:
-    table = find_table(path, known)
+def _frame(table: Table, text: Collection[str]) -> pd.DataFrame:
+    if not isinstance(table, Delimited):
+        return pd.DataFrame([row for _, row in table.rows()], columns=table.columns, dtype="string").replace("", pd.NA)
     with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
         return pd.read_csv(
-            path,
+            table.path,
             **table.pandas_options(),
             dtype=dict.fromkeys(text, "string"),
             keep_default_na=False,
@@ -80,14 +93,16 @@ def unix_times(cells: pd.Series, source: Path, date_order: DateOrder | None, dec
     """Seconds since 1970, with NaN for what is not a time. A time with no zone is UTC."""
     codes, distinct = pd.factorize(cells)
     values = pd.Series(distinct)
-    if (
-        not pd.api.types.is_datetime64_any_dtype(values)
-        and (counted := numbers(values, decimal)).count() > len(values) / 2
-    ):
-        seconds = _from_count(counted)
+    counted = values[:0] if pd.api.types.is_datetime64_any_dtype(values) else numbers(values, decimal)
+    counts = counted[np.isfinite(counted)] if len(counted) else counted
+    if len(counts) <= len(values) / 2:
+        seconds = _from_text(values, source, date_order)
+    elif COMPACT.fullmatch(f"{counts.min():.0f}") and COMPACT.fullmatch(f"{counts.max():.0f}"):
+        seconds = _from_text(counted.map("{:.15g}".format), source, date_order)
+    elif may_be_clock(counts.tolist()):
+        raise _undated(source, f"{counts.iloc[0]:06.0f}")
     else:
-        moments = _from_text(values, source, date_order)
-        seconds = (moments - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds()
+        seconds = _from_count(counted)
     seconds = seconds.where(seconds.between(0, MAX_UNIX_S))
     return pd.Series(np.append(seconds.to_numpy(float), np.nan)[codes], index=cells.index)
 
@@ -96,15 +111,24 @@ def _from_count(counts: pd.Series) -> pd.Series:
     """Seconds, a thousandth of them or less, or a spreadsheet's days."""
     usual = counts[np.isfinite(counts)].median()
     too_fine_for_seconds = counts.max() - counts.min() < 30 or counts.sort_values().diff().median() < 0.005
-    if SPREADSHEET_EPOCH_DAYS < usual < 80_000 and too_fine_for_seconds:
-        return ((counts - SPREADSHEET_EPOCH_DAYS) * 86_400).round()
+    if SERIAL_DAYS[0] < usual < SERIAL_DAYS[1] and too_fine_for_seconds:
+        return ((counts - SERIAL_DAYS[0]) * DAY_S).round()
     return counts / next((unit for unit in (1, 1e3, 1e6) if usual / unit < MAX_UNIX_S), 1e9)
 
 
+def _undated(source: Path, example: str) -> PilotseatError:
+    return PilotseatError(f"{source}: {example!r} is a time of day with no date; write it as YYYY-MM-DD HH:MM:SS")
+
+
 def _from_text(values: pd.Series, source: Path, date_order: DateOrder | None) -> pd.Series:
+    return (_moments(values, source, date_order) - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds()
+
+
+def _moments(values: pd.Series, source: Path, date_order: DateOrder | None) -> pd.Series:
     moments = pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce")
-    text = values[moments.isna()].astype("string").str.normalize("NFKC").str.strip()
-    text = text.str.replace("[年月]", "-", regex=True).str.replace("日", " ")
+    text = values[moments.isna()].astype(str).map(plain_time).astype("string")
+    if len(clocks := text[text.str.fullmatch(r"\d\d?:\d\d[\d:.]*")]) > len(values) / 2:
+        raise _undated(source, clocks.iloc[0])
     # A time of day alone would be given today's date.
     text = text[text.str.contains(r"\d{4}|\d[/.-]\w+[/.-]\d", flags=re.ASCII)]
     if text.empty:

@@ -1,7 +1,7 @@
 """The paper's experiments, with its tables and figures."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,14 @@ from matplotlib.figure import Figure
 
 from agent.scenes.library import Scenes
 from agent.scenes.picture import Floats, Integers
+from bridge.files.output import check_free, write_new
+from training.figures import png
 from training.scenes.evaluation import report, time_blocks
 from training.scenes.learn import VARIANCE, principal_metric
 from training.scenes.peers import Split, compare, learning_curves, splits
 
 SCENES = "scenes"
+OUTPUTS = ("accuracy.csv", "learning-curves.csv", "variance.png", "correlation.png", "learning-curves.png")
 
 
 def run_experiment(
@@ -26,8 +29,7 @@ def run_experiment(
     split_count: int,
     out: Path,
 ) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    _plot_components(scenes.features, out)
+    check_free(*(out / name for name in OUTPUTS))
     all_splits = {name: list(splits(*data, split_count)) for name, data in sets.items()}
     all_splits[SCENES] = []
     for train, test in time_blocks(scenes.timeline_s, codes):
@@ -43,9 +45,8 @@ def run_experiment(
             results += [{"set": name, "split": number, **row} for row in compare(split, others)]
             curves += [{"set": name, "split": number, **row} for row in learning_curves(split)]
     table, points = pd.DataFrame(results), pd.DataFrame(curves)
-    table.to_csv(out / "accuracy.csv", index=False)
-    points.to_csv(out / "learning-curves.csv", index=False)
-    _plot_curves(points, out)
+    made = [*(each.to_csv(index=False).encode() for each in (table, points)), *_plot_components(scenes.features)]
+    write_new({out / name: content for name, content in zip(OUTPUTS, [*made, _plot_curves(points)], strict=True)})
 
     means = table.pivot_table("accuracy", "method", "set", sort=False)
     means.insert(len(sets), "mean of UCI", means[list(sets)].mean(axis=1, skipna=False))
@@ -62,7 +63,7 @@ def run_experiment(
     print(f"\nTables and figures are in {out}.")
 
 
-def _plot_components(features: Floats, out: Path) -> None:
+def _plot_components(features: Floats) -> Iterator[bytes]:
     """The paper's figures 3 and 4."""
     standardised = principal_metric(features, variance=1).standardise(features)
     components = principal_metric(features).place(features)
@@ -75,7 +76,7 @@ def _plot_components(features: Floats, out: Path) -> None:
     axes.axvline(components.shape[1], color="grey", linestyle=":")
     title = f"{components.shape[1]} of {features.shape[1]} components keep {VARIANCE:.0%}"
     axes.set(xlabel="principal components", ylabel="cumulative variance, %", title=title)
-    figure.savefig(out / "variance.png", dpi=130)
+    yield png(figure, 130)
 
     figure = Figure(figsize=(10, 4.4), layout="constrained")
     varying = standardised[:, np.ptp(features, axis=0) > 0]
@@ -86,10 +87,10 @@ def _plot_components(features: Floats, out: Path) -> None:
         axes.set_title(f"Correlation of the {title}")
         axes.locator_params(integer=True)
     figure.colorbar(image)
-    figure.savefig(out / "correlation.png", dpi=130)
+    yield png(figure, 130)
 
 
-def _plot_curves(points: pd.DataFrame, out: Path) -> None:
+def _plot_curves(points: pd.DataFrame) -> bytes:
     """The paper's figures 2 and 5."""
     sets = points.groupby("set", sort=False)
     rows = math.ceil(len(sets) / 3)
@@ -103,4 +104,4 @@ def _plot_curves(points: pd.DataFrame, out: Path) -> None:
             axes.plot(mean["labelled"], mean["accuracy"], label=strategy)
         axes.set(title=name, xlabel="labelled, %", ylabel="3-NN accuracy, %")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    figure.savefig(out / "learning-curves.png", dpi=110)
+    return png(figure, 110)

@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from agent.scenes.features import FEATURES
-from agent.scenes.library import Library, write_whole
+from agent.scenes.library import Library
 from agent.scenes.picture import Integers
 from agent.scenes.sector import Ring
 from bridge.errors import PilotseatError, explain
+from bridge.files.output import write_over
 from training.scenes.committee import consult, spread_out
 from training.scenes.labels import check_classes
 from training.scenes.learn import UNLABELLED, classify, learn_metric, make_library, principal_metric
@@ -130,7 +131,7 @@ class Labelling:
         if not self.has_two_classes:
             raise PilotseatError("the library is unchanged: it needs answers of at least two classes")
         about = self._library.about.model_copy(update={"labels": "controller", "classes": self.classes})
-        make_library(about, self._scenes, self._codes()).save(self._folder)
+        make_library(about, self._scenes, self._codes()).save(self._folder, replace=True)
 
     def _codes(self) -> Integers:
         codes = np.full(len(self._scenes), UNLABELLED)
@@ -192,7 +193,7 @@ class Labelling:
             )
         state = Answers(classes=self.classes, answers=answers, waiting=waiting)
         content = state.model_dump_json(indent=1).encode()
-        write_whole(self._path, content)
+        write_over(self._path, content)
         self._state, self._stored = state, content
 
     def _read(self) -> bytes | None:

@@ -9,12 +9,20 @@ import pandas as pd
 from agent.scenes.library import RUN_S, Scenes
 from agent.scenes.picture import Integers
 from bridge.errors import PilotseatError
+from bridge.files.text import check_name
 from training.scenes.cells import DateOrder, read_columns, unix_times
 from training.scenes.history import History
 from training.scenes.learn import UNLABELLED
 
 DERIVED_CLASSES = ["routine", "demanding"]
 MAX_CLASSES, MAX_LABEL_LENGTH = 50, 60
+CHINESE = {
+    "label": ("标签", "类别", "等级"),
+    "id": ("编号", "场景"),
+    "time": ("时间", "时刻"),
+    "start": ("开始", "开始时间", "起始时间"),
+    "end": ("结束", "结束时间"),
+}
 
 
 class Labels(NamedTuple):
@@ -42,11 +50,15 @@ def check_classes(classes: list[str]) -> None:
 
 def read_labels(path: Path, scenes: Scenes, every_s: int, date_order: DateOrder | None = None) -> Labels:
     """A `label` for the scene with that `id`, the one nearest a `time`, or those from `start` to before `end`."""
-    table = read_columns(path, ["label", "id", "time", "timestamp", "start", "end"], text=["label", "id"])
+    table = read_columns(
+        path, ["label", "id", "time", "timestamp", "start", "end"], text=["label", "id"], aliases=CHINESE
+    )
     if "label" not in table:
         raise PilotseatError(f"{path} needs a label column")
     # A CSV's repeated header is not a label.
-    table = table[table["label"].notna() & (table["label"].str.casefold() != "label")]
+    table = table[table["label"].notna() & ~table["label"].str.casefold().isin(["label", *CHINESE["label"]])]
+    for name in table["label"].unique():
+        check_name(" ".join(name.split()), path)
     names = table["label"].str.normalize("NFKC").str.replace(r"\s+", " ", regex=True).str.rstrip(".。")
     names = names.groupby(names.str.casefold()).transform("first")
 

@@ -9,19 +9,18 @@ from pydantic import ValidationError
 
 from agent.scenes.sector import Sector
 from bridge.errors import PilotseatError, explain
+from bridge.files.text import read_text
 
-MAX_BYTES = 20_000_000
+MAX_BYTES = 20 * 2**20
 
 
 def read_sector(outline: Path | None, floor_ft: float | None = None, ceiling_ft: float | None = None) -> Sector:
     polygons = []
     if outline:
-        if outline.stat().st_size > MAX_BYTES:
-            raise PilotseatError(f"{outline} is over the limit of {MAX_BYTES // 10**6} MB for an outline")
         try:
             polygons = [
                 [[corner[:2] for corner in ring] for ring in polygon]
-                for polygon in _polygons(json.loads(outline.read_bytes()))
+                for polygon in _polygons(json.loads(read_text(outline, MAX_BYTES)))
             ]
         except (ValueError, RecursionError) as error:
             raise PilotseatError(f"{outline} is not JSON: {error}") from error

@@ -1,4 +1,4 @@
-"""Position reports from CSV and Parquet files, in the names and units of `traffic`, OpenSky or pilotseat."""
+"""Position reports from CSV, xlsx and Parquet files, in the names and units of `traffic`, OpenSky or pilotseat."""
 
 from pathlib import Path
 
@@ -10,27 +10,47 @@ from training.scenes.cells import DateOrder, numbers, read_columns, unix_times
 
 TIMES = ("timestamp", "time", "time_position", "last_contact")
 NAMES = ("callsign", "icao24", "flight_id")
+METRIC_ALTITUDES = ("altitude_m", "baroaltitude", "baro_altitude")
 # For each quantity, the columns that may hold it, best first, and what to multiply them by.
 COLUMNS: dict[str, dict[str, float]] = {
     "lat": {"latitude": 1, "lat": 1},
     "lon": {"longitude": 1, "lon": 1},
-    "altitude_ft": {"altitude_ft": 1, "altitude": 1, "baroaltitude": FEET_PER_METRE, "baro_altitude": FEET_PER_METRE},
+    "altitude_ft": {"altitude_ft": 1, "altitude": 1} | dict.fromkeys(METRIC_ALTITUDES, FEET_PER_METRE),
     "track_deg": {"track_deg": 1, "track": 1, "true_track": 1, "heading": 1},
     "groundspeed_kt": {"groundspeed_kt": 1, "groundspeed": 1, "ground_speed": 1, "velocity": KNOTS_PER_M_S},
     "vertical_rate_fpm": {"vertical_rate_fpm": 1, "vertical_rate": 1, "vertrate": FPM_PER_M_S},
 }
 KNOWN = [*TIMES, *NAMES, *(name for names in COLUMNS.values() for name in names)]
+# A speed or rate with no unit is worked out from the positions instead.
+CHINESE = {
+    "timestamp": ("时间", "时刻", "时间戳", "UTC时间", "时间(UTC)"),
+    "callsign": ("呼号", "航班号"),
+    "icao24": ("地址码", "24位地址码"),
+    "latitude": ("纬度", "纬度(度)"),
+    "longitude": ("经度", "经度(度)"),
+    "altitude_ft": ("高度(英尺)", "高度(ft)"),
+    "altitude_m": ("高度(米)", "高度(m)"),
+    "track_deg": ("航迹", "航迹角", "航迹(度)"),
+    "heading": ("航向", "航向(度)"),
+    "groundspeed_kt": ("地速(节)", "地速(kt)"),
+    "vertical_rate_fpm": ("升降率(英尺/分)", "升降率(ft/min)"),
+}
 
 
 def read_tracks(path: Path, date_order: DateOrder | None = None) -> pd.DataFrame:
     """A row for each report, not yet cleaned: `timeline_s`, `airframe`, `callsign` and the quantities of `COLUMNS`."""
-    table = read_columns(path, KNOWN, text=NAMES)
+    table = read_columns(path, [*KNOWN, "高度"], text=NAMES, aliases=CHINESE)
+    if "高度" in table and not any(name in table for name in COLUMNS["altitude_ft"]):
+        raise PilotseatError(f"{path}: the column 高度 needs its unit; call it 高度(米) or 高度(英尺)")
     for needed in (TIMES, NAMES, COLUMNS["lat"], COLUMNS["lon"], COLUMNS["altitude_ft"]):
         if not any(name in table for name in needed):
             raise PilotseatError(f"{path} needs one of these columns: {', '.join(needed)}")
     present = {quantity: next((name for name in names if name in table), None) for quantity, names in COLUMNS.items()}
-    # A latitude has no thousands, so a comma in it is the file's decimal mark.
-    decimal = "," if table[present["lat"]].dropna().head(1_000).astype("string").str.contains(",").any() else "."
+    # A position has no thousands, so a comma in it is the file's decimal mark.
+    positions = pd.concat(table[present[name]].dropna().head(1_000).astype("string") for name in ("lat", "lon"))
+    decimal = "," if positions.str.contains(",").any() else "."
+    if decimal == ",":  # so 32.000 was not 32
+        table = read_columns(path, KNOWN, text=KNOWN, aliases=CHINESE)
 
     time = next(name for name in TIMES if name in table)
     reports = pd.DataFrame({"timeline_s": unix_times(table[time], path, date_order, decimal)})

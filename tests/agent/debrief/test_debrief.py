@@ -4,7 +4,9 @@ import math
 import random
 
 import pytest
+from typer.testing import CliRunner
 
+from agent.cli.replay import app
 from agent.debrief import debrief_html, write_debrief
 from agent.debrief.phraseology import departures
 from agent.debrief.review import Review
@@ -79,16 +81,25 @@ def test_the_report_stands_alone_in_a_browser_and_text_stays_text(record):
     assert fetched == []
 
 
-def test_the_csv_holds_the_chosen_span_and_only_a_debrief_is_replaced(record, tmp_path):
+def test_the_csv_holds_the_chosen_span_and_nothing_is_replaced(record, tmp_path):
     for _ in range(2):
         _, table = write_debrief(record, tmp_path / "out.html", span_s=(25, math.inf))
     rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
     assert [row["time"] for row in rows] == ["0:00:30", "0:00:45", "0:00:50", "0:03:19"]
     assert (rows[0]["injected_error"], rows[-1]["instruction"]) == ("wrong_digit", "'=HYPERLINK(1)")
     (tmp_path / "mine.csv").write_text("my own table")
-    for out in (record, tmp_path / "mine.html"):
-        with pytest.raises(PilotseatError, match="is not a debrief"):
+    for out in (record, tmp_path / "mine.html", tmp_path / "out.html"):
+        with pytest.raises(PilotseatError, match="already exists"):
             write_debrief(record, out)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.csv", "out.csv", "out.html"]
+
+
+def test_a_second_debrief_keeps_the_marks_in_the_first(record, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(app, ["debrief", str(record)]).stdout.split() == ["debrief.html", "debrief.csv"]
+    (tmp_path / "debrief.csv").write_bytes(marked := (tmp_path / "debrief.csv").read_bytes() + b"well done")
+    assert CliRunner().invoke(app, ["debrief", str(record)]).stdout.split() == ["debrief-2.html", "debrief-2.csv"]
+    assert (tmp_path / "debrief.csv").read_bytes() == marked
 
 
 def test_an_exercise_with_no_traffic_has_a_report(tmp_path, listener):

@@ -43,3 +43,11 @@ def test_a_bad_airline_is_named_by_its_line(tmp_path):
     table.write_text("icao,telephony\nTRN,Trainer\nTRAIN,Trainer\n", encoding="utf-8")
     with pytest.raises(PilotseatError, match=r"line 3.*TRAIN"):
         Airlines(table)
+
+
+def test_an_airline_table_from_chinese_excel(tmp_path):
+    (path := tmp_path / "ours.csv").write_bytes("三字码,中文呼号,别名\nTRN,教练、训练,航校、飞院\n".encode("gbk"))
+    assert Airlines(path).by_icao["TRN"].names == ["教练", "训练", "航校", "飞院"]
+    path.write_bytes("icao,chinese\nTRN,平时\n".encode("gbk"))
+    with pytest.raises(PilotseatError, match=r"line 2: .* may be 平时 in GBK"):
+        Airlines(path)

@@ -111,4 +111,4 @@ def test_exported_pairs_hold_no_injected_error_and_are_never_overwritten(tmp_pat
     assert rows[2]["instruction"] == "'=1+1"
     pairs, faults, unfilled = read_pairs(out, listener.airlines)
     assert ([pair.callsign for pair in pairs], faults, unfilled) == (["BAW12", "DLH4"], [], 1)
-    assert "may hold corrections" in str(run("pairs", daemon.record, "--out", out).exception)
+    assert "already exists" in str(run("pairs", daemon.record, "--out", out).exception)

@@ -1,3 +1,6 @@
+from datetime import time
+
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,12 +24,32 @@ def read(tmp_path, name, content):
         ("a.log", f"2025-03-01 23:59:00 {FIRST}\n2025-03-02T00:00:30Z {SECOND}\n"),
         ("a.csv", f"Day 2\n\nTime;Speaker;Instruction\n0,5;ATC;{FIRST}\n4;Pilot;roger\n;;\n90,5;Controller;{SECOND}\n"),
         ("a.txt", f"时间\t指令\n12:59:00 PM\t{FIRST}\n1:00:30 PM\t{SECOND}\n"),
+        (
+            "a.txt",
+            f"23:59:00 Tower: {FIRST}\n23:59:30 BAW12: climbing\n00:00:30 北京进近：{SECOND}\n东方5424：下到拐五",
+        ),
+        ("a.txt", f"2024/3/14 上午11:59:05 {FIRST}\n[2024/3/14 下午12:00:35] {SECOND}"),
+        ("a.txt", f"095900 {FIRST}\n100030 {SECOND}"),
+        ("a.csv", f"时间;内容\n20240314085900;{FIRST}\n20240314090030;{SECOND}"),
+        ("a.csv", f"time;text\n45365.375;{FIRST}\n45365.37604167;{SECOND}"),
+        ("a.csv", f"time;text\n0.99930556;{FIRST}\n0.00034722;{SECOND}"),
         ("a", f'\ufeff{{"time": 10, "text": "{FIRST}"}}\n\n{{"Time": "1:40", "Text": "{SECOND}"}}\n'),
     ],
 )
 def test_every_form_gives_the_same_instructions(tmp_path, name, content):
     events = read(tmp_path, name, content)
     assert [(event.elapsed_s, event.fields["text"]) for event in events] == [(0, FIRST), (90, SECOND)]
+
+
+def test_a_workbook_is_read_through_all_its_sheets(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, row in ((book.active, [time(9), FIRST]), (book.create_sheet(), [time(9, 1, 30), SECOND])):
+        sheet.append(["时间", "指令"])
+        sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    events = read_transcript(tmp_path / "a.xlsx")
+    assert [(event.elapsed_s, event.fields["text"]) for event in events] == [(0, FIRST), (90, SECOND)]
+    assert events[0].fields["id"] != events[1].fields["id"]
 
 
 def test_a_json_line_may_bring_its_traffic(tmp_path):
@@ -41,6 +64,10 @@ def test_a_json_line_may_bring_its_traffic(tmp_path):
         ("a.csv", "time,text\n1,a\n01/02/2025 10:00,b\n", "line 3: '01/02/2025 10:00' is not a time"),
         ("a.csv", "time;text\n1,234;a\n", "line 2: '1,234' is not a time"),
         ("a.csv", "speaker,text\nBAW12,a\n", "line 2: the speaker 'BAW12'"),
+        ("a.txt", "climb\nBAW12: climbing\n", "line 2: the speaker 'BAW12'"),
+        ("a.txt", "ATC: climb\nInstructor: no\n", "line 2: the speaker 'Instructor'"),
+        ("a.txt", "12:59:00 a\n1:00:30 b\n", "line 2: '1:00:30' is earlier"),
+        ("a.csv", "time,text\n95900,a\n100030,b\n", "may be a time of day or seconds"),
         ("a.csv", "a,b\n1,2\n", "no header"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: it is not a JSON object: Expecting value"),
         ("a.jsonl", '{"said": "a"}', "line 1: there is no `text`"),

@@ -97,7 +97,7 @@ def test_a_sector_limits_the_scenes(built, train, tmp_path):
     ring = [[113, 33, 0], [115, 33, 0], [115, 36, 0], [113, 36, 0], [113, 33, 0]]
     feature = {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [ring]}}
     (tmp_path / "s.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [feature]}), "utf-8-sig")
-    command = ("scenes", built[0] / "tracks.csv", "--out", tmp_path, "--sector", tmp_path / "s.geojson")
+    command = ("scenes", built[0] / "tracks.csv", "--out", tmp_path, "--replace", "--sector", tmp_path / "s.geojson")
     train(*command, "--floor-ft", 32_000, "--every", 300)
     _, lon, altitude_ft, *_ = Library.load(tmp_path).scenes.aircraft_states.T
     assert (lon.min() >= 113, altitude_ft.min()) == (True, 32_000)
@@ -122,6 +122,22 @@ def test_a_bad_outline_is_refused_with_its_cause(content, cause, tmp_path):
         read_sector(tmp_path / "s.geojson")
 
 
+def test_an_outline_may_be_gbk(tmp_path):
+    outline = {"type": "Polygon", "name": "北京进近", "coordinates": [[[113, 33], [113, 34], [114, 34]]]}
+    (tmp_path / "s.geojson").write_text(json.dumps(outline, ensure_ascii=False), "gbk")
+    assert len(read_sector(tmp_path / "s.geojson").outline) == 1
+
+
+def test_a_library_is_replaced_only_when_asked(tracks, train, tmp_path):
+    tracks.head(60).to_csv(tmp_path / "tracks.csv")
+    (tmp_path / "library.npz").write_bytes(b"ours")
+    with pytest.raises(PilotseatError, match="pass --replace"):
+        train("scenes", tmp_path / "tracks.csv", "--out", tmp_path)
+    assert (tmp_path / "library.npz").read_bytes() == b"ours"
+    train("scenes", tmp_path / "tracks.csv", "--out", tmp_path, "--replace")
+    assert len(Library.load(tmp_path).scenes)
+
+
 def test_labels_come_from_a_file(built, train, tmp_path):
     rows = ["Start;End;Label", "2024-03-14 08:10;2024-03-14 08:20;Calm", "2024-03-14 08:50;2024-03-14 08:55;繁忙"]
     rows += ["2024-03-14 09:00;2024-03-14 09:01; ｃａｌｍ. ", "2020-03-14 09:00;2020-03-14 10:00;Calm"]
@@ -144,7 +160,12 @@ def test_a_label_names_its_scene_by_id_or_time(built, tmp_path):
     assert labelled(f"time,label\n{scenes.time(3) + 20},a\n{scenes.time(9) - 20},b") == [3, 9]
     days = [25_569 + scenes.time(scene) / 86_400 for scene in (3, 60)]
     assert labelled(f"time,label\n{days[0]},a\n{days[1]},b") == [3, 60]
+    pd.DataFrame(
+        {"时间": pd.to_datetime([scenes.time(3), scenes.time(9)], unit="s"), "标签": ["平时", "高峰"]}
+    ).to_excel(book := tmp_path / "labels.xlsx")
+    assert read_labels(book, scenes, 60).codes[[3, 9]].tolist() == [0, 1]
     for content, cause in {
+        f"id,label\n{scenes.id(3)},{'平时'.encode('gbk').decode()}": "may be 平时 in GBK",
         f"id,label\n{scenes.id(3)},a\n{scenes.id(3)},b": "both a and b",
         f"id,label\n{scenes.id(3)},a": "2 to 50 classes",
         "time,label\n5,a": "no label in .* matches a scene",

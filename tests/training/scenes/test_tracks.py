@@ -38,6 +38,23 @@ def titled(table, path):
     path.write_text("\ufeffTracks, Thursday\r\n\r\n" + table.to_csv(index=False).replace("\n", "\r\n,,,\r\n", 3))
 
 
+def chinese(table):
+    names = {
+        "timestamp": "时间",
+        "callsign": "航班号",
+        "latitude": "纬度",
+        "longitude": "经度",
+        "altitude": "高度（米）",
+    }
+    return table.assign(altitude=table["altitude"] * 0.3048).rename(columns=names)
+
+
+def two_sheets(table, path):
+    with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
+        table[:70].to_excel(book, sheet_name="first")
+        table[70:].to_excel(book, sheet_name="second")
+
+
 FORMS = {
     "parquet": lambda table, path: table.to_parquet(path),
     "parquet by time": lambda table, path: table.set_index("timestamp").tz_localize("UTC").to_parquet(path),
@@ -59,6 +76,16 @@ FORMS = {
         timestamp=table["timestamp"].astype("int64") / 86_400 + 25_569
     ).to_csv(path),
     "thousands": lambda table, path: table.assign(altitude=table["altitude"].map("{:,.0f}".format)).to_csv(path),
+    "continental thousands": lambda table, path: table.assign(
+        altitude=table["altitude"].map("{:,.0f}".format).str.replace(",", ".")
+    ).to_csv(path, sep=";", decimal=","),
+    "compact times": lambda table, path: table.to_csv(path, date_format="%Y%m%d%H%M%S"),
+    "Chinese Excel": lambda table, path: chinese(table).to_csv(
+        path, encoding="gbk", date_format="%Y/%m/%d 上午%I:%M:%S"
+    ),
+    "Unicode text": lambda table, path: chinese(table).to_csv(path, sep="\t", encoding="utf-16"),
+    "Chinese parquet": lambda table, path: chinese(table).to_parquet(path),
+    "two sheets": two_sheets,
     "shuffled": lambda table, path: table.sample(frac=1, random_state=0).to_csv(path),
     "titled": titled,
 }
@@ -125,7 +152,9 @@ def test_flights_are_interpolated_through_north_and_the_antimeridian(tmp_path):
         (b"time,callsign,lat,lon,altitude\n01/02/2024 10:00,A,2,3,4\n", "--date-order"),
         (b"time,callsign,lat,lon,altitude\n1,A,2,3,4\n1,A,2,5,3,5,4\n", "line 3"),
         (b"time,callsign,lat,lon,altitude\n1,A,2,5,3,5,4\n", "cannot be read"),
-        ("time,callsign,lat,lon,altitude\n1,东方,2,3,4\n".encode("gbk"), "not UTF-8"),
+        ("时间,呼号,纬度,经度,高度\n1,A,2,3,4\n".encode("gbk"), "高度 needs its unit"),
+        (b"time,callsign,lat,lon,altitude\n080000,A,2,3,4\n080030,A,2,3,4\n", "'080000' is a time of day with no date"),
+        (b"time,callsign,lat,lon,altitude\n8:00:00,A,2,3,4\n", "'8:00:00' is a time of day with no date"),
         (b"PAR1 and no more", "cannot be read"),
         (b"\x1f\x8b\x08\x00", "cannot be read"),
     ],

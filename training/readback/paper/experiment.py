@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, PositiveInt
 from agent.readback.layout import Source
 from agent.readback.network import ReadbackNetwork
 from agent.readback.vocabulary import END, SPECIALS, START, Vocabulary
+from bridge.files.output import write_new
 from bridge.files.settings import Strict
 from training.readback.examples import Example
 from training.readback.generation import beam_search
@@ -164,7 +165,7 @@ class _Run:
     def outcome(self, name: str, make: Callable[[str], ModelResult]) -> ModelResult:
         kept = self.folder / f"{name}.json"
         if not kept.exists():
-            kept.write_text(make(name).model_dump_json(), encoding="utf-8")
+            write_new({kept: make(name).model_dump_json().encode()})
         return ModelResult.model_validate_json(kept.read_bytes())
 
     def scores(self, outcome: ModelResult, test: str) -> Scores:
@@ -196,7 +197,7 @@ def run_experiment(recipe: Experiment, out: Path) -> str:
         for reward, weight in recipe.rewards
     ]
     table = _table(run, [*(run.outcome(name, run.baseline) for name in BASELINES), *reinforced])
-    (out / "results.md").write_text(table + "\n", encoding="utf-8")
+    write_new({out / "results.md": f"{table}\n".encode()})
     plots.distributions(run.training, run.tests["tower"], out / "distributions.png")
     lengths = {"reference": [pair.readback for pair in run.tests["tower"]]} | {
         outcome.name: outcome.readbacks["tower"] for outcome in reinforced

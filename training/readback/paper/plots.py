@@ -8,6 +8,8 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from bridge.files.output import write_new
+from training.figures import png
 from training.readback.paper.data import PaperPair
 from training.readback.segmentation import segment
 
@@ -24,7 +26,7 @@ def distributions(area: Sequence[PaperPair], tower: Sequence[PaperPair], path: P
         title="Instructions as TF-IDF vectors", xlabel="first principal component", ylabel="second principal component"
     )
     axes.legend()
-    figure.savefig(path, dpi=110)
+    write_new({path: png(figure, 110)})
 
 
 def lengths(readbacks: Mapping[str, Sequence[str]], path: Path) -> None:
@@ -36,4 +38,4 @@ def lengths(readbacks: Mapping[str, Sequence[str]], path: Path) -> None:
         axes.axvline(fmean(sizes), color="tab:red")
         axes.set_title(f"{name}: mean {fmean(sizes):.1f}", fontsize=9, loc="left")
     rows[-1].set_xlabel("characters in a tower readback")
-    figure.savefig(path, dpi=110)
+    write_new({path: png(figure, 110)})
