@@ -2,31 +2,48 @@
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from agent.launch.children import Child, start_child
 from agent.launch.spawn import Spawned, spawn
 from bridge.errors import PilotseatError
+from bridge.files.text import printable
 from bridge.flying.exercise import Exercise
 from bridge.messages import Traffic
 from bridge.wire.sockets import free_endpoints
 
 START_S = 300  # BlueSky's first start builds its navigation cache
+RESTARTS, RESTARTS_WITHIN_S = 5, 60  # more than these are a fault that no restart mends
 
 
 @dataclass(frozen=True)
 class Run:
     daemon: Spawned
     adapter: Child
+    _restarts: deque[float] = field(default_factory=lambda: deque(maxlen=RESTARTS))
 
     def check(self) -> None:
         """Raise if either child has ended."""
         self.daemon.check()
         self.adapter.check()
+
+    def mend(self, tell: Callable[[str], None] = print) -> None:
+        """Start again a child that has ended, and `tell` of it. Raise if they keep ending."""
+        outcomes = {self.daemon.child: "the aircraft fly on", self.adapter: "the exercise begins again, as a new run"}
+        for child, outcome in outcomes.items():
+            try:
+                child.check()
+            except PilotseatError as error:
+                if len(self._restarts) == RESTARTS and time.monotonic() - self._restarts[0] < RESTARTS_WITHIN_S:
+                    raise
+                self._restarts.append(time.monotonic())
+                tell(printable(f"{error}\nStarting {child.name} again; {outcome}."))
+                child.restart()
 
 
 @contextmanager

@@ -27,7 +27,7 @@ class _StandardError:
 
 def configure_logs(level: str) -> None:
     renderer: structlog.typing.Processor = (
-        structlog.dev.ConsoleRenderer()
+        structlog.dev.ConsoleRenderer(repr_native_str=True)
         if sys.stderr.isatty()
         else structlog.processors.JSONRenderer(ensure_ascii=False)
     )
@@ -45,9 +45,21 @@ class Throttle:
     def __init__(self) -> None:
         self._quiet_until: dict[str, float] = {}
         self._times: Counter[str] = Counter()
+        self._held: dict[str, tuple[str, dict[str, object]]] = {}
 
     def warn(self, kind: str, event: str, **facts: object) -> None:
         self._times[kind] += 1
         if time.monotonic() >= self._quiet_until.get(kind, 0.0):
             self._quiet_until[kind] = time.monotonic() + QUIET_S
             log.warning(event, times=self._times.pop(kind), **facts)
+            self._held.pop(kind, None)
+        else:
+            self._held[kind] = event, facts
+
+    def release(self, *, all_of_them: bool = False) -> None:
+        """Log the last of each kind that was held back, with their count, once its quiet is over."""
+        for kind in [kind for kind in self._held if all_of_them or time.monotonic() >= self._quiet_until[kind]]:
+            self._times[kind] -= 1
+            self._quiet_until[kind] = 0.0
+            event, facts = self._held[kind]
+            self.warn(kind, event, **facts)

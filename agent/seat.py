@@ -14,8 +14,10 @@ from agent.settings import Settings
 from bridge.aviation.replies import Reply
 from bridge.messages import Control, Fields, Instruction, Message, Reset, Traffic
 from bridge.recording import Event
+from bridge.recording.runs import CLOCK_BACK_S
 
 HEARD = TypeAdapter(Heard)
+LATE_S = 10.0  # how far behind the latest time an instruction of the same run may be
 LONGEST_STEP_S = 3600.0  # of an exercise's own time, however far the simulator's clock jumps
 
 
@@ -88,6 +90,22 @@ class Seat:
             self._tagger, self._time, self._clock = self._equipment.tagger(), None, None
         return Applied(self._outputs(outcome, {}), tagging)
 
+    def clock_went_back(self, message: Traffic | Instruction, known: Fields | None = None) -> bool:
+        """Whether the message shows that the simulator has started again. `known` is the reply that its id has had."""
+        if message.time is None or self._clock is None or self._clock[0] != "simulator":
+            return False
+        if isinstance(message, Traffic):
+            return message.time < (self._clock[1] - LATE_S if self._time is None else self._time - CLOCK_BACK_S)
+        if known is None:  # with pictures, an instruction's time may lag by any amount, and they will tell
+            return self._time is None and message.time < self._clock[1] - LATE_S
+        # A repeat has the same text, and the first sending's time or else the present one.
+        then, behind = known["time"], message.time < self._clock[1] - CLOCK_BACK_S
+        if known["instruction"] != message.text:
+            return behind
+        if not behind or then is None or then == message.time:
+            return False
+        return bool(message.time < then or (known["seq"] < self.seq and message.time < self._clock[1] - LATE_S))
+
     def transmission(self, instruction: Instruction) -> Transmission:
         return self._pilot.transmission(instruction.text, instruction.frequency)
 
@@ -113,7 +131,7 @@ class Seat:
             self.answer(self._pending, HEARD.validate_python(event.fields), event.wall)
         elif event.topic in ("reply", "call"):
             seq = event.fields["seq"]
-        elif event.topic == "gap":
+        elif event.topic in ("gap", "carried"):
             self.restore(event.fields)
             seq = self.seq
         self.seq, self.elapsed_s = seq, event.elapsed_s

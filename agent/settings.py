@@ -30,6 +30,8 @@ class Settings(Strict):
     connect: bool = False
     keys: Path | None = None
     record: Path = DEFAULT_RECORDING
+    daily: bool = False  # a file for each day
+    keep_days: Annotated[int, Field(ge=1, le=100_000)] | None = None
     power_safe: bool = False
     model: str | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"

@@ -24,11 +24,13 @@ GIVE_UP_S = 5.0
 SILENT_S = 3.0  # with no heartbeat for this long, the daemon is taken to be gone
 INBOX = 1000
 
+_now = time.monotonic  # some methods have an argument named `time`
+
 
 @dataclass
 class _Unanswered:
     instruction: Instruction
-    first_sent: float | None = None
+    given_up_at: float
     due: float = 0.0
 
 
@@ -52,7 +54,7 @@ class Client:
         """
         self.exercise = exercise
         self.heartbeat: Heartbeat | None = None
-        self._heard_at = 0.0
+        self._heard_at = -math.inf
         self._where = outbound
         self._topics = {"error", *topics}
         self._ordering = Ordering(exercise, from_seq)
@@ -119,11 +121,13 @@ class Client:
         self._send_when_heard("reset")
 
     def say(self, text: str, *, frequency: str | None = None, time: float | None = None) -> str:
-        """Queue an instruction and give its id. `receive` brings the reply, or an error with that id."""
+        """Queue an instruction and give its id. `receive` brings the reply or, 5 s from now at most, an error."""
         fields = {"id": str(uuid.uuid4()), "text": text, "frequency": frequency, "time": time}
         instruction = messages.validate("instruction", {"exercise": self.exercise, **fields})
         assert isinstance(instruction, Instruction)
-        self._unanswered.append(_Unanswered(instruction))
+        self._unanswered.append(_Unanswered(instruction, _now() + GIVE_UP_S))
+        if not self.ready:  # the heartbeats since the last call have yet to be read
+            self._work_until(lambda: True, 0)
         self._repeat()
         return instruction.id
 
@@ -160,6 +164,8 @@ class Client:
                         self._take(frames)
                     else:
                         self._subscribed = frames[0].startswith(b"\x01")
+                        if not self._subscribed:  # the next daemon has to say for itself that it is ready
+                            self._heard_at = -math.inf
             self._met = self._met or self.ready
             self._repeat()
             self._fill_gap()
@@ -207,16 +213,15 @@ class Client:
             self._outcome = outcome
 
     def _repeat(self) -> None:
-        if not self._unanswered:
-            return
-        first, now = self._unanswered[0], time.monotonic()
-        first.first_sent = first.first_sent or now
-        if now - first.first_sent > GIVE_UP_S:
-            message = f"no reply within {GIVE_UP_S:g} s; if one still comes, it is delivered like any other"
+        now = time.monotonic()
+        while self._unanswered and now > (first := self._unanswered[0]).given_up_at:
+            fate = "if one still comes, it is delivered like any other" if first.due else "it was never sent"
+            message = f"no reply within {GIVE_UP_S:g} s; {fate}"
             error = Error(exercise=self.exercise, id=first.instruction.id, code="timeout", message=message)
             self._settle(error)
             self._post(error)
-        elif now >= first.due and self._subscribed:
+        # Not before a heartbeat, which fixes where delivery begins and would otherwise count this reply as past.
+        if self._unanswered and self.ready and now >= (first := self._unanswered[0]).due:
             first.due = now + REPEAT_S
             self.send("instruction", **first.instruction.model_dump(exclude_none=True))
 

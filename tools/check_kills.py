@@ -1,11 +1,13 @@
 """Kills a busy daemon of its own with SIGKILL at random moments, restarting it on the same recording each time.
 
 One client sends, a second only listens and flies, and a bare socket notes everything that was ever published.
+The daemon keeps a file a day, by a calendar that this script turns, often just before a kill.
 
 python tools/check_kills.py [KILLS]
 """
 
 import itertools
+import os
 import random
 import shutil
 import sqlite3
@@ -14,22 +16,38 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 import zmq
 
 from agent.launch.spawn import START_S, Running
+from agent.readback.listener import Listener
 from agent.replay.engine import SAID, Replay
 from bridge import messages
-from bridge.recording import Recording
+from bridge.recording import Event, Recording
+from bridge.recording.days import Days
 from bridge.wire.sockets import free_endpoints, open_socket
 from tools.workload import Sky
 
-PILOTSEAT = Path(sys.executable).with_name("pilotseat")
-CONFIG = "[pilot]\ncheck_in = true\nrequests_per_hour = 20\nerror_rate = 0.1\nhuman_delay = true\n"
+# The date is the length of a file.
+DAEMON = """
+import datetime, os, sys
+from agent.cli import main
+from bridge.recording import days
+calendar = sys.argv.pop(1)
+days.today = lambda: datetime.date(2000, 1, 1) + datetime.timedelta(os.path.getsize(calendar))
+main()
+"""
+CONFIG = "daily = true\n[pilot]\ncheck_in = true\nrequests_per_hour = 20\nerror_rate = 0.1\nhuman_delay = true\n"
 WHILE_STARTING = 0.2  # the share of kills that come before the daemon is ready
+AT_MIDNIGHT = 0.3  # the share of the others that come as the day changes
+CHANGE_S = 0.04  # within which of midnight they come
+OTHER_MIDNIGHTS = 0.1  # the share of restarts that find a new day
+FIGURES = ("said", "files", "killed_in_a_change")  # all else counts faults
 
 
 def send(daemon: Running, stop: threading.Event) -> None:
@@ -72,15 +90,35 @@ def opens_whole(record: Path) -> bool:
 def kill_repeatedly(folder: Path, kills: int, seed: int = 0) -> dict:
     daemon, dice = Running(*free_endpoints(), folder / "kills.db"), random.Random(seed)
     (config := folder / "pilotseat.toml").write_text(CONFIG)
-    command = [PILOTSEAT, "run", "--config", config, "--in", daemon.inbound, "--out", daemon.outbound]
+    (calendar := folder / "calendar").touch()
+    command = [
+        sys.executable,
+        "-c",
+        DAEMON,
+        calendar,
+        "run",
+        "--config",
+        config,
+        "--in",
+        daemon.inbound,
+        "--out",
+        daemon.outbound,
+    ]
     command += ["--record", daemon.record, "--log-level", "error"]
     stop_sending, stop, busy = threading.Event(), threading.Event(), threading.Event()
-    flown, published, damaged, start_s = [], set(), 0, 0.0
+    flown, published, damaged, in_a_change, start_s = [], set(), 0, 0, 0.0
+
+    def midnight() -> None:
+        os.truncate(calendar, calendar.stat().st_size + 1)
+
     with ThreadPoolExecutor(3) as pool:
         sender = pool.submit(send, daemon, stop_sending)
         others = [pool.submit(fly, daemon, stop, flown), pool.submit(witness, daemon, stop, busy, published)]
         try:
             for life in range(kills + 1):
+                if dice.random() < OTHER_MIDNIGHTS:
+                    midnight()
+                locks = set(folder.glob("*-lock"))
                 with subprocess.Popen(command) as process:
                     try:
                         started = time.monotonic()
@@ -97,16 +135,24 @@ def kill_repeatedly(folder: Path, kills: int, seed: int = 0) -> dict:
                             stop_sending.set()
                             sender.result()
                             _await_flyer(daemon, flown)
+                        elif life == 0 or dice.random() < AT_MIDNIGHT:
+                            locks = set(folder.glob("*-lock"))
+                            midnight()
+                            time.sleep(dice.uniform(0, CHANGE_S) if life else 0.5)
                     finally:
                         process.kill()
                         process.wait()
-                        damaged += not opens_whole(daemon.record)
+                        damaged += not all(map(opens_whole, sorted(folder.glob("kills-*.db"))[-2:]))
+                        now = set(folder.glob("*-lock"))  # during a change, the old file and the new are both locked
+                        in_a_change += bool(locks) and locks < now
         finally:
             stop_sending.set()
             stop.set()
         for thread in others:
             thread.result()
-    return {"damaged": damaged, **_compare(daemon.record, flown, published)}
+    files = list(Days(daemon.record).files())[::-1]
+    counts = {"files": len(files), "killed_in_a_change": in_a_change, "damaged": damaged}
+    return counts | _compare(files, flown, published)
 
 
 def _await_flyer(daemon: Running, flown: list[int]) -> None:
@@ -116,23 +162,36 @@ def _await_flyer(daemon: Running, flown: list[int]) -> None:
         time.sleep(0.05)
 
 
-def _compare(record: Path, flown: list[int], published: set[bytes]) -> dict:
-    with Recording(record) as recording:
-        said = list(recording.events(topics=SAID))
-        differences = sum(len(step.differences) for step in Replay({"scene_period_s": 0}).run(recording.events()))
+def _events(files: list[Path]) -> Iterator[Event]:
+    for path in files:
+        with Recording(path) as recording:
+            yield from recording.events()
+
+
+def _compare(files: list[Path], flown: list[int], published: set[bytes]) -> dict:
+    load_listener = cache(Listener)
+
+    def differences(events: Iterable[Event]) -> int:
+        replay = Replay({"scene_period_s": 0}, load_listener=load_listener)
+        return sum(len(step.differences) for step in replay.run(events))
+
+    said = [event for event in _events(files) if event.topic in SAID]
     ids = [event.fields["id"] for event in said if event.topic == "reply"]
     return {
         "said": len(said),
         "published_but_not_recorded": len(published - {event.body for event in said}),
+        "seq_not_unbroken": int([event.fields["seq"] for event in said] != list(range(1, len(said) + 1))),
         "answered_twice": len(ids) - len(set(ids)),
         "flown_twice": len(flown) - len(set(flown)),
         "skipped": len(set(range(1, len(said) + 1)) - set(flown)),
         "out_of_order": sum(before > after for before, after in itertools.pairwise(flown)),
-        "unlike_an_unbroken_run": differences,  # replay knows nothing of the kills, so this tests the memory
+        # This replay knows nothing of the kills or the changes of file, so it tests the memory.
+        "unlike_an_unbroken_run": differences(event for event in _events(files) if event.topic != "carried"),
+        "unlike_its_file_alone": sum(differences(_events([path])) for path in files),
     }
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         print(result := kill_repeatedly(Path(scratch), int(sys.argv[1]) if len(sys.argv) > 1 else 100))
-    sys.exit(any(count for name, count in result.items() if name != "said"))
+    sys.exit(any(count for name, count in result.items() if name not in FIGURES))

@@ -1,6 +1,8 @@
 """`pilotseat exercise`: BlueSky, the daemon and the console together, for a person to control."""
 
 import shlex
+import subprocess
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -50,5 +52,6 @@ def exercise(
             print(f"{links(site)}\nRecording to {record}. Ctrl-C ends the exercise.", flush=True)
             if browser:
                 open_in_browser(site.link("/instructor") if paused else site.link("/", "trainee"))
-            wait_for_stop(run.check)
-    print(f"For the debrief, run: pilotseat debrief {shlex.quote(str(record))}")
+            wait_for_stop(lambda: run.mend(lambda news: print(news, file=sys.stderr)))
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    print(f"For the debrief, run: {join(['pilotseat', 'debrief', str(record)])}")

@@ -7,6 +7,7 @@ import typer
 
 from agent.cli._options import AirlinesFile, Device, Model
 from bridge.errors import PilotseatError
+from bridge.files.text import printable
 
 if TYPE_CHECKING:
     from agent.readback.listener import Listener
@@ -41,7 +42,7 @@ def readback(
     elif reply.kind == "silence":
         print("(silence: no aircraft was addressed)")
     else:
-        print(reply.text)
+        print(printable(reply.text))
 
 
 def _serve_lines(listener: "Listener") -> int:
@@ -63,7 +64,7 @@ def _serve_lines(listener: "Listener") -> int:
                 continue
             answer = reply_to(parse_request(line.removeprefix(b"\xef\xbb\xbf")), listener).model_dump_json()
         except PilotseatError as error:
-            print(f"error: line {number}: {error}", file=sys.stderr)
+            print(f"error: line {number}: {printable(error)}", file=sys.stderr)
             answer, status = json.dumps({"error": f"line {number}: {error}"}), 1
         sys.stdout.buffer.write(answer.encode() + b"\n")
         sys.stdout.buffer.flush()

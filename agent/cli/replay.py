@@ -1,6 +1,5 @@
-"""`pilotseat replay`, `pilotseat debrief` and `pilotseat pairs`: what is done with a recording afterwards."""
+"""`pilotseat runs`, `replay`, `debrief` and `pairs`: what is done with a recording afterwards."""
 
-import heapq
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -10,21 +9,24 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from agent.cli._options import Device, Exercise, Model, RecordingFile
+from agent.cli._options import AirlinesFile, Device, Exercise, Model, RecordingFile
 from bridge.errors import PilotseatError
+from bridge.files.text import printable
 
 if TYPE_CHECKING:
-    from bridge.recording import Event
+    from bridge.recording import Event, Run
 
 app = typer.Typer()
 
-From = Annotated[str, typer.Option("--from", help="Begin this far into the exercise: seconds or H:MM:SS.")]
+From = Annotated[str, typer.Option("--from", help="Begin this far in: seconds or H:MM:SS.")]
+RunNumber = Annotated[int | None, typer.Option("--run", min=1, help="Which run, as `pilotseat runs` numbers them.")]
 
 
 @app.command()
 def replay(
-    file: Annotated[Path, typer.Argument(help="A recording, or a transcript as text, CSV or JSON Lines.")],
+    file: Annotated[Path, typer.Argument(help="A recording, or a transcript as text, a table or JSON Lines.")],
     exercise: Annotated[str | None, typer.Option(help="Only this exercise.")] = None,
+    run: RunNumber = None,
     start: From = "0",
     pace: Annotated[
         float | None,
@@ -37,23 +39,28 @@ def replay(
     config: Annotated[Path | None, typer.Option(help="Settings, as TOML, that outweigh the recorded ones.")] = None,
     model: Model = None,
     device: Device = None,
+    airlines: AirlinesFile = None,
 ) -> None:
     """Send a recording through the pilot again. Exits 1 if anything is now said otherwise."""
     from agent.replay import playing
     from agent.replay.engine import SAID, Replay
     from agent.replay.times import parse_time
     from agent.settings import read_config
+    from bridge.recording.runs import listing
     from bridge.wire.serving import open_publisher
 
     changes = read_config(config) if config else {}
-    changes |= {name: value for name, value in (("model", model), ("device", device)) if value}
+    changes |= {name: value for name, value in (("model", model), ("device", device), ("airlines", airlines)) if value}
     if (jsonl or quiet) and not outbound:
         changes["scene_period_s"] = 0
-    engine = Replay(changes, parse_time(start), lambda warning: print(f"note: {warning}", file=sys.stderr))
-    shows = [playing.print_json] if jsonl else [] if quiet else [playing.Terminal().show]
+    engine = Replay(changes, parse_time(start), lambda warning: print(f"note: {printable(warning)}", file=sys.stderr))
     said = different = 0
     with ExitStack() as cleanup:
-        replayed = engine.run(_events(file, exercise, cleanup))
+        events, runs = _events(file, exercise, run, cleanup)
+        if runs:
+            print(printable(f"all {len(runs)} runs are replayed; --run takes one\n{listing(runs)}"), file=sys.stderr)
+        shows = [playing.print_json] if jsonl else [] if quiet else [playing.Terminal(runs).show]
+        replayed = engine.run(events)
         wait: Callable[[float], None] = time.sleep
         if outbound:
             wire = playing.Wire(cleanup.enter_context(open_publisher(outbound, keys)), engine)
@@ -71,41 +78,58 @@ def replay(
     raise typer.Exit(1 if different else 0)
 
 
-def _events(file: Path, exercise: str | None, cleanup: ExitStack) -> "Iterable[Event]":
+def _events(
+    file: Path, exercise: str | None, run: int | None, cleanup: ExitStack
+) -> "tuple[Iterable[Event], list[Run]]":
+    """What to replay, and its runs if there are several."""
     from agent.replay.transcript import read_transcript
-    from bridge.recording import Recording, is_recording
+    from bridge.recording import Recording, choose_run, is_recording, runs_of
 
     if is_recording(file):
         recording = cleanup.enter_context(Recording(file))
-        if exercise is None:
-            return recording.events()
-        return heapq.merge(recording.events("", ["start"]), recording.events(recording.choose(exercise)))
+        if run:
+            return choose_run(recording, exercise, run).events(recording), []
+        name = exercise and recording.choose(exercise)
+        runs = [each for each in runs_of(recording) if name in (None, each.exercise)]
+        return recording.events(name, with_starts=True), runs if len(runs) > 1 else []
+    if run:
+        raise PilotseatError(f"{file} is not a recording, so it has no --run")
     events = [event for event in read_transcript(file) if exercise in (None, event.exercise)]
     if not events:
         raise PilotseatError(f"{file} holds no exercise named {exercise!r}")
-    return events
+    return events, []
+
+
+@app.command()
+def runs(file: RecordingFile) -> None:
+    """List a recording's runs: each is one exercise, flown once on one chart."""
+    from bridge.recording import Recording, runs_of
+
+    with Recording(file) as recording:
+        print(printable("\n".join(map(str, runs_of(recording))) or "no traffic or instruction yet"))
 
 
 @app.command()
 def debrief(
     file: RecordingFile,
     exercise: Exercise = None,
+    run: RunNumber = None,
     out: Annotated[
         Path | None,
         typer.Option(help="The new report. The CSV goes beside it.", show_default="debrief.html, then debrief-2.html"),
     ] = None,
     language: Annotated[Literal["zh", "en"] | None, typer.Option(show_default="the one most spoken")] = None,
     start: From = "0",
-    end: Annotated[str | None, typer.Option("--to", help="End this far into the exercise.")] = None,
+    end: Annotated[str | None, typer.Option("--to", help="End this far in.")] = None,
 ) -> None:
-    """Turn a recording into a report for the debriefing, as one HTML file, and its transcript as CSV."""
+    """Turn a run of a recording into a report for the debriefing, as one HTML file, and its transcript as CSV."""
     from agent.debrief import write_debrief
     from agent.replay.times import parse_time
     from bridge.files.output import free_name
 
     out = out or free_name(Path("debrief.html"), ".csv")
     span_s = (parse_time(start), parse_time(end) if end else float("inf"))
-    for path in write_debrief(file, out, exercise, language, span_s):
+    for path in write_debrief(file, out, exercise, language, span_s, run):
         print(path)
 
 

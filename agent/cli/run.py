@@ -29,6 +29,10 @@ def run(
     record: Annotated[
         Path | None, typer.Option(help="The recording, resumed if it exists.", show_default="recordings/pilotseat.db")
     ] = None,
+    daily: Annotated[bool | None, typer.Option("--daily/--one-file", help="Record to a new file each day.")] = None,
+    keep_days: Annotated[
+        int | None, typer.Option(help="With --daily: delete the files of days longer ago.", show_default="keep all")
+    ] = None,
     keys: Annotated[Path | None, typer.Option(help="A folder made by `pilotseat keys`.")] = None,
     model: Model = None,
     device: Device = None,
@@ -56,6 +60,8 @@ def run(
 
     signal.signal(signal.SIGTERM, on_signal)
     signal.signal(signal.SIGINT, on_signal)
+    if sys.platform == "win32":  # what a service manager sends there
+        signal.signal(signal.SIGBREAK, on_signal)
 
     from agent.daemon.loop import serve
     from agent.logs import configure_logs
@@ -71,6 +77,8 @@ def run(
             outbound=outbound,
             connect=connect,
             record=record,
+            daily=daily,
+            keep_days=keep_days,
             keys=keys,
             model=model,
             device=device,
@@ -80,4 +88,4 @@ def run(
             log_level=log_level,
         )
     configure_logs(settings.log_level)
-    serve(settings, stop, on_ready=on_ready)
+    raise typer.Exit(0 if serve(settings, stop, on_ready=on_ready) else 1)

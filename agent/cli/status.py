@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from agent.cli._options import ClientKeys, Config, DaemonOut
+from bridge.files.text import printable
 
 app = typer.Typer()
 
@@ -45,11 +46,11 @@ def status(
     else:
         print(f"ready, for {beat.uptime_s:.0f} s")
         print("model:", ", ".join(f"{name} {value}" for name, value in beat.model.items()))
-        print("recording:" if beat.recording else "NOT recording:", beat.recording_path)
+        print("recording:" if beat.recording else "NOT recording:", printable(beat.recording_path))
         for name in beat.exercises:
             print(f"exercise {name!r}: seq {beat.seq[name]}")
         for warning in beat.warnings:
-            print("warning:", warning)
+            print("warning:", printable(warning))
     raise typer.Exit(0 if beat.ready and not beat.warnings else 1)
 
 

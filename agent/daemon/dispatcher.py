@@ -9,14 +9,16 @@ from agent.daemon.monitoring import Metrics
 from agent.daemon.outbox import Outbox
 from agent.daemon.ports import Ports
 from agent.daemon.seats import Seats
+from agent.daemon.simulators import Simulators
 from agent.daemon.tag_queue import TagQueue
-from agent.logs import log
+from agent.logs import Throttle, log
 from agent.readback.heard import Heard, Transmission
 from agent.readback.listener import Listener
 from agent.seat import HEARD, Seat
 from bridge import messages
 from bridge.errors import PilotseatError
-from bridge.messages import MAX_MESSAGE_BYTES, TOPICS, Instruction, Message, RefusedError, Resend, Reset
+from bridge.messages import MAX_MESSAGE_BYTES, TOPICS, Instruction, Message, RefusedError, Resend, Reset, Traffic
+from bridge.messages.pictures import mend_picture
 from bridge.recording.writer import Recorder
 
 RESEND_PAGE = 100
@@ -44,16 +46,26 @@ class Dispatcher:
         recorder: Recorder,
         metrics: Metrics,
         tags: TagQueue,
+        throttle: Throttle,
     ) -> None:
         self._seats, self._inbox, self._outbox, self._tags = seats, inbox, outbox, tags
         self._ports, self._recorder, self._metrics = ports, recorder, metrics
+        self._throttle = throttle
+        self.simulators = Simulators()
 
-    def admit(self, frames: Sequence[bytes]) -> None:
-        """Queue a message, after only those checks that cost the same for any size."""
+    def admit(self, frames: Sequence[bytes], connection: int, *, stale: bool = False) -> None:
+        """Queue a message, after only those checks that cost the same for any size.
+
+        A `stale` instruction may have been given up by its sender, who repeats it if not.
+        """
         topic = frames[0][:40].decode(errors="replace")
         if topic in TOPICS and topic not in IN_TOPICS:
             return  # our own output, come back through a broker; an error for it would come back for ever
-        message = Waiting(*messages.peek(frames[-1]), topic, frames[-1], time.perf_counter())
+        message = Waiting(*messages.peek(frames[-1]), topic, frames[-1], time.perf_counter(), connection=connection)
+        if stale and topic == "instruction":
+            self._throttle.warn("stale", "an instruction was passed over, after the daemon was held up", id=message.id)
+            self._outbox.pass_over(self._seats.live.get(message.exercise), message)
+            return
         try:
             messages.check_frames(frames)
             if topic not in IN_TOPICS:
@@ -69,7 +81,7 @@ class Dispatcher:
         """Deal with a message, unless it is a new instruction, which is given back to be heard with others."""
         started = time.perf_counter()
         try:
-            message = messages.validate(waiting.topic, messages.unpack(waiting.body))
+            waiting, message, left_out = _checked(waiting)
             if message.exercise != waiting.exercise:
                 raise RefusedError("bad_message", "the message names its exercise twice")
             self._metrics.received.labels(waiting.topic).inc()
@@ -77,8 +89,12 @@ class Dispatcher:
                 self._resend(waiting, message)
                 return None
             seat = self._seats.open(message.exercise)
-            if not isinstance(message, Instruction):
+            if isinstance(message, Traffic):
+                self._see(seat, waiting, message, left_out)
+            elif not isinstance(message, Instruction):
                 self._apply(seat, waiting, message)
+                if isinstance(message, Reset):
+                    self.simulators.forget(seat.name)
             elif not self._repeat(seat, waiting, message):
                 return Unheard(waiting, seat, message, seat.transmission(message))
             self._seats.worked(seat.name, time.perf_counter() - started)
@@ -118,6 +134,22 @@ class Dispatcher:
         self._metrics.latency.observe(now - waiting.arrived)
         log.debug("reply", exercise=seat.name, seq=reply["seq"], instruction=instruction.text, text=reply["text"])
 
+    def _see(self, seat: Seat, waiting: Waiting, picture: Traffic, left_out: str) -> None:
+        shared = self.simulators.admit(picture, waiting.connection, waiting.arrived)
+        if seat.clock_went_back(picture):
+            self._begin_again(seat, waiting)
+        self._apply(seat, waiting, picture)
+        if left_out:
+            self._outbox.complain(seat, "bad_aircraft", f"the picture was taken without {left_out}")
+        if shared:
+            self._outbox.complain(seat, "duplicate_callsign", f"several aircraft have the callsign {shared}")
+
+    def _begin_again(self, seat: Seat, cause: Waiting) -> None:
+        """The `reset` that the simulator did not send."""
+        self._throttle.warn("new run", "the simulator's clock went back, so a new run begins", exercise=seat.name)
+        body = messages.pack({"exercise": seat.name, "cause": "clock"})
+        self._apply(seat, cause._replace(topic="reset", body=body), Reset(exercise=seat.name))
+
     def _apply(self, seat: Seat, waiting: Waiting, message: Message) -> None:
         try:
             outputs, tagging = seat.apply(message)
@@ -133,13 +165,17 @@ class Dispatcher:
             self._tags.add(seat.name, tagging)
 
     def _repeat(self, seat: Seat, waiting: Waiting, instruction: Instruction) -> bool:
-        known = self._recorder.reply_to(seat.name, instruction.id)
-        if known is None or known[0] <= seat.forgotten_seq:
+        seq, body = self._recorder.reply_to(seat.name, instruction.id) or (0, b"")
+        known = messages.unpack(body) if seq > seat.forgotten_seq else None
+        if seat.clock_went_back(instruction, known):
+            self._begin_again(seat, waiting)
             return False
-        if messages.unpack(known[1])["instruction"] != instruction.text:
+        if known is None:
+            return False
+        if known["instruction"] != instruction.text:
             raise RefusedError("id_reused", f"the id {instruction.id!r} was already used for another text")
         self._outbox.record(seat, "repeat", waiting.body)
-        self._outbox.again("reply", known[1])
+        self._outbox.again("reply", body)
         return True
 
     def _resend(self, waiting: Waiting, resend: Resend) -> None:
@@ -151,7 +187,7 @@ class Dispatcher:
         end = min(last, first + RESEND_PAGE - 1)
         for seq, topic, body in [*self._recorder.said(name, first, end), (end + 1, "", b"")]:
             if seq > first:
-                lost = f"replies {first} to {seq - 1} were lost while the disk was full"
+                lost = f"replies {first} to {seq - 1} are in an earlier file, or were lost while the disk was full"
                 self._outbox.error(seat, {"exercise": name, "code": "gone", "message": lost, "next_seq": seq})
             if topic:
                 self._outbox.again(topic, body)
@@ -162,3 +198,15 @@ class Dispatcher:
 
     def _refuse(self, waiting: Waiting, error: Exception) -> None:
         self._outbox.refuse(self._seats.live.get(waiting.exercise), waiting, error)
+
+
+def _checked(waiting: Waiting) -> tuple[Waiting, Message, str]:
+    """The message, and what had to be left out of a picture, which is then recorded and echoed without it."""
+    fields = messages.unpack(waiting.body)
+    try:
+        return waiting, messages.validate(waiting.topic, fields), ""
+    except RefusedError:
+        if waiting.topic != "traffic" or not (left_out := mend_picture(fields)):
+            raise
+    picture = messages.validate(waiting.topic, fields)
+    return waiting._replace(body=messages.pack(fields)), picture, left_out

@@ -18,6 +18,7 @@ class Waiting(NamedTuple):
     body: bytes
     arrived: float  # by `time.perf_counter`
     continued: bool = False  # the rest of a long `resend`
+    connection: int = -1  # of a picture
 
 
 @dataclass

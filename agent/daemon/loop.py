@@ -1,12 +1,13 @@
 """The daemon's life: start, then a loop of take in, answer, store and publish, then stop."""
 
+import sys
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.metadata import version
 
+from agent.daemon.archive import Archive, open_recorder
 from agent.daemon.dispatcher import Dispatcher, Unheard
 from agent.daemon.inbox import Inbox, Waiting
 from agent.daemon.monitoring import Metrics
@@ -19,6 +20,7 @@ from agent.readback.listener import Listener
 from agent.seat import Equipment, Output, rehearse
 from agent.settings import Settings
 from bridge import messages
+from bridge.client import GIVE_UP_S
 from bridge.messages import HEARTBEAT_S
 from bridge.recording.writer import Recorder
 
@@ -35,8 +37,8 @@ def serve(
     stop: threading.Event,
     listener: Listener | None = None,
     on_ready: Callable[[], None] = lambda: None,
-) -> None:
-    """Run the daemon until `stop` is set."""
+) -> bool:
+    """Run the daemon until `stop` is set. Says whether all that waited to be stored then was."""
     with ExitStack() as cleanup:
         ports = cleanup.enter_context(
             open_ports(settings.inbound, settings.outbound, bind=not settings.connect, keys=settings.keys)
@@ -44,11 +46,13 @@ def serve(
         metrics = Metrics()
         if settings.metrics_port:
             cleanup.enter_context(metrics.served(settings.metrics_port))
-        recorder = cleanup.enter_context(Recorder(settings.record, power_safe=settings.power_safe))
+        listening_since = time.monotonic()
+        recorder = cleanup.enter_context(open_recorder(settings))
         with _saying_not_ready(ports):
             daemon = Daemon(settings, Equipment.load(settings, listener), ports, recorder, metrics)
+        daemon.drop_stale(listening_since)
         on_ready()
-        daemon.run(stop)
+        return daemon.run(stop)
 
 
 @contextmanager
@@ -79,22 +83,23 @@ class Daemon:
         self._model = self._first_model = dict(self._listener.identity)
         self._seats = Seats(settings, equipment, recorder)
         self._inbox = Inbox(settings.limits)
-        self._outbox = Outbox(ports, recorder, metrics)
-        self._tags = TagQueue()
-        self._dispatcher = Dispatcher(self._seats, self._inbox, self._outbox, ports, recorder, metrics, self._tags)
         self._throttle = Throttle()
-        self._started = self._beat_at = self._chore_at = self._checkpoint_at = time.monotonic()
-        self._record_start(equipment)
-        self._run = {
-            "run": uuid.uuid4().hex,
-            "recording_id": recorder.id,
-            "recording_path": str(settings.record.resolve()),
-            "started_seq": self._seats.seq(),
-        }
+        self._outbox = Outbox(ports, recorder, metrics, self._throttle)
+        self._tags = TagQueue()
+        self._dispatcher = Dispatcher(
+            self._seats, self._inbox, self._outbox, ports, recorder, metrics, self._tags, self._throttle
+        )
+        self._archive = Archive(settings, equipment, recorder, self._seats)
+        # A Windows thread's processor time moves in steps of 15.6 ms, which is many slices.
+        self._slice_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
+        self._started = self._read_at = self._beat_at = self._chore_at = self._checkpoint_at = time.monotonic()
+        self._record_start()
+        self._run = {"run": uuid.uuid4().hex, "recording_id": recorder.file.id, "started_seq": self._seats.seq()}
 
-    def run(self, stop: threading.Event) -> None:
-        where = {"in": self._settings.inbound, "out": self._settings.outbound, "record": str(self._settings.record)}
+    def run(self, stop: threading.Event) -> bool:
+        where = {"in": self._settings.inbound, "out": self._settings.outbound, "record": str(self._recorder.path)}
         log.info("ready", **where, **self._model, resumed=len(self._seats.live))
+        self._read_at = time.monotonic()
         while not stop.is_set():
             if self._ports.newcomer or time.monotonic() >= self._beat_at:
                 self._beat(ready=True)
@@ -104,13 +109,21 @@ class Daemon:
             self._turn()
         self._seats.save_all()
         self._beat(ready=False)
+        self._throttle.release(all_of_them=True)
+        stored = self._archive.finish()
         log.info("stopped")
+        return stored
 
-    def _record_start(self, equipment: Equipment) -> None:
-        before, settings = self._recorder.last("", "start"), self._settings.recorded()
-        scenes = equipment.library.identity if equipment.library else None
-        start = {"version": version("pilotseat"), "settings": settings, "model": self._model, "scenes": scenes}
-        self._outbox.record(None, "start", messages.pack(start))
+    def drop_stale(self, since: float) -> None:
+        """After the sockets have gone unread for longer than a sender waits, fly nothing that lay in them."""
+        if time.monotonic() - since > GIVE_UP_S:
+            deadline = time.monotonic() + 1
+            while self._ports.wait(PAUSE_S) and time.monotonic() < deadline:
+                self._admit(stale=True)
+
+    def _record_start(self) -> None:
+        before, settings = self._recorder.file.last("", "start"), self._settings.recorded()
+        self._outbox.record(None, "start", self._archive.start())
         self._seats.resume_unstored_seq()
         self._seats.expire()
         # Settings edited since the last start reach resumed exercises as a control, which a replay sees too.
@@ -120,15 +133,23 @@ class Daemon:
                 body = messages.pack({"exercise": name, "settings": edited})
                 self._dispatcher.handle(Waiting(name, None, "control", body, time.perf_counter()))
         self._outbox.flush()
+        self._archive.tend()
+
+    def _admit(self, *, stale: bool = False) -> None:
+        deadline = self._slice_clock() + SLICE_S
+        for frames, connection in self._ports.messages():
+            self._dispatcher.admit(frames, connection, stale=stale)
+            if self._slice_clock() > deadline:
+                break
 
     def _turn(self) -> None:
         working = bool(self._inbox or self._tags)
-        if came := self._ports.wait(0 if working else PAUSE_S):
-            deadline = time.thread_time() + SLICE_S
-            for frames in self._ports.messages():
-                self._dispatcher.admit(frames)
-                if time.thread_time() > deadline:
-                    break
+        came = self._ports.wait(0 if working else PAUSE_S)
+        self._archive.tend()
+        self.drop_stale(self._read_at)
+        self._read_at = time.monotonic()
+        if came:
+            self._admit()
         busy = came or bool(self._inbox)
         started = time.perf_counter()
         self._answer()
@@ -158,8 +179,8 @@ class Daemon:
 
     def _serve(self, name: str) -> Unheard | None:
         """An exercise's messages in order, up to its next new instruction or the end of its slice."""
-        deadline, unheard = time.thread_time() + SLICE_S, None
-        while unheard is None and self._inbox.holds(name) and time.thread_time() < deadline:
+        deadline, unheard = self._slice_clock() + SLICE_S, None
+        while unheard is None and self._inbox.holds(name) and self._slice_clock() < deadline:
             unheard = self._dispatcher.handle(self._inbox.take(name))
         return unheard
 
@@ -186,18 +207,23 @@ class Daemon:
         if self._listener.identity != self._model:
             self._model = dict(self._listener.identity)
             self._outbox.record(None, "model", messages.pack({"model": self._model}))
-        if self._recorder.shed():
-            log.error("the backlog of unstored messages outgrew its limit; the recording will have a gap")
+        if lost := self._recorder.shed():
+            log.error("the backlog of unstored messages outgrew its limit; the recording will have a gap", lost=lost)
             self._seats.mark_gap()
         self._outbox.flush()
-        fault, warnings = self._recorder.fault, []
+        if cut_off := self._ports.cut_off:
+            self._ports.cut_off = 0
+            self._throttle.warn("stalled", "cut off subscribers that had stopped reading", subscribers=cut_off)
+        self._throttle.release()
+        fault, warnings = self._recorder.fault, self._archive.warnings + self._dispatcher.simulators.warnings()
         if fault:
-            warnings.append(f"nothing is being stored: {fault}")
+            warnings.insert(0, f"nothing is being stored: {fault}")
         if self._model != self._first_model:
             warnings.append(f"the device {self._first_model['device']} failed; going on with {self._model['device']}")
         heartbeat = {
             "ready": ready,
             "recording": fault is None,
+            "recording_path": str(self._recorder.path),
             "seq": self._seats.seq(),
             "exercises": list(self._seats.live),
             "model": self._model,

@@ -1,23 +1,28 @@
 """The daemon's two sockets."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import zmq
 
+from bridge.wire.publishing import Publisher
 from bridge.wire.serving import guarded_context
-from bridge.wire.sockets import Socket, open_socket, waiting
+from bridge.wire.sockets import Socket, arrivals, attach, new_socket, open_socket, waiting
+
+READ_AHEAD = 32  # messages from each sender that ZeroMQ holds, of any size, before the daemon's own bounded queues
 
 
 class Ports:
-    def __init__(self, inbound: Socket, outbound: Socket) -> None:
-        self._in, self._out = inbound, outbound
+    def __init__(self, inbound: Socket, outbound: Socket, publisher: Publisher) -> None:
+        self._in, self._out, self._publisher = inbound, outbound, publisher
+        self.cut_off = 0  # subscribers that stopped reading, since this was last cleared
         self._echoes: set[bytes] = set()
         self.newcomer = False  # somebody has subscribed since the last heartbeat
         self._poller = zmq.Poller()
         self._poller.register(inbound, zmq.POLLIN)
         self._poller.register(outbound, zmq.POLLIN)
+        self._poller.register(publisher.monitor, zmq.POLLIN)
 
     @property
     def echo_wanted(self) -> bool:
@@ -26,6 +31,8 @@ class Ports:
     def wait(self, timeout_s: float) -> bool:
         """Whether a message has come, after waiting up to `timeout_s` for one or for a subscriber."""
         ready = dict(self._poller.poll(round(timeout_s * 1000)))
+        if self._publisher.monitor in ready:
+            self._publisher.note_peers()
         if self._out in ready:
             for frames in waiting(self._out):
                 subscribes, prefix = frames[0].startswith(b"\x01"), frames[0][1:]
@@ -34,22 +41,32 @@ class Ports:
                     (self._echoes.add if subscribes else self._echoes.discard)(prefix)
         return self._in in ready
 
-    def messages(self) -> Iterator[list[bytes]]:
-        return waiting(self._in)
+    def messages(self) -> Iterator[tuple[list[bytes], int]]:
+        """Each with a number for the connection that it came on."""
+        for frames, last in arrivals(self._in):
+            yield frames, _connection(last) if frames[0] == b"traffic" else -1
 
     def publish(self, topic: str, body: bytes) -> None:
-        self._out.send(topic.encode(), zmq.SNDMORE)
-        self._out.send(body)
+        self.cut_off += self._publisher.send(topic.encode(), body)
+
+
+def _connection(frame: zmq.Frame) -> int:
+    try:
+        return int(frame.get(zmq.SRCFD))
+    except zmq.ZMQError:  # a transport with no connections
+        return -1
 
 
 @contextmanager
 def open_ports(inbound: str, outbound: str, *, bind: bool, keys: Path | None) -> Iterator[Ports]:
     with (
         guarded_context(keys) as (context, curve),
-        open_socket(context, zmq.SUB, inbound, bind=bind, keys=curve) as sub,
-        open_socket(context, zmq.XPUB, outbound, bind=bind, keys=curve) as pub,
+        open_socket(context, zmq.SUB, inbound, bind=bind, keys=curve, read_ahead=READ_AHEAD) as sub,
+        new_socket(context, zmq.XPUB, outbound, keys=curve) as pub,
+        closing(Publisher(pub)) as publisher,
     ):
         pub.xpub_verbose = True
+        attach(pub, outbound, bind=bind)
         pub.linger = 500
         sub.subscribe(b"")
-        yield Ports(sub, pub)
+        yield Ports(sub, pub, publisher)

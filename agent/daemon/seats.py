@@ -5,11 +5,12 @@ from collections import defaultdict
 
 from agent.logs import log
 from agent.pilot import Pilot
-from agent.seat import Equipment, Seat
+from agent.seat import Equipment, Output, Seat
 from agent.settings import Settings
 from bridge import messages
 from bridge.errors import PilotseatError
-from bridge.messages import RefusedError
+from bridge.messages import Control, RefusedError
+from bridge.recording.handover import Opening
 from bridge.recording.writer import Recorder, Saved
 
 EXPIRED_IN_HEARTBEAT = 2000
@@ -67,6 +68,22 @@ class Seats:
         for name in list(self._unsaved_s):
             self.save(name)
 
+    def hand_over(self) -> Opening:
+        """Save every live exercise, and give the events with which it begins in a new file.
+
+        They have the time of its last message, so that it expires when it would have.
+        """
+        opening = []
+        for name, seat in self.live.items():
+            self.save(name)
+            carried = Output("carried", seat.memory())
+            # With the chart, the settings and the clearances, for the file's readers.
+            for topic, fields in [carried, *seat.apply(Control(status=True)).outputs]:
+                opening.append(
+                    (self._last_wall[name], name, seat.elapsed_s, topic, messages.pack({"exercise": name, **fields}))
+                )
+        return opening
+
     def mark_gap(self) -> None:
         """Record every exercise's whole memory, because events before it were lost."""
         for seat in self.live.values():
@@ -87,12 +104,13 @@ class Seats:
 
     def resume_unstored_seq(self) -> None:
         """If the last run stopped while the disk was full, go on from the last `seq` that it published."""
-        for name, seq in self._recorder.unstored.found.items():
+        found = self._recorder.held.unstored.found if self._recorder.held else {}
+        for name, seq in found.items():
             if seq > self.seq_of(name):
                 seat = self.live.get(name) or self._add(name, self._recorder.saved(name))
                 seat.seq = seq
                 self._record_memory(seat)
-        self._recorder.unstored.found.clear()
+        found.clear()
 
     def _record_memory(self, seat: Seat) -> None:
         self._recorder.add(seat.name, seat.elapsed_s, "gap", messages.pack(seat.memory()))
@@ -109,12 +127,12 @@ class Seats:
         seat, started = self._add(saved.name, saved), time.perf_counter()
         try:
             seat.restore(saved.memory or {})
-            for event in self._recorder.events(saved.name, after=saved.n):
+            for event in self._recorder.file.events(saved.name, after=saved.n):
                 seat.catch_up(event)
         except (ValueError, KeyError, PilotseatError) as error:
             raise PilotseatError(
                 f"cannot resume the exercise {saved.name!r} of {self._recorder.path} ({error}); pass another --record"
             ) from error
         self.worked(saved.name, time.perf_counter() - started)
-        if last := self._recorder.last(saved.name):
+        if last := self._recorder.file.last(saved.name):
             self._last_wall[saved.name] = last.wall

@@ -17,7 +17,7 @@ from bridge.errors import PilotseatError
 from bridge.files.output import write_new
 from bridge.files.settings import read_toml
 from bridge.files.tables import table_bytes
-from bridge.recording import Recording
+from bridge.recording import Recording, choose_run
 
 FOLDER = Path(__file__).parent
 WHOLE = (0.0, math.inf)
@@ -31,9 +31,11 @@ COLUMNS = (
 )
 
 
-def debrief_html(path: Path, exercise: str | None = None, language: Language | None = None) -> str:
+def debrief_html(
+    path: Path, exercise: str | None = None, language: Language | None = None, run: int | None = None
+) -> str:
     with Recording(path) as recording:
-        review = Review(recording, exercise, WHOLE)
+        review = Review(recording, choose_run(recording, exercise, run), WHOLE)
     return _render(review, language or review.language)
 
 
@@ -43,13 +45,14 @@ def write_debrief(
     exercise: str | None = None,
     language: Language | None = None,
     span_s: tuple[float, float] = WHOLE,
+    run: int | None = None,
 ) -> tuple[Path, Path]:
     """Write the report and, beside it, the CSV."""
     table = out.with_suffix(".csv")
     if out == table:
         raise PilotseatError(f"--out names the HTML report, such as {out.with_suffix('.html')}; the CSV goes beside it")
     with Recording(path) as recording:
-        review = Review(recording, exercise, span_s)
+        review = Review(recording, choose_run(recording, exercise, run), span_s)
     if review.start_s > review.end_s:
         raise PilotseatError(f"--from {clock(review.start_s)} is after the end, {clock(review.end_s)}")
     language = language or review.language

@@ -1,6 +1,5 @@
-"""What happened in an exercise, gathered in one pass over its recording."""
+"""What happened in a run, gathered in one pass over its recording."""
 
-import heapq
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from agent.phraseology.words import Language, Words
 from agent.replay.steps import Step, steps
 from bridge.messages import Fields
 from bridge.messages.controls import PilotSettings
-from bridge.recording import Recording
+from bridge.recording import Recording, Run
 
 HIGHEST_FT = 100_000
 TRACK_STEP_S = 5.0
@@ -71,11 +70,10 @@ class Spell:
 
 
 class Review:
-    def __init__(self, recording: Recording, exercise: str | None, span_s: tuple[float, float]) -> None:
-        self.exercise = recording.choose(exercise)
-        (whole,) = (span for span in recording.exercises() if span.exercise == self.exercise)
-        self.start_s, self.end_s = span_s[0], min(span_s[1], whole.elapsed_s)
-        self.began_wall = whole.first_wall
+    def __init__(self, recording: Recording, run: Run, span_s: tuple[float, float]) -> None:
+        self.exercise = run.exercise
+        self.start_s, self.end_s = span_s[0], min(span_s[1], run.end_s - run.start_s)
+        self.began_wall = run.began_wall
         self.exchanges: list[Exchange] = []
         self.tracks: list[Track] = []
         self.spells: list[Spell] = []
@@ -90,12 +88,12 @@ class Review:
         self._picture: list[Fields] = []
         self._track_step_s = max(TRACK_STEP_S, (self.end_s - self.start_s) / TRACK_POINTS)
         self._live = False
-        self._time = -float("inf")
-        for step in steps(heapq.merge(recording.events("", ["start"]), recording.events(self.exercise))):
+        for step in steps(run.events(recording)):
             if step.cause.elapsed_s > self.end_s:
                 break
             self._take(step)
         self.losses: list[Loss] = self._separation.losses()
+        self.losses_until_s = self._separation.gave_up_s
 
     @property
     def language(self) -> Language:
@@ -108,11 +106,12 @@ class Review:
             return
         if not self._live:
             self._set_minima(self._defaults)
+            self.chart = {}
         self._live = cause.topic != "expire"
         if cause.topic in ("reset", "expire", "gap"):
             self._interrupt()
-            self.gaps += cause.topic == "gap"
-        elif cause.topic == "control":
+            self.gaps += cause.topic == "gap" and cause.elapsed_s >= 0
+        elif cause.topic in ("control", "carried"):
             self.chart = next(
                 (status["chart"] for status in step.recorded("status") if status.get("chart")), self.chart
             )
@@ -138,9 +137,6 @@ class Review:
         self._separation.interrupt()
 
     def _see(self, elapsed_s: float, traffic: Fields) -> None:
-        if traffic["time"] < self._time:
-            self._interrupt()
-        self._time = traffic["time"]
         self._picture = [
             one
             for one in traffic["aircraft"]

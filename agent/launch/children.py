@@ -9,54 +9,81 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from bridge.errors import PilotseatError
 
 STOP_S = 30
 
 
-@dataclass(frozen=True)
 class Child:
-    name: str
-    process: "subprocess.Popen[bytes]"
-    log: Path
+    """The command is given `--child`, upon which it must call `end_with_parent`."""
+
+    def __init__(self, name: str, arguments: Sequence[str], log: Path, first_line: bytes) -> None:
+        self.name, self.log, self._arguments, self._first_line = name, log, arguments, first_line
+        self.process = self._start()
 
     def check(self) -> None:
         """Raise, with the end of its log, if it has ended."""
         if self.process.poll() is not None:
-            last = "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])
+            last = "\n".join(self.log.read_text("utf-8", "replace").splitlines()[-5:])
             raise PilotseatError(f"{self.name} ended with status {self.process.returncode}:\n{last}")
+
+    def restart(self) -> None:
+        self.stop()
+        self.process = self._start()
+
+    def stop(self) -> None:
+        """By closing its input, since Windows has no signal that lets a process finish its work."""
+        assert self.process.stdin
+        self.process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(STOP_S)
+        self.process.kill()
+        self.process.wait()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        command = [sys.executable, "-P", "-c", "from agent.cli import main; main()", *self._arguments, "--child"]
+        environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+        with self.log.open("wb") as log:
+            process = subprocess.Popen(
+                command, bufsize=0, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, **own_group()
+            )
+        assert process.stdin
+        with suppress(OSError):  # it has already ended, which `check` tells
+            process.stdin.write(self._first_line)
+        return process
+
+
+def own_group() -> dict[str, Any]:
+    """For `Popen`, so that Ctrl-C reaches the parent alone, which stops its children in order."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"process_group": 0}
 
 
 @contextmanager
-def start_child(name: str, arguments: Sequence[str]) -> Iterator[Child]:
-    """The command is given `--child`, upon which it must call `end_with_parent`."""
-    command = [sys.executable, "-P", "-c", "from agent.cli import main; main()", *arguments, "--child"]
+def start_child(name: str, arguments: Sequence[str], first_line: bytes = b"") -> Iterator[Child]:
+    """`first_line` is for its standard input."""
     with tempfile.TemporaryDirectory(prefix="pilotseat-") as folder:
-        log = Path(folder, "child.log")
-        with log.open("wb") as output:
-            # In its own group, so that Ctrl-C reaches the parent alone, which stops its children in order.
-            process = subprocess.Popen(
-                command, bufsize=0, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0
-            )
-        with process:
-            try:
-                yield Child(name, process, log)
-            finally:
-                process.terminate()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(STOP_S)
-                process.kill()
+        child = Child(name, arguments, Path(folder, "child.log"), first_line)
+        try:
+            yield child
+        finally:
+            child.stop()
 
 
 def end_with_parent() -> None:
     """Get SIGTERM when standard input closes, which the parent holds open."""
+    # On Windows, loading numpy or scipy looks at standard input, and waits for ever behind a thread that is reading it.
+    lifeline = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os.kill(os.getpid(), signal.SIGTERM)
+        os.read(lifeline, 1)
+        signal.raise_signal(signal.SIGTERM)  # `os.kill` would run no handler on Windows
 
     threading.Thread(target=watch, daemon=True).start()
 

@@ -13,10 +13,10 @@ from bridge.console.server import Site, serving
 from bridge.traffic import Aircraft
 
 
-def _debrief(recording: Path, exercise: str, language: Language) -> str:
+def _debrief(recording: Path, exercise: str, language: Language, run: int | None) -> str:
     from agent.debrief import debrief_html  # slow to load, and seldom wanted
 
-    return debrief_html(recording, exercise, language)
+    return debrief_html(recording, exercise, language, run)
 
 
 @contextmanager

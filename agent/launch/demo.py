@@ -11,6 +11,7 @@ from bridge.aviation.geometry import turn_to
 from bridge.aviation.levels import Terms
 from bridge.client import GIVE_UP_S, Client
 from bridge.errors import PilotseatError
+from bridge.files.text import printable
 from bridge.flying.exercise import Cue, Exercise
 from bridge.messages import Call, Error, Message, Note, Response, Scene, Status, Traffic
 from bridge.traffic import Aircraft
@@ -32,7 +33,9 @@ class Account:
     def line(self, who: str, text: str, style: str = "") -> None:
         minutes, seconds = divmod(int(self.time), 60)
         clock = (f"{minutes:02d}:{seconds:02d}  ", "dim")
-        self._console.print(Text.assemble(clock, (f"{who:<11}", f"bold {style}"), (text, style)), soft_wrap=True)
+        self._console.print(
+            Text.assemble(clock, (f"{who:<11}", f"bold {style}"), (printable(text), style)), soft_wrap=True
+        )
 
     def take(self, message: Message) -> None:
         if isinstance(message, Traffic):

@@ -1,6 +1,7 @@
 """A daemon that lasts as long as a `with` block: a child process, or a thread of this one."""
 
 import json
+import subprocess
 import threading
 import time
 from collections.abc import Iterator
@@ -34,8 +35,19 @@ class Running:
 
 
 @dataclass(frozen=True)
-class Spawned(Running, Child):
-    pass
+class Spawned(Running):
+    child: Child
+
+    @property
+    def process(self) -> "subprocess.Popen[bytes]":
+        return self.child.process
+
+    @property
+    def log(self) -> Path:
+        return self.child.log
+
+    def check(self) -> None:
+        self.child.check()
 
 
 def _settings(record: Path, inbound: str | None, outbound: str | None, more: dict[str, Any]) -> Settings:
@@ -47,16 +59,14 @@ def _settings(record: Path, inbound: str | None, outbound: str | None, more: dic
 def spawn(record: Path, inbound: str | None = None, outbound: str | None = None, **more: Any) -> Iterator[Spawned]:
     """`pilotseat run` in a child, ready, by default on free ports. It ends with the block or with this process."""
     settings = _settings(record, inbound, outbound, more)
-    with start_child("the daemon", ["run"]) as child:
-        assert child.process.stdin
-        child.process.stdin.write(json.dumps(settings.recorded()).encode() + b"\n")
+    with start_child("the daemon", ["run"], json.dumps(settings.recorded()).encode() + b"\n") as child:
         deadline = time.monotonic() + START_S
         while b"ready" not in child.log.read_bytes().splitlines():
             child.check()
             if time.monotonic() > deadline:
                 raise PilotseatError(f"the daemon was not ready within {START_S:g} s")
             time.sleep(0.01)
-        yield Spawned(**vars(child), inbound=settings.inbound, outbound=settings.outbound, record=record)
+        yield Spawned(settings.inbound, settings.outbound, record, child)
 
 
 @contextmanager

@@ -1,9 +1,15 @@
 """Takes events through the same seats as the daemon, and says where the pilot now speaks otherwise."""
 
+import base64
+import hashlib
+import shutil
+import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from agent.pilot import Pilot
@@ -45,6 +51,7 @@ class Replay:
         self._settings = self._changed({})
         self._recorded_model: dict[str, str] = {}
         self._equipment: Equipment | None = None
+        self._airlines: str | None = None  # the recording's copy of the airline table, in base64
         self.compares = False
 
     def run(self, events: Iterable[Event]) -> Iterator[Replayed]:
@@ -53,11 +60,13 @@ class Replay:
             cause = step.cause
             if cause.topic == "start":
                 self._settings, self._recorded_model = self._changed(cause.fields["settings"]), cause.fields["model"]
-                self._equipment, self.compares = None, True
+                self._equipment, self.compares, self._airlines = None, True, cause.fields.get("airlines")
             elif cause.topic == "expire":
                 self._expired_seq[cause.exercise] = self._seat(cause.exercise).seq
                 del self._seats[cause.exercise]
-            elif cause.topic == "gap" or (cause.topic in TAKEN_IN and self.compares and self._early(cause)):
+            elif cause.topic in ("gap", "carried") or (
+                cause.topic in TAKEN_IN and self.compares and self._early(cause)
+            ):
                 self._catch_up(step)
             elif cause.topic in TAKEN_IN:
                 outputs = self._take(cause)
@@ -81,11 +90,30 @@ class Replay:
             if settings.scene_period_s and settings.scenes and not settings.scenes.exists():
                 self.warn(f"the scene library {settings.scenes} is not here, so scenes are not tagged")
                 settings = settings.model_copy(update={"scene_period_s": 0})
-            listener = self.load_listener(settings.model, settings.device, settings.airlines)
+            listener = self.load_listener(settings.model, settings.device, self._airline_table())
             self._equipment = Equipment.load(settings, listener)
             if self._recorded_model and listener.identity != self._recorded_model:
                 self.warn(f"recorded with {self._recorded_model}, and replayed with {listener.identity}")
         return self._equipment
+
+    @cached_property
+    def _scratch(self) -> str:
+        folder = tempfile.mkdtemp(prefix="pilotseat-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return folder
+
+    def _airline_table(self) -> Path | None:
+        path = self._settings.airlines
+        if path is None or "airlines" in self.changes:
+            return path
+        if self._airlines:
+            copy = Path(self._scratch, hashlib.sha256(self._airlines.encode()).hexdigest())
+            copy.write_bytes(base64.b64decode(self._airlines))
+            return copy
+        if not path.exists():
+            self.warn(f"the airline table {path} is not here, so it is left out; give it with --airlines")
+            return None
+        return path
 
     def _seat(self, name: str) -> Seat:
         if name not in self._seats:
@@ -116,7 +144,7 @@ class Replay:
 
     def _keep_changes(self, seat: Seat, event: Event) -> None:
         """The settings under test also outweigh what the instructor set during the exercise."""
-        if event.topic in ("control", "gap") and self.changes.get("pilot"):
+        if event.topic in ("control", "gap", "carried") and self.changes.get("pilot"):
             seat.apply(Control.model_validate({"settings": self.changes["pilot"]}))
 
 

@@ -5,7 +5,8 @@ import math
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TextIO
 
 import zmq
@@ -14,7 +15,9 @@ from agent.replay.engine import COMPARED, SAID, Replay, Replayed
 from agent.replay.times import clock
 from agent.seat import Output
 from bridge import messages
+from bridge.files.text import printable
 from bridge.messages import HEARTBEAT_S, TOPICS, Fields
+from bridge.recording import Run
 from bridge.wire.sockets import Socket, waiting
 
 
@@ -48,10 +51,19 @@ def print_differences(step: Replayed, file: TextIO) -> None:
 class Terminal:
     """The radio log, with the instructor's notes and each change of scene."""
 
-    def __init__(self) -> None:
+    def __init__(self, runs: Sequence[Run] = ()) -> None:
+        """Each of the `runs` gets a heading."""
         self._labels: dict[str, str] = {}
+        self._to_come: defaultdict[str, deque[Run]] = defaultdict(deque)
+        for run in runs:
+            self._to_come[run.exercise].append(run)
 
     def show(self, step: Replayed) -> None:
+        cause = step.cause
+        while (to_come := self._to_come[cause.exercise]) and to_come[0].first_n <= cause.n:
+            if cause.n <= (run := to_come.popleft()).last_n:
+                self._labels.pop(cause.exercise, None)
+                print(f"\n{printable(run)}", flush=True)
         for topic, fields in step.outputs:
             if topic == "reply":
                 _line(step, "ATC", fields["instruction"], sys.stdout)

@@ -63,6 +63,8 @@ def read_transcript(path: Path) -> list[Event]:
                         f"{given['time']!r} is earlier than the line before; sort the lines, or date them"
                     )
                 restarted = time < latest - OUT_OF_ORDER_S
+                if restarted:
+                    events.append(Event(len(events), 0.0, name, elapsed_s, "reset", messages.pack({"exercise": name})))
                 clocks[name] = (time if restarted else max(time, latest), elapsed_s + max(time - latest, 0.0))
             # Sheets count their lines apart, and an id is used once.
             id = f"line-{line}" if source == rows[0][0] else f"line-{line}-{len(events)}"

@@ -79,7 +79,7 @@ class Embedded:
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()) as skipped:
             plain = Path(folder, "scenario.scn")
             # BlueSky reads in the locale's encoding, which may lack the characters of a comment.
-            plain.write_text("\n".join(line.rstrip() for line in text_lines(scenario)), "locale", "replace")
+            plain.write_text("\n".join(line.rstrip() for line in text_lines(scenario)), errors="replace")
             timed = self._bs.stack.simstack.readscn(plain)
         if not timed:
             raise PilotseatError(f"{scenario} has no line of the form 00:00:00.00>COMMAND")

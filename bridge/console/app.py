@@ -1,5 +1,6 @@
 """The console's routes: the live pages, and the replay of recordings."""
 
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -15,16 +16,17 @@ from bridge.console.live import DaemonAddress, Naming, attend
 from bridge.console.server import new_app
 from bridge.console.timeline import timeline_of
 from bridge.errors import PilotseatError
-from bridge.messages import DEFAULT_EXERCISE, MAX_NAME
-from bridge.recording import Recording, is_recording
+from bridge.messages import DEFAULT_EXERCISE, MAX_NAME, Heartbeat
+from bridge.recording import Recording, is_recording, runs_of
 from bridge.recording.format import SIDE_FILES
 
 PAGES = {"/": "trainee", "/instructor": "instructor", "/replay": "replay"}
 MAX_PAGES = 64
 DEBRIEF_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
-Debrief = Callable[[Path, str, Language], str]
+Debrief = Callable[[Path, str, Language, int | None], str]
 Exercise = Annotated[str, Query(min_length=1, max_length=MAX_NAME)]
+RunNumber = Annotated[int | None, Query(ge=1)]
 
 
 class Shelf:
@@ -65,6 +67,7 @@ def console_app(daemon: DaemonAddress, recordings: Path, *, naming: Naming, debr
     app = new_app(PAGES)
     shelf = Shelf(recordings, daemon)
     open_pages: set[int] = set()
+    last_heard: deque[Heartbeat] = deque(maxlen=1)
 
     @app.websocket("/live/{role}")
     async def live(page: WebSocket, role: Role, exercise: Exercise = DEFAULT_EXERCISE) -> None:
@@ -75,7 +78,7 @@ def console_app(daemon: DaemonAddress, recordings: Path, *, naming: Naming, debr
         open_pages.add(id(page))
         try:
             with suppress(WebSocketDisconnect):
-                await attend(page, daemon, role, exercise, naming)
+                await attend(page, daemon, role, exercise, naming, last_heard)
         finally:
             open_pages.remove(id(page))
 
@@ -88,17 +91,27 @@ def console_app(daemon: DaemonAddress, recordings: Path, *, naming: Naming, debr
         with Recording(shelf.path(recording)) as opened:
             return _json([span.exercise for span in opened.exercises()])
 
+    @app.get("/api/runs")
+    def runs(recording: str, exercise: Exercise) -> Response:
+        with Recording(shelf.path(recording)) as opened:
+            return _json([run for run in runs_of(opened) if run.exercise == exercise])
+
     @app.get("/api/timeline")
-    def timeline(recording: str, exercise: Exercise) -> Response:
-        return _json(timeline_of(shelf.path(recording), exercise).outline())
+    def timeline(recording: str, exercise: Exercise, run: RunNumber = None) -> Response:
+        return _json(timeline_of(shelf.path(recording), exercise, run).outline())
 
     @app.get("/api/frame")
-    def frame(recording: str, exercise: Exercise, at: Annotated[float, Query(ge=0, allow_inf_nan=False)]) -> Response:
-        return _json(timeline_of(shelf.path(recording), exercise).frame(at))
+    def frame(
+        recording: str,
+        exercise: Exercise,
+        at: Annotated[float, Query(ge=0, allow_inf_nan=False)],
+        run: RunNumber = None,
+    ) -> Response:
+        return _json(timeline_of(shelf.path(recording), exercise, run).frame(at))
 
     @app.get("/debrief")
-    def report(recording: str, exercise: Exercise, language: Language = "en") -> Response:
-        html = debrief(shelf.path(recording), exercise, language)
+    def report(recording: str, exercise: Exercise, language: Language = "en", run: RunNumber = None) -> Response:
+        html = debrief(shelf.path(recording), exercise, language, run)
         return HTMLResponse(html, headers={"Content-Security-Policy": DEBRIEF_POLICY})
 
     return app

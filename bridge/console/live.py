@@ -72,13 +72,19 @@ class PageLink:
     """Turns the wire into a page's messages and back. It never blocks."""
 
     def __init__(
-        self, daemon: DaemonAddress, role: Role, exercise: str, naming: Naming, first: Heartbeat | None
+        self,
+        daemon: DaemonAddress,
+        role: Role,
+        exercise: str,
+        naming: Naming,
+        first: Heartbeat | None,
+        shown_seq: int = 0,
     ) -> None:
+        """The page already has the log up to `shown_seq`."""
         self._past_seq = first.seq.get(exercise, 0) if first else 0
         topics = ["echo.traffic", "echo.reset", "status", "scene", *(["instructor"] if role == "instructor" else [])]
-        self.client = daemon.client(
-            exercise, topics=topics, from_seq=self._past_seq + 1 - PAST_CALLS if first else None
-        )
+        from_seq = max(self._past_seq - PAST_CALLS, min(shown_seq, self._past_seq)) + 1
+        self.client = daemon.client(exercise, topics=topics, from_seq=from_seq if first else None)
         self._role, self._naming = role, naming
         self._link: Fields = {}
         self._attached_run: str | None = None
@@ -112,7 +118,12 @@ class PageLink:
         if isinstance(traffic, Traffic):
             yield from self._names(traffic.aircraft)
             yield views.picture(traffic.time, map(vars, traffic.aircraft))
-        yield from self._link_changes()
+        yield from self.link_changes()
+
+    def daemon_is_back(self) -> Heartbeat | None:
+        """Its heartbeat, once it is ready."""
+        self.client.receive(0)
+        return self.client.heartbeat if self.client.ready else None
 
     def recall(self, recording: Path) -> Fields:
         """What was on show before the page opened. This reads the disk, and so belongs on a thread."""
@@ -161,7 +172,7 @@ class PageLink:
         if new:
             yield {"topic": "names", "names": {one.callsign: self._naming(one) for one in new}}
 
-    def _link_changes(self) -> Iterator[Fields]:
+    def link_changes(self) -> Iterator[Fields]:
         beat = self.client.heartbeat if self.client.ready else None
         live = beat is not None and self.client.exercise in beat.exercises
         run = beat.run if beat and live else None
@@ -176,17 +187,41 @@ class PageLink:
             yield link
 
 
-async def attend(page: WebSocket, daemon: DaemonAddress, role: Role, exercise: str, naming: Naming) -> None:
-    """Serve one page until it closes."""
+def _recorded_log(recording: Path, exercise: str) -> list[Fields]:
+    with suppress(PilotseatError, OSError):
+        entries = timeline_of(recording, exercise).outline()["entries"]
+        said = [entry for entry in entries if entry["topic"] == "radio"][-PAST_CALLS:]
+        return [{**entry, "id": None, "past": True} for entry in said]
+    return []
+
+
+async def attend(
+    page: WebSocket, daemon: DaemonAddress, role: Role, exercise: str, naming: Naming, last_heard: deque[Heartbeat]
+) -> None:
+    """Serve one page until it closes. `last_heard` is the latest heartbeat that any page has had."""
     first = await asyncio.to_thread(daemon.heartbeat)
+    known = first or next(iter(last_heard), None)
+    recording = daemon.recording(known)
+    # While the daemon is down, the radio log comes from its recording.
+    log = await asyncio.to_thread(_recorded_log, recording, exercise) if recording and not first else []
     link = PageLink(daemon, role, exercise, naming, first)
-    recording = daemon.recording(first)
     recalling = asyncio.ensure_future(asyncio.to_thread(link.recall, recording)) if recording else None
     listening = asyncio.ensure_future(page.receive())
     try:
+        news = list(log)
         while True:
-            await asyncio.wait([listening], timeout=ANSWER_POLL_S if link.unanswered else IDLE_POLL_S)
-            news = list(link.news())
+            if first:
+                news += link.news()
+            elif first := link.daemon_is_back():  # go on as a page that opens now would, but for what it has
+                shown = log[-1]["seq"] if log and known and known.recording_id == first.recording_id else 0
+                link.client.close()
+                link = PageLink(daemon, role, exercise, naming, first, shown)
+                if not recalling and not shown and (recording := daemon.recording(first)):
+                    recalling = asyncio.ensure_future(asyncio.to_thread(link.recall, recording))
+            else:
+                news += link.link_changes()
+            if link.client.ready and link.client.heartbeat:
+                last_heard.append(link.client.heartbeat)
             if listening.done():
                 if listening.result()["type"] == "websocket.disconnect":
                     return
@@ -198,6 +233,8 @@ async def attend(page: WebSocket, daemon: DaemonAddress, role: Role, exercise: s
                 recalling = None
             if news:
                 await page.send_text(views.as_json(news))
+            news = []
+            await asyncio.wait([listening], timeout=ANSWER_POLL_S if link.unanswered else IDLE_POLL_S)
     finally:
         for task in filter(None, (listening, recalling)):
             task.cancel()

@@ -1,4 +1,4 @@
-"""One exercise of a recording, indexed so that any moment of it can be shown at once."""
+"""One exercise of a recording, or one run of it, indexed so that any moment of it can be shown at once."""
 
 import threading
 from bisect import bisect_right
@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from bridge import messages
 from bridge.console import views
 from bridge.messages import Fields, Traffic
-from bridge.recording import Event, Recording
+from bridge.recording import Event, Recording, choose_run
 
 TRAIL_DOTS = 8
 TRAIL_STEP_S = 10
@@ -39,8 +39,8 @@ class _History(Generic[T]):
 class Timeline:
     """Pictures and scenes stay on disk; only their places are kept."""
 
-    def __init__(self, path: Path, exercise: str) -> None:
-        self._path, self._exercise = path, exercise
+    def __init__(self, path: Path, exercise: str, run: int | None) -> None:
+        self._path, self._exercise, self._run = path, exercise, run
         self._lock = threading.Lock()
         self._read_to = 0
         self._end_s = 0.0
@@ -54,9 +54,14 @@ class Timeline:
         """The length, and every transmission and note with its time `at`, as far as the recording now goes."""
         with self._lock, Recording(self._path) as recording:
             recording.choose(self._exercise)
-            for event in recording.events(self._exercise, _TOPICS, after=self._read_to):
-                self._index(event)
-                self._read_to, self._end_s = event.n, event.elapsed_s
+            if self._run:
+                events = choose_run(recording, self._exercise, self._run).events(recording, _TOPICS, self._read_to)
+            else:
+                events = recording.events(self._exercise, _TOPICS, after=self._read_to)
+            for event in events:
+                if event.elapsed_s >= 0 or event.topic == "status":  # of earlier runs, only the chart and minima last
+                    self._index(event)
+                self._read_to, self._end_s = event.n, max(event.elapsed_s, 0)
             return {"end_s": self._end_s, "entries": list(self._entries)}
 
     def frame(self, at_s: float) -> Fields:
@@ -89,7 +94,7 @@ class Timeline:
                 self._places["whole"].add(event, event.n)
             for name in status.keys() & {"chart", "minima"}:
                 self._status[name].add(event, status[name])
-            for callsign, cleared in status.get("cleared", {}).items():
+            for callsign, cleared in status.get("cleared", {}).items() if event.elapsed_s >= 0 else ():
                 self._cleared[callsign].add(event, cleared)
         elif event.topic in ("reset", "expire"):
             self._places["reset"].add(event, event.n)
@@ -110,7 +115,7 @@ class Timeline:
 
     def _read(self, n: int) -> Fields:
         with Recording(self._path) as recording:
-            return next(recording.events(after=n - 1)).fields
+            return recording.event(n).fields
 
     def _read_picture(self, n: int) -> Fields:
         traffic = messages.validate("traffic", self._read(n))
@@ -119,12 +124,12 @@ class Timeline:
 
 
 @lru_cache(maxsize=16)
-def _timeline(path: Path, exercise: str, _began: float) -> Timeline:
-    return Timeline(path, exercise)
+def _timeline(path: Path, exercise: str, run: int | None, _began: float) -> Timeline:
+    return Timeline(path, exercise, run)
 
 
-def timeline_of(path: Path, exercise: str) -> Timeline:
+def timeline_of(path: Path, exercise: str, run: int | None = None) -> Timeline:
     """Indexed once, unless another recording has taken the file's name."""
     with Recording(path) as recording:
         first = next(recording.events(), None)
-    return _timeline(path, exercise, first.wall if first else 0.0)
+    return _timeline(path, exercise, run, first.wall if first else 0.0)

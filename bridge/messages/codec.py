@@ -75,7 +75,10 @@ def encode(topic: str, **fields: Any) -> list[bytes]:
 
 def check_frames(frames: Sequence[bytes]) -> None:
     if len(frames) != 2:
-        raise RefusedError("bad_message", f"a message is two frames, the topic and the body, not {len(frames)}")
+        raise RefusedError(
+            "bad_message",
+            f"a message is two frames, the topic and the body, not {'one' if len(frames) < 2 else 'more'}",
+        )
 
 
 def decode(frames: Sequence[bytes]) -> tuple[str, Fields]:

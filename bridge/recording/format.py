@@ -1,8 +1,12 @@
 """The file's layout. docs/recordings.md describes it."""
 
+import shutil
 import sqlite3
+import tempfile
+import weakref
 from contextlib import closing
-from pathlib import Path
+from functools import lru_cache
+from pathlib import Path, PurePath
 
 import zstandard
 
@@ -10,14 +14,14 @@ from bridge.errors import PilotseatError
 
 DEFAULT_RECORDING = Path("recordings/pilotseat.db")
 APPLICATION_ID = int.from_bytes(b"PSEA")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOCK_SUFFIX, SEQ_SUFFIX = "-lock", "-seq"
 SIDE_FILES = (LOCK_SUFFIX, SEQ_SUFFIX, "-wal", "-shm")  # beside a recording that is being written
 
 SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = 1;
 CREATE TABLE recording (id TEXT NOT NULL);
 INSERT INTO recording VALUES (lower(hex(randomblob(16))));
 CREATE TABLE events (
@@ -43,13 +47,65 @@ CREATE TABLE exercises (
 );
 COMMIT;
 """
+# A new file is laid out as format 1, and then goes the same way as an old one.
+TO_FORMAT_2 = """
+BEGIN;
+PRAGMA user_version = 2;
+ALTER TABLE recording ADD COLUMN series TEXT;  -- the `record` name of which the file is one day
+CREATE TABLE earlier (                         -- the last replies and calls of the file before, for repeats and resends
+    exercise TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    topic TEXT NOT NULL,
+    id TEXT,
+    body BLOB NOT NULL,
+    PRIMARY KEY (exercise, seq)
+);
+CREATE INDEX earlier_by_id ON earlier (exercise, id);
+COMMIT;
+"""
+
+
+def uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so that of a Windows share goes into the path."""
+    plain = path.as_uri()
+    return plain if plain.startswith("file:///") else f"file://{plain.removeprefix('file:')}"
 
 
 def connect(path: Path) -> sqlite3.Connection:
     """Open a file that exists. It is opened to write where it may be, so that SQLite can finish a crash's recovery."""
-    return sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode=rw", uri=True, isolation_level=None, check_same_thread=False
-    )
+    return sqlite3.connect(f"{uri(path.resolve())}?mode=rw", uri=True, isolation_level=None, check_same_thread=False)
+
+
+def connect_to_read(path: Path) -> sqlite3.Connection:
+    """Where a crash's recovery cannot be done in place, as on read-only media or a share, it is done on a copy."""
+    database = connect(path)
+    try:
+        database.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        database.close()
+        if error.sqlite_errorcode & 0xFF not in (
+            sqlite3.SQLITE_READONLY,
+            sqlite3.SQLITE_CANTOPEN,
+            sqlite3.SQLITE_IOERR,
+        ):
+            raise
+        files = [file for suffix in ("", "-wal", "-journal") if (file := Path(f"{path.resolve()}{suffix}")).exists()]
+        return connect(_Copy.of(tuple((file, file.stat().st_mtime_ns) for file in files)).path)
+    return database
+
+
+class _Copy:
+    """A recording and its log in a temporary folder, which goes when this does."""
+
+    def __init__(self, files: list[Path]) -> None:
+        folder = Path(tempfile.mkdtemp(prefix="pilotseat-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self.path, *_ = [shutil.copyfile(file, folder / file.name) for file in files]
+
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def of(files_and_times: tuple[tuple[Path, int], ...]) -> "_Copy":
+        return _Copy([file for file, _ in files_and_times])
 
 
 def is_recording(path: Path) -> bool:
@@ -58,7 +114,7 @@ def is_recording(path: Path) -> bool:
         return False
     # Through SQLite, because closing a file opened in any other way drops this process's locks on it.
     try:
-        with closing(connect(path)) as database:
+        with closing(connect_to_read(path)) as database:
             return bool(database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:

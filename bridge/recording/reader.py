@@ -1,5 +1,6 @@
 """Reading a recording, which a daemon may still be writing."""
 
+import heapq
 import sqlite3
 from collections.abc import Collection, Iterator
 from functools import lru_cache
@@ -11,9 +12,10 @@ import zstandard
 from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.messages import Fields, Message
-from bridge.recording.format import FORMAT_VERSION, connect, dictionary, is_recording
+from bridge.recording.format import FORMAT_VERSION, connect_to_read, dictionary, is_recording
 
 PAGE = 256  # events read at a time, so that a slow reader never holds up the daemon's checkpoints
+_COLUMNS = "n, wall, exercise, elapsed_s, topic, body, base"
 
 
 class Event(NamedTuple):
@@ -21,7 +23,7 @@ class Event(NamedTuple):
     wall: float  # Unix seconds
     exercise: str
     elapsed_s: float  # simulator seconds since the exercise first began; never goes back
-    topic: str  # of the wire, or the recording's own: start, model, heard, repeat, refused, expire, gap
+    topic: str  # of the wire, or the recording's own: start, model, heard, repeat, refused, expire, gap, carried
     body: bytes
 
     @property
@@ -42,21 +44,24 @@ class Span(NamedTuple):
 
 
 class Recording:
-    def __init__(self, path: Path) -> None:
-        if not is_recording(path):
+    def __init__(self, path: Path, database: sqlite3.Connection | None = None) -> None:
+        """`database` stands in for a file that has yet to be written."""
+        if database is None and not is_recording(path):
             raise PilotseatError(f"{path} is not a pilotseat recording" if path.exists() else f"{path}: no such file")
         self.path = path
-        self._database = connect(path)
+        self.database = database or self._connect()
         self._decompressor = lru_cache(maxsize=256)(self._new_decompressor)
         try:
-            ((version,),) = self._rows("PRAGMA user_version")
+            ((version,),) = self.rows("PRAGMA user_version")
+            self.format: int = version
             if version > FORMAT_VERSION:
                 raise PilotseatError(
                     f"{path} is a recording of format {version}; this pilotseat reads up to {FORMAT_VERSION}"
                 )
-            self.id: str = self._rows("SELECT id FROM recording")[0][0]
+            self.id: str = self.rows("SELECT id FROM recording")[0][0]
+            self.series: str | None = self.rows("SELECT series FROM recording")[0][0] if version > 1 else None
         except PilotseatError:
-            self._database.close()
+            self.database.close()
             raise
 
     def __enter__(self) -> Self:
@@ -67,11 +72,11 @@ class Recording:
 
     def close(self) -> None:
         self._decompressor.cache_clear()
-        self._database.close()
+        self.database.close()
 
     def exercises(self) -> list[Span]:
         """Every exercise that the pilot took part in, in the order they began."""
-        rows = self._rows("""
+        rows = self.rows("""
             SELECT name, first.wall, last.wall, last.elapsed_s,
                 (SELECT coalesce(max(seq), 0) FROM events WHERE exercise = name AND seq IS NOT NULL)
             FROM exercises
@@ -91,23 +96,48 @@ class Recording:
         raise PilotseatError(f"{self.path} holds the exercises {', '.join(names[:20])}; {fault}")
 
     def events(
-        self, exercise: str | None = None, topics: Collection[str] | None = None, *, after: int = 0
+        self,
+        exercise: str | None = None,
+        topics: Collection[str] | None = None,
+        *,
+        after: int = 0,
+        with_starts: bool = False,
     ) -> Iterator[Event]:
         """The events after number `after`, in order. The exercise "" holds the daemon's `start` events."""
+        if with_starts and exercise:
+            yield from heapq.merge(self.events("", ["start"], after=after), self.events(exercise, topics, after=after))
+            return
         where, values = "", []
         if exercise is not None:
             where, values = " AND exercise = ?", [exercise]
         if topics is not None:
             where, values = f"{where} AND topic IN ({','.join('?' * len(topics))})", [*values, *topics]
-        query = f"SELECT n, wall, exercise, elapsed_s, topic, body, base FROM events WHERE n > ?{where} ORDER BY n"
-        while rows := self._rows(f"{query} LIMIT {PAGE}", after, *values):
+        query = f"SELECT {_COLUMNS} FROM events WHERE n > ?{where} ORDER BY n"
+        while rows := self.rows(f"{query} LIMIT {PAGE}", after, *values):
             for after, wall, name, elapsed_s, topic, body, base in rows:
                 yield Event(after, wall, name, elapsed_s, topic, self._expand(body, base))
+
+    def outline(self) -> Iterator[tuple[int, float, str, float, str]]:
+        """Every event without its body, which is much quicker to read."""
+        query, after = (
+            f"SELECT n, wall, exercise, elapsed_s, topic FROM events WHERE n > ? ORDER BY n LIMIT {16 * PAGE}",
+            0,
+        )
+        while rows := self.rows(query, after):
+            yield from rows
+            after = rows[-1][0]
+
+    def event(self, n: int) -> Event:
+        ((*head, body, base),) = self.rows(f"SELECT {_COLUMNS} FROM events WHERE n = ?", n)
+        return Event._make([*head, self._expand(body, base)])
 
     def last(self, exercise: str, topic: str | None = None) -> Event | None:
         """An exercise's latest event, or its latest of one topic."""
         query = "SELECT n FROM events WHERE exercise = ? AND topic = coalesce(?, topic) ORDER BY n DESC LIMIT 1"
-        return next((next(self.events(exercise, after=n - 1)) for (n,) in self._rows(query, exercise, topic)), None)
+        return next((self.event(n) for (n,) in self.rows(query, exercise, topic)), None)
+
+    def _connect(self) -> sqlite3.Connection:
+        return connect_to_read(self.path)
 
     def _expand(self, body: bytes, base: int | None) -> bytes:
         try:
@@ -118,11 +148,11 @@ class Recording:
     def _new_decompressor(self, base: int) -> zstandard.ZstdDecompressor:
         if not base:
             return zstandard.ZstdDecompressor()
-        ((body,),) = self._rows("SELECT body FROM events WHERE n = ?", base)
+        ((body,),) = self.rows("SELECT body FROM events WHERE n = ?", base)
         return zstandard.ZstdDecompressor(dict_data=dictionary(self._expand(body, 0)))
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
+    def rows(self, query: str, *values: object) -> list[Any]:
         try:
-            return self._database.execute(query, values).fetchall()
+            return self.database.execute(query, values).fetchall()
         except sqlite3.Error as error:
             raise PilotseatError(f"{self.path} cannot be read: {error}") from None

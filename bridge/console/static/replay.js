@@ -1,4 +1,4 @@
-// Replay: a recording's exercise on the scope, with a timeline to scrub and its calls to jump to.
+// Replay: a recording's run on the scope, with a timeline to scrub and its calls to jump to.
 
 import { byId, clock, element, request, setOptions } from "./dom.js";
 import { banner, exerciseName, scope, showChart, showMinima } from "./page.js";
@@ -11,7 +11,7 @@ const PAGE = 300; // the log holds three such pages around the current entry, ho
 const MARK_PLACES = 500;
 
 const scrubber = byId("scrubber");
-let source = ""; // the query that names the recording and exercise
+let source = ""; // the query that names the recording, exercise and run
 let entries = [];
 let current = -1;
 let logged = null; // the first entry in the log
@@ -115,8 +115,10 @@ function showMarks(endS) {
   byId("marks").replaceChildren(...marks.values());
 }
 
-async function openExercise() {
-  const query = String(new URLSearchParams({ recording: byId("recording").value, exercise: byId("exercise").value }));
+const chosen = (...names) => String(new URLSearchParams(names.map((name) => [name, byId(name).value])));
+
+async function openRun() {
+  const query = chosen("recording", "exercise", "run");
   const timeline = await request(`/api/timeline?${query}`);
   [source, entries, logged, shown] = [query, timeline.entries, null, {}];
   history.replaceState(null, "", `?${query}`);
@@ -134,8 +136,18 @@ function offer(name, values, textOf) {
   if (values.includes(wanted)) byId(name).value = wanted;
 }
 
+async function openExercise() {
+  const runs = await request(`/api/runs?${chosen("recording", "exercise")}`);
+  const began = (run) => new Date(1000 * run.began_wall).toLocaleString(language);
+  const titles = new Map(runs.map((run) => [String(run.number), `${run.number} · ${began(run)} ${run.chart}`]));
+  offer("run", [...titles.keys()].reverse(), (number) => titles.get(number));
+  byId("run").hidden = runs.length < 2;
+  if (runs.length) await openRun();
+  else banner(t("empty_recording"));
+}
+
 async function openRecording() {
-  const names = await request(`/api/exercises?${new URLSearchParams({ recording: byId("recording").value })}`);
+  const names = await request(`/api/exercises?${chosen("recording")}`);
   offer("exercise", names, exerciseName);
   byId("exercise").hidden = names.length < 2;
   if (names.length) await openExercise();
@@ -156,6 +168,7 @@ function change(open) {
 
 byId("recording").onchange = () => change(openRecording);
 byId("exercise").onchange = () => change(openExercise);
+byId("run").onchange = () => change(openRun);
 byId("play").onclick = () => play(!player);
 byId("next").onclick = () => jump(current + 1);
 byId("previous").onclick = () => jump(entries[current]?.at < atS ? current : current - 1);

@@ -9,6 +9,7 @@ const WORDS = {
   labelling: ["Label scenes", "场景标注"],
   other_language: ["中文", "English"],
   exercise: ["Exercise", "练习"],
+  run: ["Run", "场次"],
   default_exercise: ["Default exercise", "默认练习"],
 
   link_up: ["Connected", "已连接"],

@@ -11,7 +11,7 @@ from bridge.client import Client
 from bridge.recording import Recording
 from bridge.recording.writer import Recorder
 from bridge.wire.sockets import free_endpoints
-from tools.check_kills import kill_repeatedly
+from tools.check_kills import FIGURES, kill_repeatedly
 from tools.check_soak import soak
 from tools.workload import Sky
 
@@ -46,7 +46,8 @@ def test_edited_settings_reach_a_resumed_exercise_and_its_replay(start, bare, li
 
 def test_kills_lose_nothing_and_nothing_is_flown_twice(tmp_path):
     result = kill_repeatedly(tmp_path, 2)
-    assert result.pop("said") >= 3
+    said, files, _ = map(result.pop, FIGURES)
+    assert (said >= 3, files >= 2) == (True, True)
     assert set(result.values()) == {0}, result
 
 
@@ -97,6 +98,9 @@ def test_seq_goes_on_after_a_stop_on_a_full_disk(tmp_path, bare, listener, end):
         with daemon.client("new") as client:
             assert client.ask(DESCEND).seq == 1
         getattr(daemon.process, end)()
+        if end == "terminate":
+            assert daemon.process.wait(60) == 1
+            assert '"replies_and_calls_lost": {"default": 2, "new": 1}' in daemon.log.read_text()
     with in_thread(daemon.record, listener=listener) as daemon, daemon.client(from_seq=1) as client:
         assert client.wait_ready().seq == {"default": 3, "new": 1}
         first, gone = client.receive(60), client.receive(60)
@@ -111,9 +115,9 @@ def test_a_long_outage_leaves_a_gap_that_clients_and_replay_get_over(start, bare
     monkeypatch.setattr("bridge.recording.writer.RETRY_S", 0)
     full, commit = [False], Recorder.commit
 
-    def commit_unless_full(recorder):
-        recorder._database.execute(f"PRAGMA query_only = {full[0]}")
-        return commit(recorder)
+    def commit_unless_full(recorder, **options):
+        recorder.file.database.execute(f"PRAGMA query_only = {full[0]}")
+        return commit(recorder, **options)
 
     monkeypatch.setattr(Recorder, "commit", commit_unless_full)
     sky = Sky(60)

@@ -111,8 +111,9 @@ def test_every_message_is_recorded_in_order_on_a_clock_that_never_goes_back(star
         begin, *events = (event for event in recording.events() if event.topic != "status")
     assert begin.fields["settings"]["pilot"]["seed"] == 0
     assert begin.fields["model"]["device"]
-    assert [event.topic for event in events[4:]] == ["instruction", "heard", "reply", "repeat", "refused", "error"]
-    assert [event.elapsed_s for event in events[:5]] == [0, 10, 10, 17, 17]
+    assert [event.topic for event in events[5:]] == ["instruction", "heard", "reply", "repeat", "refused", "error"]
+    assert [event.elapsed_s for event in events[:6]] == [0, 10, 10, 10, 17, 17]
+    assert (events[2].topic, events[2].fields["cause"]) == ("reset", "clock")
 
 
 def test_the_daemon_connects_to_a_simulator_that_binds_later(start):

@@ -10,7 +10,7 @@ from agent.cli.replay import app
 from agent.debrief import debrief_html, write_debrief
 from agent.debrief.phraseology import departures
 from agent.debrief.review import Review
-from agent.debrief.separation import Separation
+from agent.debrief.separation import MAX_LOSSES, Separation
 from agent.launch.spawn import in_thread
 from agent.phraseology.phrases import read
 from agent.phraseology.words import Words
@@ -18,7 +18,7 @@ from agent.pilot import Settings
 from agent.readback.heard import Addressee, Heard
 from bridge.aviation.geometry import distance_nm
 from bridge.errors import PilotseatError
-from bridge.recording import Recording
+from bridge.recording import Recording, choose_run
 from bridge.traffic import Aircraft
 from tools.chromium import chromium
 
@@ -57,7 +57,7 @@ def record(tmp_path_factory, listener):
 
 def test_the_review_finds_what_happened(record):
     with Recording(record) as recording:
-        review = Review(recording, None, (0, math.inf))
+        review = Review(recording, choose_run(recording), (0, math.inf))
     (loss,) = review.losses
     assert (loss.callsigns, loss.start_s, loss.end_s) == (("BAW12", "DLH4"), 76, 124)
     assert loss.distance_nm == pytest.approx(1.2)
@@ -106,6 +106,28 @@ def test_an_exercise_with_no_traffic_has_a_report(tmp_path, listener):
     with in_thread(tmp_path / "r.db", listener=listener) as daemon, daemon.client() as client:
         client.ask("东方五四两四，下到拐五保持")
     assert "模拟机未发送位置" in debrief_html(daemon.record)
+
+
+def crowd(count, second, knots):
+    """Side by side on an apron, with no speed reported."""
+    return [
+        {"callsign": f"A{n}", "lat": n / 1e5, "lon": second * knots / 216_000, "altitude_ft": 100} for n in range(count)
+    ]
+
+
+@pytest.mark.parametrize(("knots", "losses"), [(0, 0), (20, 0), (140, 3)])
+def test_an_aircraft_that_reports_no_speed_flies_if_it_moves_fast(knots, losses):
+    separation = Separation(Settings())
+    for second in range(60):
+        separation.see(second, crowd(3, second // 4 * 4, knots))  # a radar that turns in 4 s
+    assert len(separation.losses()) == losses
+
+
+def test_the_search_stops_in_good_time_when_everything_is_too_close():
+    separation = Separation(Settings())
+    for second in range(170):
+        separation.see(second, crowd(300, second, 140))
+    assert (len(separation.losses()), separation.gave_up_s) == (MAX_LOSSES, 1)
 
 
 def test_the_sweep_finds_the_same_pairs_as_trying_them_all():

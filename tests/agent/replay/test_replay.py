@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,8 +9,10 @@ from typer.testing import CliRunner
 
 from agent.cli.replay import app
 from agent.launch.spawn import in_thread
-from agent.replay.engine import Replayed
+from agent.readback.listener import Listener
+from agent.replay.engine import Replay, Replayed
 from agent.replay.playing import paced
+from bridge import messages
 from bridge.client import Client
 from bridge.messages import Call, Traffic
 from bridge.recording import Event, Recording
@@ -112,3 +115,59 @@ def test_exported_pairs_hold_no_injected_error_and_are_never_overwritten(tmp_pat
     pairs, faults, unfilled = read_pairs(out, listener.airlines)
     assert ([pair.callsign for pair in pairs], faults, unfilled) == (["BAW12", "DLH4"], [], 1)
     assert "already exists" in str(run("pairs", daemon.record, "--out", out).exception)
+
+
+@pytest.fixture(scope="module")
+def three_runs(tmp_path_factory, listener):
+    """Two trainees on one chart, parted by a reset, then a third on another chart with none."""
+    with in_thread(tmp_path_factory.mktemp("runs") / "r.db", listener=listener) as daemon, daemon.client() as client:
+        client.control(chart={"name": "north", "title": "North sector"})
+        for number, began_s in ((1, 0), (2, 0), (3, 200)):
+            if number == 2:
+                client.reset()
+            elif number == 3:
+                client.control(chart={"name": "south", "title": "South\x1b[2J sector"})
+            for time_s in (began_s, began_s + 90):
+                client.traffic(time_s, [{"callsign": f"BAW{number}"}])
+            client.ask(f"Speedbird {number}, turn left heading 270")
+    return daemon.record
+
+
+def test_runs_are_listed_and_replayed_one_at_a_time(three_runs):
+    listed = run("runs", three_runs).stdout
+    assert re.findall(r"run (\d).*default, (\w+).*, 2 min, 1 instructions", listed) == [
+        ("1", "North"),
+        ("2", "North"),
+        ("3", "South"),
+    ]
+    everything, second = run("replay", three_runs), run("replay", three_runs, "--run", 2)
+    assert all(line in everything.stdout and line in everything.stderr for line in listed.splitlines())
+    assert "\x1b" not in listed + everything.output
+    assert (second.exit_code, re.findall(r"(\S+) ATC +Speedbird (\d)", second.stdout)) == (0, [("0:01:30", "2")])
+
+
+def test_a_debrief_is_of_one_run(three_runs, tmp_path):
+    refusal = str(run("debrief", three_runs, "--out", tmp_path / "all.html").exception)
+    assert "holds 3 runs; choose one with --run" in refusal
+    for number, chart in ((1, "North"), (2, "North"), (3, "South")):
+        out = tmp_path / f"{number}.html"
+        assert run("debrief", three_runs, "--run", number, "--out", out).exit_code == 0
+        (row,) = csv.DictReader(out.with_suffix(".csv").read_text("utf-8-sig").splitlines())
+        assert (row["time"], row["callsign"]) == ("0:01:30", f"BAW{number}")
+        assert set(re.findall("North|South", out.read_text("utf-8"))) == {chart}
+
+
+def test_a_replay_needs_no_airline_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.replay.engine.Listener", Listener)
+    (airlines := tmp_path / "ours.csv").write_text("icao,telephony\nZQX,Zorbat\n")
+    with in_thread(tmp_path / "r.db", airlines=airlines) as daemon, daemon.client() as client:
+        assert client.ask("Zorbat 12, turn left heading 270").callsign == "ZQX12"
+    airlines.unlink()
+    result = run("replay", daemon.record, "--jsonl")
+    assert (result.exit_code, lines(result)[0]["callsign"]) == (0, "ZQX12")
+
+    with Recording(daemon.record) as recording:  # as release 0.1.0 recorded it, with no copy of the table
+        start, *rest = recording.events()
+    start, notes = start._replace(body=messages.pack({**start.fields, "airlines": None})), []
+    assert len(list(Replay(warn=notes.append).run([start, *rest]))) == 1
+    assert "give it with --airlines" in notes[0]

@@ -6,6 +6,12 @@ import subprocess
 import sys
 import time
 
+import pytest
+
+from agent.exercise import running
+from bridge.errors import PilotseatError
+from bridge.flying.exercise import load_exercise
+from bridge.messages import Traffic
 from bridge.recording import Recording
 from bridge.wire.sockets import free_endpoints
 
@@ -53,9 +59,9 @@ def test_the_children_end_when_their_parent_is_killed(tmp_path):
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen([sys.executable, "-c", PARENT, scenario], stdout=subprocess.PIPE, env=environment) as parent:
         children = parent.stdout.readline().decode().split()
-        running = [alive(pid) for pid in children]
+        were_alive = [alive(pid) for pid in children]
         parent.kill()
-    assert running == [True, True]
+    assert were_alive == [True, True]
     deadline = time.monotonic() + 120
     while any(map(alive, children)):
         assert time.monotonic() < deadline
@@ -71,3 +77,35 @@ def test_a_bad_pilot_setting_is_named_before_anything_starts(tmp_path):
     command = [*PILOTSEAT, "bluesky", path, "--in", inbound, "--out", outbound]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, "pilot.eror" in done.stderr) == (2, True)
+
+
+def test_an_exercise_goes_on_when_a_part_of_it_dies(tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.exercise.RESTARTS", 2)
+    (scenario := tmp_path / "one.scn").write_text("00:00:00.00>CRE KLM204,B738,52,4,90,FL100,250\n")
+    told = []
+    with running(load_exercise(scenario), pace=20) as run, run.daemon.client(topics=["echo.traffic"]) as client:
+
+        def picture_where(wanted):
+            deadline = time.monotonic() + 120
+            while not (isinstance(picture := client.receive(0.1), Traffic) and picture.aircraft and wanted(picture)):
+                run.mend(told.append)
+                assert time.monotonic() < deadline, told
+            return picture
+
+        client.ask("KLM 204, turn left heading 040")
+        before = picture_where(lambda picture: picture.time > 20)
+        run.daemon.process.kill()
+        picture_where(lambda picture: told and client.ready)
+        assert client.ask("KLM 204, climb flight level 110").seq == 2
+        after = picture_where(lambda picture: picture.aircraft[0].altitude_ft > 10_900)
+        assert (after.time > before.time, round(after.aircraft[0].heading_deg)) == (True, 40)
+
+        run.adapter.process.kill()
+        picture_where(lambda picture: picture.time < after.time)
+        assert [news.rpartition("; ")[2] for news in told] == [
+            "the aircraft fly on.",
+            "the exercise begins again, as a new run.",
+        ]
+        run.daemon.process.kill()
+        with pytest.raises(PilotseatError, match="the daemon ended"):
+            picture_where(lambda _: False)

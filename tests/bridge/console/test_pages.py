@@ -302,6 +302,16 @@ def test_a_replay_is_scrubbed_and_debriefed(site, simulator, visit, scope_shows)
         page.click("#debrief")
     expect(opened.value.locator("body")).to_contain_text("Speedbird 123 climb flight level 280")
 
+    for time in (0, 30):  # the next trainee
+        simulator.traffic(time, [aircraft("BAW123", 40, 116, 31000)])
+    simulator.ask("Speedbird 123 squawk 1200")
+    page.reload()
+    expect(page.locator("#elapsed")).to_have_text("0:00:00 / 0:02:00")
+    page.select_option("#run", "2")
+    expect(page.locator("#elapsed")).to_have_text("0:00:00 / 0:00:30")
+    expect(page.locator("#log li")).to_have_count(1)
+    scope_shows(page, f"({block('BAW123')})?.[1]", "310 ")
+
 
 def test_scenes_are_labelled_by_key_and_kept(tmp_path, visit, scope_shows):
     library = shutil.copytree(DEFAULT_LIBRARY, tmp_path / "library")

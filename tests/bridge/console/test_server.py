@@ -10,10 +10,12 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from agent.launch.console import console
+from agent.launch.spawn import in_thread
 from bridge.console import app, server
 from bridge.console.access import is_loopback
 from bridge.console.live import DaemonAddress
 from bridge.errors import PilotseatError
+from bridge.wire.sockets import free_endpoints
 
 
 def fetch(site, path, method="GET", body=None, **headers):
@@ -150,3 +152,25 @@ def test_a_replay_forgets_at_a_reset_and_grows_with_the_recording(site, simulato
     after = frame(site, 45)
     assert (after["picture"]["time"], after["cleared"]["BAW123"]) == (0, None)
     assert {lat for lat, _ in after["trails"]["BAW123"]} == {52}
+
+
+def test_a_page_opened_while_the_daemon_is_down_gets_its_log_once(tmp_path, listener):
+    endpoints, record = free_endpoints(), tmp_path / "today.db"
+
+    def seqs_until(page, last):
+        seqs = []
+        while last not in seqs:
+            seqs += [message["seq"] for message in json.loads(page.recv(60)) if message["topic"] == "radio"]
+        return seqs
+
+    with ExitStack() as held:
+        site, new_site = (held.enter_context(console(DaemonAddress(*endpoints), tmp_path)) for _ in range(2))
+        with in_thread(record, *endpoints, listener=listener) as daemon, daemon.client() as client, live(site) as page:
+            client.ask("Speedbird 123 squawk 4521")
+            assert seqs_until(page, 1) == [1]
+        reloaded, never_met = held.enter_context(live(site)), held.enter_context(live(new_site))
+        assert seqs_until(reloaded, 1) == [1]
+        next_on(never_met, "link", ready=False)
+        with in_thread(record, *endpoints, listener=listener) as daemon, daemon.client() as client:
+            client.ask("Speedbird 123 squawk 4522")
+            assert (seqs_until(reloaded, 2), seqs_until(never_met, 2)) == ([2], [1, 2])

@@ -1,0 +1,62 @@
+"""The Python client as it starts, and while the daemon is away or held up."""
+
+import json
+import time
+
+from agent.logs import Throttle, configure_logs
+from bridge.client import Client
+from bridge.wire.sockets import free_endpoints
+
+TURN = "Speedbird 12, turn left heading 270"
+
+
+def test_a_new_client_that_speaks_at_once_gets_its_reply(start, monkeypatch):
+    # So that the first heartbeat is not hurried, and would come after a reply.
+    monkeypatch.setattr("agent.daemon.ports.Ports.newcomer", property(lambda _: False, lambda *_: None), raising=False)
+    monkeypatch.setattr("agent.daemon.loop.HEARTBEAT_S", 0.1)
+    with start() as daemon:
+        for _ in range(5):
+            with daemon.client() as client:
+                id = client.say(TURN)
+                assert client.receive(10).id == id
+
+
+def test_instructions_given_in_an_outage_time_out_together_and_none_is_flown_later(start, monkeypatch):
+    endpoints = free_endpoints()
+    with Client(*endpoints) as client:
+        with monkeypatch.context() as impatient:
+            impatient.setattr("bridge.client.GIVE_UP_S", 0.2)
+            ids = [client.say(TURN) for _ in range(5)]
+        time.sleep(0.25)
+        errors = [client.receive(0) for _ in ids]
+        assert [(error.id, error.code) for error in errors] == [(id, "timeout") for id in ids]
+        assert "never sent" in errors[0].message
+        with start(*endpoints):
+            assert client.ask(TURN).seq == 1
+
+
+def test_what_lay_unread_for_longer_than_a_sender_waits_is_not_flown(start, bare, monkeypatch):
+    held_up = []
+    monkeypatch.setattr("agent.daemon.archive.Archive.tend", lambda _: held_up and time.sleep(held_up.pop()))
+    with start() as daemon, bare(daemon) as wire:
+        monkeypatch.setattr("agent.daemon.loop.GIVE_UP_S", 0.4)
+        held_up.append(0.5)
+        while held_up:
+            time.sleep(0.001)
+        wire.send("instruction", id="given up", text=TURN)
+        wire.send("control", status=True)
+        wire.next("status")
+        monkeypatch.setattr("agent.daemon.loop.GIVE_UP_S", 60)
+        reply = wire.ask("next", TURN)
+    assert (reply["id"], reply["seq"]) == ("next", 1)
+
+
+def test_warnings_that_were_held_back_are_counted_in_the_end(capsys):
+    configure_logs("info")
+    throttle = Throttle()
+    for number in range(98):
+        throttle.warn("kind", "refused", number=number)
+    throttle.release()
+    throttle.release(all_of_them=True)
+    lines = [json.loads(line) for line in capsys.readouterr().err.splitlines()]
+    assert [(line["times"], line["number"]) for line in lines] == [(1, 0), (97, 97)]
