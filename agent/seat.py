@@ -155,7 +155,8 @@ class Seat:
         return {"seq": self.seq, **reply.model_dump(), "time": time, "frequency": frequency}
 
     def _outputs(self, outcome: Outcome, cause: Fields) -> list[Output]:
-        outputs = [Output("call", self._say(call.reply, self._time, call.frequency)) for call in outcome.calls]
+        calls = [self._say(call.reply, self._time, call.frequency) | {"type": call.type} for call in outcome.calls]
+        outputs = [Output("call", call) for call in calls]
         outputs += [Output("instructor", {**note, **cause}) for note in outcome.notes]
         return [*outputs, Output("status", dict(outcome.status))] if outcome.status else outputs
 

@@ -2,43 +2,64 @@
 
 from collections.abc import Sequence
 
-from agent.phraseology.phrases import say_value
-from agent.phraseology.words import Language, Words
-from agent.pilot.memory import Flight
-from agent.pilot.questions import cleared_level
-from agent.pilot.wording import altitude, figure, phrase
+from agent.phraseology.phrases import say
+from agent.phraseology.words import Words
+from agent.pilot.crew import Crew
+from agent.pilot.instruments import counted
 from bridge.aviation.commands import Command
 from bridge.aviation.levels import METRIC_FEET, Terms
-from bridge.aviation.performance import UNLISTED, cleared_kt, performance_of
+from bridge.aviation.performance import UNLISTED, cleared_kt, performance_of, sound_kt, true_kt
+from bridge.aviation.units import METRES_PER_FOOT, NM_PER_KM
 
 # The reported altitude may be stale or on another datum, so a smaller contradiction is let pass.
 CONTRADICTION_FT = 600
 # Lower down, approach charts publish altitudes that are not on the table.
 TABLE_FROM_M = 2000
+LOWEST_HEIGHT_FT = 900
+BREATHABLE_FT = 10_000
+_HIGHEST_FT = {"engine_failure": 15_000, "depressurisation": BREATHABLE_FT}
+# The rest of what is done on the ground, such as taxiing, can be given before landing.
+_NOT_IN_THE_AIR = frozenset({"takeoff", "line_up", "hold_position", "cancel_takeoff", "pushback", "start_up"})
+_NOT_ON_THE_GROUND = frozenset({"approach", "intercept", "land", "touch_and_go", "low_approach", "go_around"})
 
 
-def refusal(command: Command, flight: Flight, others: Sequence[Command], language: Language) -> Words | None:
+def refusal(command: Command, crew: Crew, others: Sequence[Command] = ()) -> Words | None:
     """Why the aircraft cannot do it, if it cannot. `others` are the items of the same transmission."""
-    performance, now_ft = performance_of(flight.aircraft.type), flight.aircraft.altitude_ft
+    performance = performance_of(crew.aircraft.type)
+    if crew.flight.emergency == "tcas" and command.channel in ("level", "rate"):
+        return crew.says("limit")
+    if not command.when and command.action in _NOT_IN_THE_AIR and crew.airborne:
+        return crew.says("in_the_air")
+    if not command.when and command.action in _NOT_ON_THE_GROUND and crew.on_ground:
+        return None if any(item.action == "takeoff" for item in others) else crew.says("on_the_ground")
+    if command.bound == "at_most" and command.action != "speed":
+        return None
     if command.channel == "level" and command.feet is not None:
-        if command.feet > performance.ceiling_ft and command.bound != "at_most":
-            return phrase("ceiling", language)
-        if flight.emergency == "engine_failure" and now_ft and command.feet > max(now_ft + CONTRADICTION_FT, 15_000):
-            return phrase("one engine", language)
-    if command.action == "vertical_rate" and command.bound != "at_most":
-        return phrase("rate", language) if command.number > performance.max_rate_fpm else None
+        if command.feet > performance.ceiling_ft:
+            return crew.says("ceiling", _ceiling(performance.ceiling_ft, command, crew))
+        highest_ft, now_ft = _HIGHEST_FT.get(crew.flight.emergency or ""), crew.aircraft.altitude_ft or 0
+        if highest_ft and command.feet > max(now_ft + CONTRADICTION_FT, highest_ft):
+            return crew.says("limit")
+    if command.action == "vertical_rate" and command.number > (fpm := performance.max_rate_fpm):
+        unit, most = ("m_s", fpm * METRES_PER_FOOT // 60) if command.m_s else ("fpm", fpm)
+        return crew.says("maximum", crew.says(unit, counted(most, crew)))
     if command.action == "speed":
-        levels = [item.feet for item in (*others, cleared_level(flight)) if item and item.action == "level"]
-        return _speed_refusal(command, flight, [ft for ft in (now_ft, *levels) if ft is not None], language)
+        levels = [item.feet for item in (*others, crew.cleared_level) if item and item.action == "level"]
+        return _speed_refusal(command, crew, [ft for ft in (crew.aircraft.altitude_ft, *levels) if ft is not None])
     return None
 
 
-def _speed_refusal(command: Command, flight: Flight, levels_ft: list[float], language: Language) -> Words | None:
+def _ceiling(ceiling_ft: int, asked: Command, crew: Crew) -> Words:
+    """The highest level that could be given."""
+    metric_ft = max(feet for feet in METRIC_FEET.values() if feet <= ceiling_ft)
+    return crew.altitude(metric_ft if asked.unit == "m" else ceiling_ft // 1000 * 1000, Terms.of(asked))
+
+
+def _speed_refusal(command: Command, crew: Crew, levels_ft: list[float]) -> Words | None:
     """A speed is refused only if it can be flown neither here nor at a level that the aircraft is going to."""
-    performance = performance_of(flight.aircraft.type)
+    performance = performance_of(crew.aircraft.type)
     if command.unit == "mach" and command.number > performance.max_mach and command.bound != "at_most":
-        fastest = Command(action="speed", value=performance.max_mach, unit="mach")
-        return phrase("too fast mach", language, say_value(fastest, language))
+        return crew.says("maximum", _mach(performance.max_mach, crew))
     if command.unit == "mach" and not levels_ft:
         return None
     reasons = []
@@ -46,17 +67,30 @@ def _speed_refusal(command: Command, flight: Flight, levels_ft: list[float], lan
         slowest, fastest_kt = performance.speeds_kt(0 if performance is UNLISTED else level_ft)
         knots = cleared_kt(command, level_ft)
         if knots > fastest_kt + 1 and command.bound != "at_most":
-            reasons.append(phrase("too fast", language, figure(fastest_kt // 5 * 5, language)))
+            reasons.append(crew.says("maximum", _speed(fastest_kt // 5 * 5, level_ft, command, crew)))
         elif knots < slowest - 1 and command.bound != "at_least":
-            reasons.append(phrase("too slow", language, figure(-(-slowest // 5) * 5, language)))
+            reasons.append(crew.says("minimum", _speed(-(-slowest // 5) * 5, level_ft, command, crew)))
         else:
             return None
     return reasons[0]
 
 
-def contradicts_altitude(command: Command, flight: Flight) -> bool:
+def _mach(number: float, crew: Crew) -> Words:
+    return say(Command(action="speed", value=round(number, 2), unit="mach"), crew.language)
+
+
+def _speed(knots: float, level_ft: float, asked: Command, crew: Crew) -> Words:
+    """In the unit that the controller used."""
+    if asked.unit == "mach":
+        return _mach(true_kt(knots, level_ft) / sound_kt(level_ft), crew)
+    if asked.unit == "kmh":
+        return crew.says("kmh", counted(round(knots / NM_PER_KM, -1), crew))
+    return crew.says("knots", crew.figure(knots))
+
+
+def contradicts_altitude(command: Command, crew: Crew) -> bool:
     """ "Descend" to a level above, or "climb" to one below."""
-    now_ft = flight.aircraft.altitude_ft
+    now_ft = crew.aircraft.altitude_ft
     if command.action != "level" or command.feet is None or now_ft is None or command.when:
         return False
     sign = {"climb": -1, "descend": 1}.get(command.direction or "", 0)
@@ -65,17 +99,24 @@ def contradicts_altitude(command: Command, flight: Flight) -> bool:
 
 def fixes_named(command: Command) -> set[str]:
     events = [event.value for event in (command.when, command.until) if event and event.event == "fix"]
-    own = command.value if command.traits.value == "fix" else command.fix
-    return {name for name in (own, *events) if isinstance(name, str)}
+    own = [command.value] if command.traits.value == "fix" else [command.fix]
+    listed = command.value if command.traits.value == "fixes" and isinstance(command.value, list) else []
+    return {name for name in (*own, *listed, *events) if isinstance(name, str)}
 
 
-def doubt(command: Command, flight: Flight, unknown_fixes: Sequence[str], language: Language) -> Words | None:
+def doubt(command: Command, crew: Crew, others: Sequence[Command] = ()) -> Words | None:
     """Why the clearance looks like a slip, if it does."""
-    if contradicts_altitude(command, flight):
-        return phrase("we are at", language, altitude(flight.aircraft.altitude_ft or 0, language, Terms.of(command)))
-    metres = command.number if command.action == "level" and command.unit == "m" else 0
-    if metres >= TABLE_FROM_M and metres not in METRIC_FEET:
-        return phrase("off table", language)
-    if not fixes_named(command).isdisjoint(unknown_fixes):
-        return phrase("unknown fix", language)
+    if contradicts_altitude(command, crew):
+        return crew.says("we_are_at", crew.altitude(crew.aircraft.altitude_ft or 0, Terms.of(command)))
+    if command.action != "level" or command.feet is None:
+        return None
+    if command.unit == "m" and command.number >= TABLE_FROM_M and command.number not in METRIC_FEET:
+        return crew.says("off_table")
+    if crew.ground_ft is not None and command.feet < crew.ground_ft + LOWEST_HEIGHT_FT:
+        return crew.says("below_ground")
+    approaching = any(item and item.action == "approach" for item in (*others, crew.flight.in_force("approach")))
+    descends = command.feet < (crew.aircraft.altitude_ft or 0) and not approaching
+    minimum_ft = crew.chart.minimum_ft(crew.position) if descends and crew.position else None
+    if minimum_ft and command.feet < minimum_ft - 100:
+        return crew.says("below_minimum", crew.altitude(minimum_ft, Terms.of(command)))
     return None

@@ -1,7 +1,7 @@
 """What the pilots of one exercise remember."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from typing import Any
 
 from agent.phraseology.words import Language, Words
@@ -39,6 +39,7 @@ class Mistake:
     kind: ErrorKind
     channels: list[str]
     time: float | None
+    addressed: str | None = None  # whose clearance it took
 
 
 @dataclass(frozen=True)
@@ -47,29 +48,62 @@ class LastTransmission:
 
     reply: Reply
     time: float | None
-    unprompted: bool = False  # a call
-    awaiting: list[Command] = field(default_factory=list)  # queried or requested: flown when confirmed
+    awaiting: list[Command] = field(default_factory=list)  # queried: flown when confirmed
     asked_for: str | None = None  # the action to be said again
-    undo: list[Command] = field(default_factory=list)  # what "disregard" flies
+    given: list[str] = field(default_factory=list)  # the channels that a bare "disregard" is about
+    unknown_fixes: list[str] = field(default_factory=list)
+    unprompted: bool = False  # a call
+    about_request: bool = False  # nothing but its request has been talked of since it made it
 
     @property
     def open(self) -> bool:
         return bool(self.awaiting or self.asked_for)
 
 
+@dataclass(frozen=True)
+class Undo:
+    """How to take back the latest clearance on a channel."""
+
+    channel: str
+    commands: list[Command]  # what "disregard" flies
+    time: float | None
+    replaced: list[Command] = field(default_factory=list)  # what is still flown if the simulator refuses it
+
+
+@dataclass(frozen=True)
+class Request:
+    commands: list[Command]  # flown when approved
+    words: Words
+    time: float | None
+
+
 @dataclass
 class Flight:
     aircraft: Aircraft
+    known_s: float | None = None  # since when
     language: Language | None = None
     name: Words | None = None  # the callsign as last used
     cleared: dict[str, Clearance] = field(default_factory=dict)  # by channel, as read back and flown
     told: dict[str, Command] = field(default_factory=dict)  # as the controller said it
     handoff: Handoff | None = None
     exchange: LastTransmission | None = None
-    mistake: Mistake | None = None
+    left: str | None = None  # the frequency that it was last handed off from
+    called_since_handoff: bool = False
+    undo: list[Undo] = field(default_factory=list)
+    request: Request | None = None
+    mistakes: list[Mistake] = field(default_factory=list)
     emergency: EmergencyKind | None = None
+    radio: EmergencyKind | None = None  # how it has failed
+    emergency_until_s: float | None = None
+    resumed: list[Command] = field(default_factory=list)  # flown when the emergency is over
+    situation: str | None = None  # short of an emergency: what its intentions and reasons are about
+    situation_s: float | None = None  # when that, or the emergency, began
+    cause: str | None = None
+    made_up: dict[str, bool | int] = field(default_factory=dict)  # choices that must not change as it flies
+    taken_over: bool = False  # by a person at the simulator
     reports: list[Clearance] = field(default_factory=list)
     check_in_s: float | None = None  # when it is due
+    back_s: float | None = None  # when it gives up on a frequency where nobody answers
     request_s: float | None = None
     missing_s: float | None = None  # since when it has not been in the picture
 
@@ -79,8 +113,22 @@ class Flight:
             return self.handoff.left if self.handoff.conditional else self.handoff.to
         return tuned(self.aircraft.frequency)
 
+    @property
+    def emergencies(self) -> list[EmergencyKind]:
+        return [kind for kind in (self.emergency, self.radio) if kind]
+
+    @property
+    def has_plans(self) -> bool:
+        """Whether there is a call that it may have to make."""
+        return bool(self.reports) or (self.check_in_s, self.back_s, self.emergency_until_s) != (None, None, None)
+
+    def befall(self, situation: str | None, time: float | None, cause: str | None = None) -> None:
+        if self.situation != "fuel":  # which nothing mends
+            self.situation, self.cause = situation, cause
+            self.situation_s = self.situation_s if self.emergency else time
+
     def hears(self, frequency: str | None) -> bool:
-        if self.emergency == "radio_failure":
+        if self.radio == "radio_failure":
             return False
         if frequency is None or frequency == self.frequency:
             return True
@@ -96,6 +144,8 @@ class Flight:
             self.handoff = replace(self.handoff, conditional=False)
         if self.hears(frequency):
             self.check_in_s = None
+        if frequency and frequency == self.frequency != self.left:
+            self.called_since_handoff, self.back_s = True, None
 
     def in_force(self, name: str) -> Command | None:
         """The clearance in force on a channel."""
@@ -126,23 +176,22 @@ class Flight:
             if command.action == "contact":
                 left, reported = frequency or self.frequency, tuned(self.aircraft.frequency)
                 self.handoff = Handoff(tuned(command.value), left, reported, conditional=command.when is not None)
+                self.left, self.called_since_handoff = left, False
+
+    def resume(self, commands: list[Command], time: float | None) -> None:
+        """Take up clearances that the simulator says it is flying. An uncaught error stays off the scope."""
+        wrong = {channel for mistake in self.mistakes for channel in mistake.channels}
+        self.cleared = self.with_commands(commands, time)
+        self.record([command for command in commands if command.channel not in wrong])
+
+    def withdraw(self, channels: Collection[str]) -> None:
+        self.cleared = {name: held for name, held in self.cleared.items() if name not in channels}
+        self.told = {name: held for name, held in self.told.items() if name not in channels}
+        self.undo = [undo for undo in self.undo if undo.channel not in channels]
 
     def record(self, commands: list[Command]) -> None:
         """Keep what the controller said, for the labels on a scope."""
         self.told = after(self.told, commands)
-
-    def upgrade(self) -> None:
-        """A snapshot of version 1 has other channels, and keeps clearances that later ones ended."""
-        latest = self.exchange.reply.commands if self.exchange else []
-
-        def age(clearance: Clearance) -> tuple[float, bool]:
-            return clearance.time or 0, clearance.command in latest
-
-        stored, self.cleared = sorted(self.cleared.values(), key=age), {}
-        for (time, _), together in groupby(stored, key=age):
-            self.cleared = self.with_commands([clearance.command for clearance in together], time)
-        ended = {clearance.command.channel for clearance in stored} - self.cleared.keys()
-        self.told = {command.channel: command for command in self.told.values() if command.channel not in ended}
 
     def label(self) -> dict[str, Any]:
         contact = self.told.get("contact")
@@ -165,6 +214,7 @@ class Memory:
     traffic: tuple[Aircraft, ...] | None = None
     flights: dict[str, Flight] = field(default_factory=dict)
     turns: list[Turn] = field(default_factory=list)  # one for each frequency, the latest last
+    broadcast: dict[str, Clearance] = field(default_factory=dict)  # by channel: what all stations were told
     answers: int = 0
     errors: int = 0
     next_error: ErrorKind | None = None
@@ -178,7 +228,7 @@ class Memory:
         if aircraft.callsign not in self.flights:
             if len(self.flights) >= 2 * MAX_AIRCRAFT:
                 del self.flights[next(iter(self.flights))]
-            self.flights[aircraft.callsign] = Flight(aircraft)
+            self.flights[aircraft.callsign] = Flight(aircraft, self.time)
         return self.flights[aircraft.callsign]
 
     def follow(self, picture: dict[str, Aircraft]) -> list[Flight]:

@@ -3,40 +3,52 @@
 import math
 import random
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from agent.pilot.judgement import contradicts_altitude, refusal
-from agent.pilot.memory import Flight, Memory
-from bridge.aviation.clearances import standing
+from agent.pilot.crew import Crew
+from agent.pilot.decision import Decision
+from agent.pilot.judgement import doubt, refusal
+from agent.pilot.memory import DIALOGUE_S, Flight, Memory, Mistake
+from bridge.aviation.clearances import standing, supersedes
 from bridge.aviation.commands import Command, Value
 from bridge.aviation.levels import METRIC_FEET, feet_of
-from bridge.messages.controls import ErrorKind, PilotSettings
-from bridge.messages.notes import ErrorCorrected, ErrorInjected
+from bridge.messages.controls import ErrorKind
+from bridge.messages.notes import ErrorClosed, ErrorInjected
 
 
 class Slip(NamedTuple):
     kind: ErrorKind
-    flight: Flight  # who answers
+    crew: Crew  # who answers
     commands: list[Command]  # what is read back
     channels: list[str]  # that are now wrong
 
 
-def slip(commands: list[Command], flight: Flight, memory: Memory, settings: PilotSettings) -> Slip | None:
+class Settled(NamedTuple):
+    """What a transmission does to the errors that are open."""
+
+    notes: list[ErrorClosed]
+    taken: list[tuple[Crew, list[str]]]  # who has now heard that it took another's clearance, and on which channels
+
+    @property
+    def caught(self) -> bool:
+        return any(note["event"] == "error_corrected" for note in self.notes)
+
+
+def slip(commands: list[Command], crew: Crew) -> Slip | None:
     """The error to make in this readback, if one is due and the readback allows it."""
-    if not (memory.next_error or settings.error_rate) or flight.mistake or commands != standing(commands):
+    memory, settings = crew.memory, crew.setup.settings
+    if not (memory.next_error or settings.error_rate) or commands != standing(commands):
         return None
     dice = settings.chance("error", memory.answers)
-    if memory.next_error:
-        kinds = [memory.next_error]
-    else:
-        kinds = dice.sample(settings.errors, len(settings.errors)) if dice.random() < settings.error_rate else []
-    for kind in kinds:
+    kinds = dice.sample(settings.errors, len(settings.errors)) if dice.random() < settings.error_rate else []
+    for kind in filter(None, (memory.next_error, *kinds)):
         if kind == "similar_callsign":
-            made = _similar_callsign(commands, flight, memory)
+            made = _similar_callsign(commands, crew)
         else:
-            made = (_wrong_digit if kind == "wrong_digit" else _missing_item)(commands, flight, dice)
+            made = (_wrong_digit if kind == "wrong_digit" else _missing_item)(commands, crew, dice)
         if made:
             return made
     return None
@@ -66,81 +78,105 @@ def _near_values(command: Command) -> Iterable[Value]:
     return []
 
 
-def _wrong_digit(commands: list[Command], flight: Flight, dice: random.Random) -> Slip | None:
+def _wrong_digit(commands: list[Command], crew: Crew, dice: random.Random) -> Slip | None:
     for at, command in dice.sample(list(enumerate(commands)), len(commands)):
         near = [command.changed(value=value) for value in _near_values(command)]
         if command.action == "level":
             near = [level.changed(feet=feet_of(level.number, level.unit)) for level in near]
-        if credible := [wrong for wrong in near if _credible([wrong], flight)]:
+        if credible := [wrong for wrong in near if _credible([wrong], crew)]:
             flown = [*commands[:at], dice.choice(credible), *commands[at + 1 :]]
-            return Slip("wrong_digit", flight, flown, [command.channel])
+            return Slip("wrong_digit", crew, flown, [command.channel])
     return None
 
 
-def _missing_item(commands: list[Command], flight: Flight, dice: random.Random) -> Slip | None:
+def _missing_item(commands: list[Command], crew: Crew, dice: random.Random) -> Slip | None:
     chained = any(command.follows for command in commands)
     essential = [at for at, command in enumerate(commands) if command.traits.misread]
     if len(commands) < 2 or chained or not essential:
         return None
     at = dice.choice(essential)
-    return Slip("missing_item", flight, commands[:at] + commands[at + 1 :], [commands[at].channel])
+    return Slip("missing_item", crew, commands[:at] + commands[at + 1 :], [commands[at].channel])
 
 
-def _similar_callsign(commands: list[Command], flight: Flight, memory: Memory) -> Slip | None:
+def _similar_callsign(commands: list[Command], crew: Crew) -> Slip | None:
     if not commands or any(not command.traits.misread for command in commands):
         return None
-    callsign = flight.aircraft.callsign
+    callsign, memory = crew.callsign, crew.memory
     for aircraft in memory.traffic or ():
         one_slip = OSA.distance(aircraft.callsign, callsign, score_cutoff=1) == 1
         if one_slip or (aircraft.callsign != callsign and aircraft.callsign[3:] == callsign[3:] != ""):
-            other = memory.flight(aircraft)
-            if other.hears(flight.frequency) and not other.mistake and _credible(commands, other):
+            other = replace(crew, flight=memory.flight(aircraft))
+            free = not other.flight.mistakes and not other.flight.emergencies
+            if free and other.flight.hears(crew.flight.frequency) and _credible(commands, other):
                 return Slip("similar_callsign", other, commands, sorted({command.channel for command in commands}))
     return None
 
 
-def _credible(commands: list[Command], flight: Flight) -> bool:
-    return not any(refusal(item, flight, commands, "en") or contradicts_altitude(item, flight) for item in commands)
+def _credible(commands: list[Command], crew: Crew) -> bool:
+    return not any(refusal(item, crew, commands) or doubt(item, crew, commands) for item in commands)
 
 
-def injected(made: Slip, addressed: Flight, cleared: list[Command], memory: Memory) -> ErrorInjected:
-    callsign, kind = made.flight.aircraft.callsign, made.kind
+def commit(made: Slip, addressed: Crew, cleared: list[Command]) -> ErrorInjected:
+    """Keep the error until it is caught or missed, and tell the instructor."""
+    memory, callsign, kind = addressed.memory, made.crew.callsign, made.kind
+    memory.errors, memory.next_error = memory.errors + 1, None if memory.next_error == kind else memory.next_error
+    made.crew.flight.mistakes.append(Mistake(memory.errors, kind, made.channels, memory.time, addressed.callsign))
+    what = kind.replace("_", " ") + (f", taking {addressed.callsign}'s clearance" if made.crew is not addressed else "")
     return ErrorInjected(
         event="error_injected",
         time=memory.time,
-        message=f"{callsign} made a deliberate error: {kind.replace('_', ' ')} ({', '.join(made.channels)})",
+        message=f"{callsign} made a deliberate error: {what} ({', '.join(made.channels)})",
         error_id=memory.errors,
         error=kind,
         callsign=callsign,
-        addressed=addressed.aircraft.callsign,
+        addressed=addressed.callsign,
         cleared=[command.model_dump() for command in cleared],
         flown=[command.model_dump() for command in made.commands],
     )
 
 
-def settle(flight: Flight, commands: list[Command], corrected: bool, memory: Memory) -> list[ErrorCorrected]:
-    """Close the flight's error if `commands` replace it. It was caught if they restate or correct the clearance."""
-    mistake = flight.mistake
-    touching = [command for command in standing(commands) if mistake and command.channel in mistake.channels]
-    if mistake is None or not touching:
-        return []
-    flight.mistake = None
-    told = [flight.told.get(command.channel) for command in touching]
-    restated = any(was and was.value == command.value for was, command in zip(told, touching, strict=True))
-    # The aircraft that took another's clearance was never told anything, so whatever it is told now is the catch.
-    if not (corrected or restated or (mistake.kind == "similar_callsign" and memory.since(mistake.time) < 60)):
-        return []
+def settle(decision: Decision, crew: Crew) -> Settled:
+    """Close the errors that the accepted commands replace. To restate or correct the clearance is to catch one."""
+    flight, memory, commands = crew.flight, crew.memory, standing(decision.accepted)
+    settled = Settled([], [])
+
+    def restates(channels: list[str]) -> bool:
+        told = [(flight.told.get(command.channel), command) for command in commands if command.channel in channels]
+        return any(was and (was.action, was.value) == (command.action, command.value) for was, command in told)
+
+    for mistake in list(flight.mistakes):
+        wrong = [held for name in mistake.channels if (held := flight.in_force(name) or flight.told.get(name))]
+        replaced = any(supersedes(command, held) for command in commands for held in wrong)
+        if replaced or not set(decision.withdrawn).isdisjoint(mistake.channels):
+            caught = restates(mistake.channels) or (decision.corrects and _is_latest(mistake, crew))
+            settled.notes.append(_close(flight, mistake, memory, caught=caught))
+    for other in memory.flights.values() if memory.errors else ():
+        for mistake in [each for each in other.mistakes if other is not flight and each.addressed == crew.callsign]:
+            if restates(mistake.channels):
+                settled.notes.append(_close(other, mistake, memory, caught=True))
+                settled.taken.append((replace(crew, flight=other), mistake.channels))
+    return settled
+
+
+def _is_latest(mistake: Mistake, crew: Crew) -> bool:
+    """Whether a correction can be about it."""
+    return mistake.kind == "similar_callsign" or crew.memory.since(mistake.time) <= DIALOGUE_S
+
+
+def missed(flight: Flight, memory: Memory) -> list[ErrorClosed]:
+    """The errors that an aircraft leaves with."""
+    return [_close(flight, mistake, memory, caught=False) for mistake in list(flight.mistakes)]
+
+
+def _close(flight: Flight, mistake: Mistake, memory: Memory, *, caught: bool) -> ErrorClosed:
+    flight.mistakes.remove(mistake)
     callsign = flight.aircraft.callsign
-    after_s = None if mistake.time is None else round(memory.since(mistake.time), 1)
-    message = f"{callsign}'s error was corrected"
-    return [
-        ErrorCorrected(
-            event="error_corrected",
-            time=memory.time,
-            message=message,
-            error_id=mistake.error_id,
-            error=mistake.kind,
-            callsign=callsign,
-            after_s=after_s,
-        )
-    ]
+    return ErrorClosed(
+        event="error_corrected" if caught else "error_missed",
+        time=memory.time,
+        message=f"{callsign}'s error was {'corrected' if caught else 'never caught'}",
+        error_id=mistake.error_id,
+        error=mistake.kind,
+        callsign=callsign,
+        after_s=None if mistake.time is None else round(memory.since(mistake.time), 1),
+    )

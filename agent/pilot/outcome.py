@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from bridge.aviation.replies import Reply
+from agent.pilot.memory import Flight
+from bridge.aviation.replies import CallType, Reply
 from bridge.messages.notes import InstructorNote
 from bridge.messages.status import StatusFields
 
@@ -13,6 +14,7 @@ class UnpromptedCall:
 
     reply: Reply
     frequency: str | None
+    type: CallType
 
 
 @dataclass(kw_only=True)
@@ -20,6 +22,10 @@ class Outcome:
     calls: list[UnpromptedCall] = field(default_factory=list)
     notes: list[InstructorNote] = field(default_factory=list)
     status: StatusFields = field(default_factory=StatusFields)  # the keys that changed
+
+    def label(self, flight: Flight) -> None:
+        """Publish the flight's clearances as they now stand."""
+        self.status.setdefault("cleared", {})[flight.aircraft.callsign] = flight.label()
 
 
 @dataclass(kw_only=True)

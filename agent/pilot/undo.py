@@ -1,27 +1,43 @@
-"""What "disregard" flies: the clearances from before an instruction, for all that it replaced or cancelled."""
+"""Taking clearances back: what "disregard" and "do not descend" fly, and what still stands."""
 
-from typing import cast
+from collections.abc import Collection
+from typing import NamedTuple, cast
 
-from agent.phraseology.words import Language
-from agent.pilot.memory import Flight
+from agent.phraseology.phrases import say
+from agent.phraseology.words import Words, join
+from agent.pilot import instruments
+from agent.pilot.crew import Crew
+from agent.pilot.handoffs import is_channel
+from agent.pilot.memory import DIALOGUE_S, Undo
 from bridge.aviation.actions import Action
-from bridge.aviation.chart import Chart
-from bridge.aviation.clearances import cancels, standing
+from bridge.aviation.clearances import cancels, standing, supersedes
 from bridge.aviation.commands import Command
 from bridge.aviation.levels import Terms, level_at
-from bridge.aviation.separation import LEVEL_FPM
+
+TOPICS = {"level": ("level", "rate"), "lateral": ("lateral", "offset"), "speed": ("speed",)}
+_SHOWN = ("level", "lateral", "speed", "approach", "landing", "takeoff", "ground")
 
 
-def undoing(commands: list[Command], before: Flight, chart: Chart | None, language: Language) -> list[Command]:
-    """`before` is the flight as it was until it accepted `commands`."""
-    given = {command.channel: command for command in standing(commands)}
-    replaced = [_earlier(command, before, chart, language) for command in given.values()]
-    cancelled = [
-        _restated(held)
-        for name, held in before.clearances.items()
-        if name not in given and any(cancels(command, held) for command in given.values())
-    ]
-    return list({command.action: command for command in replaced + cancelled if command}.values())
+class TakenBack(NamedTuple):
+    flown: list[Command]
+    withdrawn: list[str]  # channels that had nothing to fly, and are now empty
+    stands: Words | None  # what could not be taken back
+
+
+def remember(commands: list[Command], crew: Crew, *, corrects: bool) -> None:
+    """Before the flight accepts these commands. A value that a correction rejects is never gone back to."""
+    flight = crew.flight
+    given = {command.channel: command for command in standing(commands) if command.action != "report"}
+    kept = {undo.channel: undo for undo in flight.undo}
+    for channel, command in given.items():
+        replaced = [held for held in flight.clearances.values() if supersedes(command, held)]
+        if corrects and channel in kept:
+            flown = kept[channel].commands
+        else:
+            cancelled = [held for name, held in flight.told.items() if name not in given and cancels(command, held)]
+            flown = [*filter(None, [_earlier(command, crew), *map(_restated, cancelled)])]
+        kept[channel] = Undo(channel, flown, crew.memory.time, replaced)
+    flight.undo = list(kept.values())
 
 
 def _restated(held: Command | None) -> Command | None:
@@ -31,24 +47,62 @@ def _restated(held: Command | None) -> Command | None:
     return held if held.action == "offset" else held.changed(direction=None)
 
 
-def _earlier(command: Command, before: Flight, chart: Chart | None, language: Language) -> Command | None:
-    name, aircraft = command.channel, before.aircraft
-    held = before.in_force("level" if name == "rate" else name)  # a rate lapses when the level is given again
+def _earlier(command: Command, crew: Crew) -> Command | None:
+    channel, aircraft, held = command.channel, crew.aircraft, crew.flight.told.get(command.channel)
     if restated := _restated(held):
         return restated
-    if name == "level":
-        if aircraft.altitude_ft is None or abs(aircraft.vertical_rate_fpm or 0) > LEVEL_FPM:
+    if channel == "level":
+        if aircraft.altitude_ft is None or crew.rate_fpm:
             return Command(action="level_off")
-        return level_at(aircraft.altitude_ft, Terms.of(command) if command.unit else Terms(metric=language == "zh"))
-    if name == "lateral":
-        if held and held.action in ("turn", "present_heading") and aircraft.track_deg is not None:
-            heading = aircraft.heading_deg or aircraft.track_deg - (chart.variation_deg if chart else 0)
-            return Command(action="heading", value=round(heading) % 360 or 360)
+        return level_at(aircraft.altitude_ft, Terms.of(command) if command.unit else crew.terms)
+    if channel == "rate":
+        return held if held and held.action == "expedite" else Command(action="resume_rate")
+    if channel == "lateral":
+        degrees = instruments.heading_deg(crew)
+        if held and held.action in ("turn", "present_heading") and degrees is not None:
+            return Command(action="heading", value=round(degrees) % 360 or 360)
         return Command(action="resume_navigation")
-    if name == "contact":
-        return Command(action="contact", value=before.frequency) if _is_number(before.frequency) else None
+    if channel == "contact":
+        return Command(action="contact", value=crew.flight.frequency) if is_channel(crew.flight.frequency) else None
+    if channel == "squawk" and aircraft.squawk:
+        return Command(action="squawk", value=aircraft.squawk)
     return Command(action=cast(Action, command.traits.undone_by)) if command.traits.undone_by else None
 
 
-def _is_number(frequency: str | None) -> bool:
-    return bool(frequency and frequency.replace(".", "", 1).isdigit())
+def take_back(channels: Collection[str], crew: Crew, *, any_age: bool = False) -> TakenBack:
+    """The latest clearance on each of these channels, if it is recent."""
+    flight = crew.flight
+    undos = [each for name in channels for each in flight.undo if each.channel == name and name in flight.cleared]
+    undos = [each for each in undos if any_age or crew.memory.since(each.time) <= DIALOGUE_S]
+    flown = {command.channel: command for undo in undos for command in undo.commands}
+    if "level" in flown and "rate" in flown and flown["rate"].action == "resume_rate":
+        del flown["rate"]  # a rate lapses when the level is given again
+    empty = [undo.channel for undo in undos if not undo.commands]
+    withdrawn = [name for name in empty if flight.clearances[name].traits.flown != "yes" and name != "ground"]
+    stays = [name for name in empty if name not in withdrawn] if undos else channels or _SHOWN
+    flight.undo = [each for each in flight.undo if each not in undos]
+    return TakenBack(list(flown.values()), withdrawn, still_cleared(stays, crew) if stays else None)
+
+
+def still_cleared(channels: Collection[str], crew: Crew) -> Words:
+    held = [say(command, crew.language) for name, command in crew.flight.clearances.items() if name in channels]
+    return crew.says("still_cleared", join(held, crew.language)) if held else crew.says("nothing_changed")
+
+
+def forbid(what: str, crew: Crew) -> tuple[list[Command], Command | None]:
+    """ "Do not climb", descend, turn or change speed: what takes that back, or else what to have confirmed."""
+    if what in ("climb", "descend"):
+        sign, now_ft = 1 if what == "climb" else -1, crew.aircraft.altitude_ft
+
+        def goes_that_way(level: Command | None) -> bool:
+            if level is None or level.feet is None:
+                return level is None and sign * crew.rate_fpm > 0
+            return level.direction == what if now_ft is None else sign * (level.feet - now_ft) > 100
+
+        if not goes_that_way(crew.flight.in_force("level")):
+            return [], None
+        flown = take_back(TOPICS["level"], crew).flown
+        stops = flown and not any(goes_that_way(command) for command in flown)
+        return (flown if stops else [Command(action="level_off")]), None
+    flown = take_back(TOPICS["lateral" if what == "turn" else "speed"], crew).flown
+    return flown, None if flown else Command(action="present_heading" if what == "turn" else "present_speed")

@@ -36,3 +36,5 @@ class Heard:
     commands: tuple[Command, ...] = ()  # what was understood for sure, in the order said
     doubts: tuple[Doubt, ...] = ()  # actions to ask for again; "all" when nothing could be made out
     unknown_fixes: tuple[str, ...] = ()  # clearly said, but not among the aircraft's fixes
+    broadcast: bool = False  # to all stations
+    others: "tuple[Heard, ...]" = ()  # what the same transmission goes on to tell other aircraft

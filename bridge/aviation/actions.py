@@ -94,7 +94,7 @@ ACTIONS: dict[Action, Traits] = {
     "cancel_restriction": _in_flight(english="restriction", chinese="限制", fields=("type", "fix", "name"), flown="no"),
     "vertical_rate": _manoeuvre(
         english="rate", chinese="升降率", value="number", fields=(*_LIMITS, "direction", "m_s"), channel="rate",
-        lapses_to="resume_rate", misread=True,
+        lapses_to="resume_rate", restated=True, misread=True,
     ),
     "expedite": _rate(lapses_to="resume_rate"),
     "resume_rate": _rate(),

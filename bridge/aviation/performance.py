@@ -1,7 +1,7 @@
 """What aircraft types can do, and how they are usually flown. Round figures for training, not for flight."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bridge.aviation.commands import Command
 from bridge.aviation.units import NM_PER_KM
@@ -52,7 +52,8 @@ _FAMILIES = {
     "B733 B734 B735": Performance(37_000, 135, 340, 0.82, 2500, 2000),
     "B736 B737 B738 B739 B37M B38M B39M B3XM": Performance(41_000, 140, 340, 0.82, 2500, 2000),
     "B752 B753 B762 B763 B764": Performance(42_000, 140, 350, 0.86, 2500, 2000),
-    "B742 B744 B748 MD11": Performance(43_100, 150, 365, 0.9, 2000, 2000),
+    "B742 B744": Performance(45_000, 150, 365, 0.9, 2000, 2000),
+    "B748 MD11": Performance(43_100, 150, 365, 0.9, 2000, 2000),
     "B772 B773 B77L B77W": Performance(43_100, 145, 330, 0.89, 2300, 2000),
     "B788 B789 B78X": Performance(43_100, 145, 350, 0.9, 2400, 2000),
     "BCS1 BCS3 E170 E75L E75S E190 E195 E290 E295 SU95": Performance(41_000, 130, 320, 0.82, 2500, 2000),
@@ -63,7 +64,8 @@ _FAMILIES = {
     "C25A C25B C525 C550 C56X E55P PC24": Performance(43_000, 110, 280, 0.74, 2500, 2000),
     "AT43 AT45 AT72 AT75 AT76 MA60": Performance(25_000, 110, 250, 0.55, 1400, 1500),
     "DH8D": Performance(27_000, 120, 285, 0.58, 1800, 1500),
-    "B350 BE20 PC12 TBM9": Performance(31_000, 95, 250, 0.55, 1800, 1500),
+    "B350 BE20": Performance(35_000, 95, 250, 0.55, 1800, 1500),
+    "PC12 TBM9": Performance(31_000, 95, 250, 0.55, 1800, 1500),
     "C208": Performance(25_000, 75, 175, 0.45, 900, 800),
     "DA42 SR20 SR22": Performance(17_500, 75, 185, 0.4, 1000, 700),
     "C152 C172 DA40 P28A": Performance(14_000, 60, 140, 0.3, 700, 600),
@@ -75,6 +77,34 @@ UNLISTED = Performance(60_000, 40, 600, 1.0, 2500, 2000)
 
 def performance_of(designator: str | None) -> Performance:
     return TYPES.get((designator or "").upper(), UNLISTED)
+
+
+class Size(NamedTuple):
+    wake: Literal["light", "medium", "heavy", "super"]
+    seats: int
+
+
+_SIZES = {
+    "A388": Size("super", 520),
+    "B742 B744 B748 B773 B77W A346 A35K": Size("heavy", 370),
+    "A306 A310 A332 A333 A338 A339 A342 A343 A345 A359 B772 B77L B789 B78X MD11": Size("heavy", 290),
+    "B762 B763 B764 B788": Size("heavy", 230),
+    "A321 A21N B739 B39M B3XM B752 B753": Size("medium", 200),
+    "A318 A319 A19N B733 B735 B736 B737 BCS1 BCS3": Size("medium", 125),
+    "E170 E75L E75S CRJ7 AT72 AT75 AT76 DH8D": Size("medium", 72),
+    "E190 E195 E290 E295 SU95 CRJ9 CRJX AJ27 C909": Size("medium", 90),
+    "CRJ2 E135 E145 AT43 AT45 MA60": Size("medium", 42),
+    "GLF5 GLF6 GL5T GLEX FA7X LJ45 C56X E55P PC24": Size("medium", 10),
+    "C25A C25B C525 C550 B350 BE20 PC12 C208": Size("light", 8),
+    "TBM9 DA42 SR20 SR22 C172 DA40 P28A": Size("light", 4),
+    "C152": Size("light", 2),
+}
+_SIZE_OF = {designator: size for designators, size in _SIZES.items() for designator in designators.split()}
+
+
+def size_of(designator: str | None) -> Size:
+    """A type that is not listed is taken for a narrow-body airliner."""
+    return _SIZE_OF.get((designator or "").upper(), Size("medium", 170))
 
 
 def _pressure_ratio(altitude_ft: float) -> float:

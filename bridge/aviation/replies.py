@@ -9,6 +9,8 @@ from bridge.aviation.actions import ACTIONS
 from bridge.aviation.commands import Command, Condition
 
 Kind = Literal["readback", "answer", "say_again", "unable", "query", "silence"]
+# `readback` is that of a second aircraft in one transmission. `unheard` is flown with no word, in a radio failure.
+CallType = Literal["check_in", "request", "report", "distress", "instructor", "readback", "unheard"]
 
 
 class Reply(BaseModel):

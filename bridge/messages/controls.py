@@ -6,19 +6,29 @@ from typing import Annotated, Literal, get_args
 from pydantic import ConfigDict, Field
 
 from bridge.aviation.chart import Chart, Language
+from bridge.aviation.commands import Command
 from bridge.files.settings import Strict
 from bridge.messages.base import Label, Message, Text
 from bridge.traffic import MAX_AIRCRAFT, Name
 
 ErrorKind = Literal["wrong_digit", "missing_item", "similar_callsign"]
-EmergencyKind = Literal["engine_failure", "depressurisation", "medical", "low_fuel", "radio_failure"]
-RequestKind = Literal["climb", "descend", "direct"]
+EmergencyKind = Literal[
+    "engine_failure", "depressurisation", "medical", "low_fuel", "radio_failure", "transmitter_failure", "tcas"
+]
+RADIO_FAILURES = frozenset({"radio_failure", "transmitter_failure"})
+RequestKind = Literal["climb", "descend", "direct", "deviation", "delay", "fuel"]
 
 
 class Emergency(Strict):
     callsign: Name
     kind: EmergencyKind
     time_s: float = 0  # on the simulator's clock
+    lasts_s: Annotated[float, Field(gt=0)] | None = None  # with none, until it is ended
+
+    @property
+    def key(self) -> str:
+        """What tells it from the others of a script. Stored snapshots hold it."""
+        return f"Emergency(callsign={self.callsign!r}, kind={self.kind!r}, time_s={self.time_s!r})"
 
 
 class RequestOrder(Strict):
@@ -29,6 +39,26 @@ class RequestOrder(Strict):
 class SpeechOrder(Strict):
     callsign: Name
     text: Text
+
+
+class CockpitReport(Strict):
+    """What a simulator tells the pilot of one aircraft."""
+
+    callsign: Annotated[str, Field(min_length=1, max_length=20)]
+    event: Literal[
+        "cleared",  # it is flying `commands`: initial clearances, or what a condition or a procedure has brought about
+        "refused",  # it does not fly `commands`, for `reason`, and goes on as before
+        "complete",  # it has flown `commands`
+        "taken_over",  # a person flies it, on `channels` or else altogether
+        "went_around",  # of its own accord, for `reason`
+        "will_not_intercept",
+        "will_not_meet",  # the restriction at `fix`
+        "too_fast",  # on final
+    ]
+    commands: Annotated[list[Command], Field(max_length=50)] = Field([])
+    channels: Annotated[list[Name], Field(max_length=50)] = Field([])
+    reason: Name | None = None
+    fix: Name | None = None
 
 
 class PilotSettings(Strict):
@@ -42,6 +72,7 @@ class PilotSettings(Strict):
     check_in: bool = False
     reports: bool = False
     requests_per_hour: Annotated[float, Field(ge=0, le=120)] = 0  # by each aircraft
+    requests: Annotated[tuple[RequestKind, ...], Field(max_length=10)] = ("climb", "descend", "direct")
     human_delay: bool = False
     error_rate: Annotated[float, Field(ge=0, le=1)] = 0
     errors: Annotated[tuple[ErrorKind, ...], Field(max_length=10)] = get_args(ErrorKind)
@@ -70,9 +101,12 @@ class Control(Message):
     settings: PilotSettings | None = None  # only the fields that are given change
     simulator: Pace | None = None  # likewise
     emergency: Emergency | None = None
+    end_emergency: Name | None = None  # a callsign
     request: RequestOrder | None = None
     say: SpeechOrder | None = None
     next_error: ErrorKind | None = None
+    cancel_error: bool = False
+    cockpit: Annotated[list[CockpitReport], Field(max_length=5 * MAX_AIRCRAFT, fail_fast=True)] = Field([])
     chart: Chart | None = None
     status: bool = False
     notice: Text | None = None

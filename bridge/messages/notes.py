@@ -34,8 +34,8 @@ class ErrorInjected(_ErrorNote):
     flown: list[Fields]
 
 
-class ErrorCorrected(_ErrorNote):
-    event: Literal["error_corrected"]
+class ErrorClosed(_ErrorNote):
+    event: Literal["error_corrected", "error_missed"]
     after_s: float | None
 
 
@@ -45,7 +45,7 @@ class AmbiguousCallsign(_Note):
 
 
 class EmergencyNote(_Note):
-    event: Literal["emergency"]
+    event: Literal["emergency", "emergency_ended"]
     callsign: str
     kind: EmergencyKind
 
@@ -53,12 +53,12 @@ class EmergencyNote(_Note):
 class SettingsNote(_Note):
     event: Literal["settings"]
     settings: Fields
+    next_error: ErrorKind | None  # ordered, and not yet made
+    emergencies: dict[str, list[EmergencyKind]]  # going on, by callsign
 
 
 class Notice(_Note):
     event: Literal["notice"]
 
 
-InstructorNote = (
-    ConflictNote | ErrorInjected | ErrorCorrected | AmbiguousCallsign | EmergencyNote | SettingsNote | Notice
-)
+InstructorNote = ConflictNote | ErrorInjected | ErrorClosed | AmbiguousCallsign | EmergencyNote | SettingsNote | Notice

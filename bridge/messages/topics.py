@@ -41,6 +41,7 @@ class Call(Message, Reply):
     time: float | None = None
     frequency: str | None = None
     stored: bool = True
+    type: str | None = None  # a `CallType`, or one that a later release adds; a reply has none
 
 
 class Response(Call):

@@ -31,7 +31,7 @@ class Radio:
         language = language or language_of(text)
         aircraft = [Aircraft(**self.traffic.get(name, {"callsign": name})) for name in (callsigns or "").split()]
         addressees = tuple(Addressee(each, AIRLINES.words(each, language)) for each in aircraft)
-        self.last = self.pilot.answer(Heard(language, addressees, commands=tuple(read(text)), **heard), on)
+        self.last = self.pilot.answer(Heard(language, addressees, **({"commands": tuple(read(text))} | heard)), on)
         return self.last.reply
 
     def control(self, fields):

@@ -183,3 +183,42 @@ def test_in_any_dialogue_a_readback_says_what_it_flies(radio, language, dialogue
         if reply.kind == "readback":
             said = [(c.action, c.value) for c in read(re.sub("[,，][^,，]*$", "", reply.text))]
             assert all((c.action, c.value) in said for c in reply.commands), reply
+
+
+def test_a_routine_call_to_the_aircraft_that_took_a_clearance_is_no_catch(radio):
+    on = radio(BAW, TWIN)
+    on.control({"next_error": "similar_callsign"})
+    on.say("BAW12A", "descend to FL120")
+    assert "BAW21A" in (message := on.notes("error_injected")[0]["message"])
+    assert "BAW12A" in message
+    on.say("BAW21A", "climb to FL300")
+    assert (on.notes("error_corrected"), len(on.notes("error_missed"))) == ([], 1)
+
+
+def test_restating_it_to_the_right_aircraft_is_a_catch_and_the_other_goes_back(radio):
+    on = radio(BAW, TWIN)
+    on.control({"next_error": "similar_callsign"})
+    on.say("BAW12A", "descend to FL120")
+    assert on.flown("BAW12A", "descend to FL120") == [("level", 12000)]
+    (call,) = on.last.calls
+    assert (call.reply.callsign, [each.value for each in call.reply.commands]) == ("BAW21A", [24000])
+    assert on.notes("error_corrected")
+
+
+def test_an_open_error_blocks_no_other_and_leaves_with_its_aircraft(radio):
+    on = radio(BAW, error_rate=1, errors=["wrong_digit"])
+    for text in ("descend to FL120", "heading 100"):
+        on.say("BAW12A", text)
+        assert on.notes("error_injected")
+    on.traffic.clear()
+    on.wait(1)
+    assert [note["event"] for note in on.wait(100).notes] == ["error_missed"] * 2
+
+
+def test_an_ordered_error_is_shown_leaves_the_rate_alone_and_can_be_cancelled(radio):
+    on = radio(BAW, error_rate=1, errors=["wrong_digit"])
+    on.control({"next_error": "similar_callsign"})
+    on.say("BAW12A", "descend to FL120")
+    assert on.notes("error_injected")[0]["error"] == "wrong_digit"
+    assert on.control({"status": True}).notes[0]["next_error"] == "similar_callsign"
+    assert on.control({"cancel_error": True}).notes[0]["next_error"] is None

@@ -11,12 +11,13 @@ ABEAM = EASTBOUND | {"callsign": "DLH9CK", "lat": 51.15}
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("上到13100", "升限"),
-        ("climb to FL450", "ceiling"),
+        ("上到13100", "升限11900"),
+        ("速度900公里小时", "最大速度650公里小时"),
+        ("climb to FL450", "ceiling is FL390"),
         ("speed 400 knots", "maximum is 350"),
-        ("速度110", "最小速度135"),
+        ("速度110", "最小速度135节"),
         ("Mach 0.89", "maximum"),
-        ("8000 feet per minute", "performance"),
+        ("8000 feet per minute", "maximum is 5000 feet per minute"),
     ],
 )
 def test_what_the_type_cannot_do_is_refused_however_often_it_is_said(radio, text, reason):
@@ -66,11 +67,46 @@ def test_negative_drops_a_query_and_stand_by_keeps_it(radio):
     assert on.flown("CES5424", "是的") == []
 
 
-def test_an_unknown_fix_is_queried(radio):
+def test_an_unknown_fix_is_queried_and_then_refused(radio):
     on = radio(A320)
     reply = on.say("CES5424", "hold at ABSOL", unknown_fixes=("ABSOL",))
     assert (reply.kind, reply.commands) == ("query", [])
-    assert on.flown(None, "affirm") == [("hold", "ABSOL")]
+    assert on.flown(None, "affirm") == []
+    assert on.last.reply.text.startswith("Unable hold at ABSOL, we cannot find that point")
+    assert "cleared" not in on.last.status
+
+
+@pytest.mark.parametrize(
+    ("state", "text", "kind"),
+    [
+        ({"on_ground": False}, "cleared for take-off", "unable"),
+        ({"vertical_rate_fpm": -700}, "hold position", "unable"),
+        ({"groundspeed_kt": 300}, "line up and wait", "unable"),
+        ({"groundspeed_kt": 110}, "stopping", "readback"),
+        ({"on_ground": False}, "taxi via A", "readback"),
+        ({"on_ground": True}, "cleared to land", "unable"),
+    ],
+)
+def test_the_ground_and_the_air_each_have_their_own_clearances(radio, state, text, kind):
+    assert radio({"callsign": "FIN62"} | state).say("FIN62", text).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("descend to 2000 feet", "too close to the ground"),
+        ("descend to 4000 feet", "the minimum here is 5000 feet"),
+        ("descend to 5000 feet", None),
+        ("descend to 4000 feet, cleared ILS runway 09", None),
+    ],
+)
+def test_a_level_below_the_ground_or_the_minimum_is_queried(radio, text, reason):
+    on = radio(EASTBOUND)
+    runway = {"lat": 51, "lon": 0.5, "course_deg": 90, "elevation_ft": 1400}
+    on.control({"chart": {"runways": {"09": runway}, "minimum_altitudes": [{"altitude_ft": 5000}]}})
+    reply = on.say("BAW12A", text)
+    assert reply.kind == ("query" if reason else "readback")
+    assert (reason or "") in reply.text
 
 
 def test_what_follows_a_queried_item_waits_with_it(radio):

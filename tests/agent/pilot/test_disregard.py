@@ -1,0 +1,55 @@
+import pytest
+
+JET = {"callsign": "FIN62", "altitude_ft": 24000, "heading_deg": 75}
+
+
+def after(radio, *steps, **settings):
+    on = radio(JET, **settings)
+    for step in steps:
+        on.wait(step) if isinstance(step, int) else on.say("FIN62", step)
+    return on
+
+
+@pytest.mark.parametrize(
+    ("steps", "withdrawal", "flown"),
+    [
+        (["heading 090", "descend to FL180, heading 020"], "disregard the heading", [("heading", 90)]),
+        (["descend to FL180", "say heading", "heading 020"], "disregard the level", [("level", 24000)]),
+        (["heading 090", "heading 110", "negative, heading 120"], "disregard", [("heading", 90)]),
+        (["descend to FL180, 1000 feet per minute", "2000 feet per minute"], "disregard", [("vertical_rate", 1000)]),
+        (["descend to FL180"], "do not descend", [("level", 24000)]),
+        (["descend to FL180", "descend to FL120"], "do not descend", [("level_off", None)]),
+        (["descend to FL180", 500], "do not descend", [("level_off", None)]),
+        (["descend to FL180"], "do not climb", []),
+        (["heading 090", "heading 020"], "do not turn", [("heading", 90)]),
+        (["descend to FL180"], "do not descend, maintain FL240", [("level", 24000)]),
+    ],
+)
+def test_just_what_is_named_is_taken_back(radio, steps, withdrawal, flown):
+    assert after(radio, *steps).flown("FIN62", withdrawal) == flown
+
+
+@pytest.mark.parametrize("since", ["say heading", 200])
+def test_what_is_not_undone_is_said_to_stand(radio, since):
+    reply = after(radio, "descend to FL180", since).say("FIN62", "disregard")
+    assert (reply.text, reply.commands) == ("Our clearance stands, descend to FL180, Finnair 62", [])
+
+
+def test_a_stop_is_never_undone_by_a_word(radio):
+    on = radio({"callsign": "FIN62", "on_ground": True})
+    on.say("FIN62", "cleared for take-off")
+    on.say("FIN62", "hold position")
+    assert on.say("FIN62", "disregard").text == "Our clearance stands, holding position, Finnair 62"
+
+
+def test_what_has_nothing_to_fly_leaves_the_scope(radio):
+    on = after(radio, "heading 090", "QNH 1011", "disregard")
+    assert set(on.last.status["cleared"]["FIN62"]) == {"heading", "frequency"}
+
+
+def test_a_misheard_value_is_never_gone_back_to(radio):
+    on = after(radio, "heading 090")
+    on.control({"next_error": "wrong_digit"})
+    on.say("FIN62", "heading 150")
+    on.say("FIN62", "heading 300")
+    assert on.flown("FIN62", "disregard") == [("heading", 150)]
