@@ -37,15 +37,7 @@ def open_recorder(settings: Settings) -> Recorder:
         with suppress(PilotseatError):  # a crash during the change of file leaves the one before unfinished
             if (before := next(files, None)) and Path(f"{before}{SEQ_SUFFIX}").exists():
                 Recorder(before).close()
-    recorder = Recorder(path, power_safe=settings.power_safe, series=series)
-    _tell_of_orphan(recorder.held)
-    return recorder
-
-
-def _tell_of_orphan(file: place.HeldFile | None) -> None:
-    if file and file.orphan:
-        advice = "it holds that recording's last events: put it beside the file, as FILE-wal"
-        log.warning(f"a recording was moved without its log; {advice}", log=str(file.orphan))
+    return Recorder(path, power_safe=settings.power_safe, series=series)
 
 
 class Archive:
@@ -66,10 +58,9 @@ class Archive:
 
     def tend(self) -> None:
         """Call it before taking messages in, when nothing waits to be published."""
-        if (old := self._recorder.held) and old.astray:
+        if self._recorder.held and self._recorder.held.astray:
             lost = self._recorder.recover(self._opening())
             log.warning("the recording was moved or deleted", going_on_in=str(self._recorder.path), unstored=lost)
-            _tell_of_orphan(old)
         if self._settings.daily and (today := days.today()) != self._day and time.monotonic() >= self._retry_at:
             self._begin(today)
 

@@ -38,7 +38,7 @@ class TimeColumn:
         gaps = [later - earlier for earlier, later in itertools.pairwise(numbers)]
         dated = all(SERIAL_DAYS[0] < number < SERIAL_DAYS[1] for number in numbers)
         in_a_day = all(number < 2 for number in numbers) and any(round(number, 3) != number for number in numbers)
-        self._days = bool(gaps) and (in_a_day or (dated and statistics.median(gaps) < QUICKEST_S))
+        self._days = bool(gaps) and (in_a_day or (dated and (statistics.median(gaps) < QUICKEST_S or sum(gaps) < 1)))
         self._compact = any(re.fullmatch(r"0\d[0-5]\d[0-5]\d", cell) for cell in plain)
         self._doubtful = not self._compact and isinstance(next(iter(written), 0), str) and may_be_clock(numbers)
         self._latest: dict[str, float] = {}

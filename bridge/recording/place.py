@@ -5,28 +5,33 @@ import sqlite3
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+import structlog
+
 from bridge.errors import PilotseatError
 from bridge.files.output import free_name, write_new
 from bridge.recording.counts import UnstoredCounts
 from bridge.recording.format import LOCK_SUFFIX, SIDE_FILES, TO_FORMAT_2, connect
 from bridge.recording.reader import Recording
 
+log = structlog.get_logger()
+
 
 class HeldFile(Recording):
     def __init__(self, path: Path, first: sqlite3.Connection, *, power_safe: bool) -> None:
         """A file that is missing or empty begins as a copy of the database `first`. Any other is left as it is."""
-        self.orphan: Path | None = None  # the log of an earlier file of this name, which was moved without it
         with ExitStack() as undo, ExitStack() as cleanup:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 _lock(path, cleanup)
                 if not path.exists():
-                    self.orphan = _set_log_aside(path)
+                    _set_log_aside(path)
                     write_new({path: first.serialize()})
                     undo.callback(remove, path)  # or a restart would resume it, and not the file that went on
                 elif not path.stat().st_size:
                     with closing(connect(path)) as empty:
                         first.backup(empty)
+                self._descriptor = os.open(path, os.O_RDONLY)
+                cleanup.callback(os.close, self._descriptor)  # after SQLite's own, whose locks this would drop
                 super().__init__(path)
                 cleanup.callback(super().close)
                 if self.format == 1:
@@ -63,14 +68,17 @@ class HeldFile(Recording):
         return False
 
     def close(self) -> None:
-        with suppress(sqlite3.Error, OSError):
-            if not self.astray:
-                self.database.execute("PRAGMA journal_mode = DELETE")  # or stays as it is, if a reader has it open
-            else:
-                # Through the open files, so this finishes one that has been renamed. What it leaves is set aside.
-                self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        if not self.astray:
+            with suppress(sqlite3.Error):  # it stays in WAL mode, and whole, if a reader has it open
+                self.database.execute("PRAGMA journal_mode = DELETE")
+        else:
+            # One that seems deleted may have been moved to another disk, and is then whole only with its log.
+            if os.fstat(self._descriptor).st_nlink:
+                with suppress(sqlite3.Error):  # through the open files, so this finishes one that has been renamed
+                    self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            with suppress(OSError):
                 if _identity(f"{self.path}-wal") in (None, self._identities[1]):
-                    self.orphan = _set_log_aside(self.path)
+                    _set_log_aside(self.path)
         self._cleanup.close()
 
 
@@ -96,7 +104,9 @@ def _identity(path: Path | str) -> tuple[int, int] | None:
 def _lock(path: Path, cleanup: ExitStack) -> None:
     """Keep other daemons off the recording, by a lock that ends with this process however it ends."""
     lock_path = Path(f"{path}{LOCK_SUFFIX}")
-    lock = cleanup.enter_context(closing(sqlite3.connect(lock_path, 0, isolation_level=None, check_same_thread=False)))
+    lock = cleanup.enter_context(
+        closing(sqlite3.connect(lock_path, timeout=0, isolation_level=None, check_same_thread=False))
+    )
     try:
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
     except sqlite3.OperationalError as error:
@@ -106,10 +116,12 @@ def _lock(path: Path, cleanup: ExitStack) -> None:
     cleanup.callback(_remove, lock_path)
 
 
-def _set_log_aside(path: Path) -> Path | None:
+def _set_log_aside(path: Path) -> None:
     """SQLite would delete the log of a file that has gone, with its last events, or apply it to another file."""
-    log = Path(f"{path}-wal")
-    aside = log.rename(free_name(Path(f"{path}.orphan-wal"))) if log.is_file() and log.stat().st_size else None
-    _remove(log)
+    wal = Path(f"{path}-wal")
+    if wal.is_file() and wal.stat().st_size:
+        aside = wal.rename(free_name(Path(f"{path}.orphan-wal")))
+        advice = "if the recording was moved, put this beside it as FILE-wal; if it was deleted, delete this too"
+        log.warning("kept the log of a recording that has gone", log=str(aside), advice=advice)
+    _remove(wal)
     _remove(Path(f"{path}-shm"))
-    return aside

@@ -46,7 +46,19 @@ def test_the_daemon_goes_on_in_a_new_file_when_its_own_is_deleted(tmp_path, bare
         assert (again["seq"], again["text"], "stored" in again) == (2, first["text"], False)
         assert wire.ask("a", DESCEND) == first
         assert replies(record) == (["a", "b"] if lost == "log" else ["b"])
-    assert list(record.parent.iterdir()) == [record]
+    assert {path.name for path in record.parent.iterdir()} == {"r.db", *["r.db.orphan-wal"] * (lost == "file")}
+
+
+@movable
+def test_a_recording_moved_to_another_disk_is_whole_with_the_log_that_is_kept(tmp_path, bare):
+    with spawn(tmp_path / "r.db") as daemon, bare(daemon) as wire:
+        wire.ask("a", DESCEND)
+        shutil.copy(daemon.record, tmp_path / "elsewhere.db")
+        daemon.record.unlink()
+        wire.ask("b", TURN)
+        assert "r.db.orphan-wal" in daemon.log.read_text()
+    (tmp_path / "r.db.orphan-wal").rename(tmp_path / "elsewhere.db-wal")
+    assert replies(tmp_path / "elsewhere.db") == ["a"]
 
 
 @movable
@@ -60,8 +72,8 @@ def test_a_renamed_recording_is_whole_even_if_the_daemon_is_then_killed(tmp_path
         shutil.copy(f"{daemon.record}{suffix}", tmp_path / f"copy.db{suffix}")
     assert (replies(tmp_path / "kept.db"), replies(tmp_path / "copy.db")) == (["a"], ["b"])
     daemon.record.rename(tmp_path / "moved.db")
-    with Recorder(daemon.record) as recorder:
-        recorder.held.orphan.rename(tmp_path / "moved.db-wal")
+    Recorder(daemon.record).close()
+    (tmp_path / "r.db.orphan-wal").rename(tmp_path / "moved.db-wal")
     assert replies(tmp_path / "moved.db") == ["b"]
 
 

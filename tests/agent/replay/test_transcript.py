@@ -52,6 +52,11 @@ def test_a_workbook_is_read_through_all_its_sheets(tmp_path):
     assert events[0].fields["id"] != events[1].fields["id"]
 
 
+def test_serial_dates_may_be_hours_apart_and_seconds_of_the_day_stay_seconds(tmp_path):
+    for times, elapsed_s in (("45365.375", "45365.625"), 21_600), (("45365.375", "45370.875"), 5.5):
+        assert read(tmp_path, "a.csv", "time,text\n{},a\n{},b".format(*times))[1].elapsed_s == elapsed_s
+
+
 def test_a_json_line_may_bring_its_traffic(tmp_path):
     events = read(tmp_path, "a.jsonl", '{"text": "a", "traffic": [{"callsign": "BAW12"}], "frequency": 118.1}')
     assert [event.topic for event in events] == ["traffic", "instruction"]
