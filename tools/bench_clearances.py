@@ -1,195 +1,129 @@
-"""How many accepted clearances BlueSky's aircraft really reach.
+"""How many generated clearances, and how many published restrictions, BlueSky's aircraft really fly.
 
-Seeded clearances go through the pilot's judgement and the adapter into BlueSky, one aircraft for each.
-The verdict is read from BlueSky's own state. Listening is not part of this: each clearance is heard as meant.
+Each clearance is spoken to its own aircraft and goes through the listener, the pilot's judgement and the cockpit.
+The verdict is read from the track. One that is asked about, refused or misheard counts as not flown.
 """
 
 import argparse
 import random
+import re
 from collections import Counter
-from itertools import pairwise
 
-from agent.pilot import Settings
-from bridge.aviation.commands import Command, Condition
-from bridge.aviation.geometry import along_and_right, distance_nm, moved, turn_to
-from bridge.aviation.levels import METRIC_FEET
-from bridge.aviation.performance import TYPES, indicated_kt, sound_kt
+from agent.phraseology.callsigns import Airlines
+from agent.phraseology.phrases import say
+from agent.readback.listener import Listener
+from bridge.flying.events import notice
+from bridge.flying.exercise import load_exercise
+from bridge.messages.controls import PilotSettings
+from tools.clearances import KINDS, Draw, restrictions
+from tools.clearances.cases import FLY_S
 from tools.flying import Sky
 
-CENTRE, VARIATION_DEG, FLY_S, EVERY_S = (36.0, 115.0), -6, 1500, 2
-KINDS = [
-    "level",
-    "metric",
-    "rate",
-    "heading",
-    "turn",
-    "speed",
-    "mach",
-    "direct",
-    "offset",
-    "hold",
-    "then",
-    "after_fix",
-    "approach",
-    "go_around",
-    "takeoff",
-]
-FIXES = {f"FIX{letter}": moved(CENTRE, 30 * n, 35) for n, letter in enumerate("ABCDEFGHIJKL")}
-RUNWAY = {"lat": CENTRE[0], "lon": CENTRE[1], "course_deg": 354, "elevation_ft": 400}
-FAR = {"FAR": moved(CENTRE, 90, 400)}
-CHART = {"fixes": FIXES | FAR, "runways": {"36": RUNWAY}, "variation_deg": VARIATION_DEG}
+AIRLINES = {"en": ["BAW", "DLH", "AFR", "KLM", "DAL", "UAL"], "zh": ["CCA", "CES", "CSN", "CHH", "CSC", "CXA"]}
+# Where a controller's words are not the pilot's.
+AS_CONTROLLER = {
+    "going around": "go around",
+    "turning base": "turn base",
+    "leaving the hold": "leave the hold",
+    "stopping": "stop immediately",
+    "short approach": "make short approach",
+}
 
 
-def level(feet, **more):
-    return Command(action="level", value=feet, unit="ft", feet=feet, **more)
+def spoken(aircraft, commands, language, airlines):
+    """In radio words, with no digits."""
+    words = [airlines.words(aircraft, language).spoken, *(say(command, language).spoken for command in commands)]
+    text = ("，" if language == "zh" else ", ").join(words)
+    return re.sub("|".join(AS_CONTROLLER), lambda found: AS_CONTROLLER[found[0]], text)
 
 
-def turned(track):
-    return sum(turn_to(one.track_deg, other.track_deg) for one, other in pairwise(track))
+def fly(chart, cases, seconds, listener, dice):
+    """Each case's track, and what was said and told about it."""
+    numbers = dice.sample(range(1000, 9000), len(cases))
+    named = {
+        f"{dice.choice(AIRLINES[chart.language])}{number}": case for number, case in zip(numbers, cases, strict=True)
+    }
+    # An outline far around it all, so that no aircraft is taken away for leaving the chart.
+    lat, lon = next(iter(chart.fixes.values()))
+    wide = chart.model_copy(update={"sector": [(lat - 9, lon), (lat + 9, lon)], "frequency": None})
+    sky = Sky(wide, [case.flight | {"callsign": name} for name, case in named.items()], PilotSettings(conflicts="off"))
+    said, airlines = {name: [] for name in named}, Airlines()
+    for second in range(seconds):
+        due = {name: case.said[second] for name, case in named.items() if second in case.said}
+        if due:
+            sky.look()
+        for name in due.keys() & sky.traffic.keys() if due else ():
+            text = spoken(sky.traffic[name], due[name], chart.language, airlines)
+            answer = sky.say(text, listener) if listener else sky.clear(name, due[name])
+            said[name].append(f"{text} -> {answer.reply.text}")
+        sky.fly(1)
+    for event in sky.events:
+        said[event.callsign] += filter(None, [notice(event)])
+    return [(sky.tracks[name], said[name]) for name in named]
 
 
-def case(kind, dice):
-    """A flight, its clearance, and a test of its track."""
-    name = dice.choice([name for name, can in TYPES.items() if can.max_kt >= 250])
-    can, side = TYPES[name], dice.choice(["left", "right"])
-    feet, sign = dice.randrange(5000, can.ceiling_ft - 3000, 1000), -1 if side == "left" else 1
-    target = max(2000, feet + dice.choice([-1, 1]) * dice.randrange(1000, 13_000, 1000))
-    fix, start = dice.choice(list(FIXES)), moved(CENTRE, dice.uniform(0, 360), dice.uniform(0, 20))
-    speed_kt = can.unassigned_kt(0.8 * can.max_kt, feet)
-    flight = {"type": name, "position": start, "altitude_ft": feet, "speed_kt": speed_kt}
-    flight["heading_deg"] = dice.randrange(360)
-
-    def at(feet):
-        return lambda track: abs(track[-1].altitude_ft - feet) <= 50
-
-    def passes(track):
-        return min(distance_nm(state.position, FIXES[fix]) for state in track) <= 1
-
-    if kind == "level":
-        return flight, [level(target)], at(target)
-    if kind == "metric":
-        metres = min(METRIC_FEET, key=lambda metres: abs(METRIC_FEET[metres] - target))
-        return (
-            flight,
-            [Command(action="level", value=metres, unit="m", feet=METRIC_FEET[metres])],
-            at(METRIC_FEET[metres]),
-        )
-    if kind == "rate":
-        rate = dice.randrange(1000, 4500, 500)
-
-        def at_rate(track):
-            return abs(max(abs(state.vertical_rate_fpm) for state in track) - rate) <= 100 and at(target)(track)
-
-        return flight, [level(target), Command(action="vertical_rate", value=rate)], at_rate
-    if kind == "heading":
-        heading = (flight["heading_deg"] + dice.randrange(10, 350)) % 360 or 360
-
-        def on_heading(track):
-            return abs(turn_to(track[-1].heading_deg, heading + VARIATION_DEG)) <= 2 and sign * turned(track) > 0
-
-        return flight, [Command(action="heading", value=heading, direction=side)], on_heading
-    if kind == "turn":
-        degrees = dice.choice([10, 20, 30, 45, 90, 180, 360])
-        return (
-            flight,
-            [Command(action="turn", value=degrees, direction=side)],
-            lambda t: abs(turned(t) - sign * degrees) <= 2,
-        )
-    if kind == "speed":
-        knots = dice.randrange(140, 350, 10)
-        return flight, [Command(action="speed", value=knots, unit="kt")], lambda t: abs(t[-1].airspeed_kt - knots) <= 3
-    if kind == "mach":
-        feet = flight["altitude_ft"] = min(dice.randrange(27_000, 40_000, 1000), can.ceiling_ft)
-        flight["speed_kt"], mach = indicated_kt(can.max_mach - 0.06, feet), dice.randrange(70, 87) / 100
-        clearance = [Command(action="speed", value=mach, unit="mach")]
-        return flight, clearance, lambda track: abs(track[-1].groundspeed_kt / sound_kt(feet) - mach) <= 0.005
-    if kind == "direct":
-        return flight, [Command(action="direct", value=fix)], passes
-    if kind == "hold":
-        return flight, [Command(action="hold", value=fix)], lambda track: passes(track[-330:])
-    if kind == "offset":
-        miles, flight["heading_deg"], flight["route"] = dice.randrange(2, 11), None, ["FAR"]
-
-        def beside(track):
-            return abs(along_and_right(start, track[0].track_deg, track[200].position)[1] - sign * miles) <= 0.5
-
-        return flight, [Command(action="offset", value=miles, direction=side)], beside
-    if kind == "then":
-
-        def in_order(track):
-            turning = next((state for state in track if abs(turn_to(state.track_deg, track[0].track_deg)) > 1), None)
-            return turning and abs(turning.altitude_ft - target) <= 100 and abs(turned(track) - sign * 40) <= 2
-
-        then = Command(action="turn", value=40, direction=side, when=Condition(event="previous"))
-        return flight, [level(target), then], in_order
-    if kind == "after_fix":
-
-        def only_after(track):
-            leaving = next((state for state in track if abs(state.altitude_ft - feet) > 20), None)
-            return leaving and distance_nm(leaving.position, FIXES[fix]) <= 1 and at(target)(track)
-
-        target = min(max(target, feet - 8000), feet + 8000)
-        after = level(target, when=Condition(event="fix", value=fix))
-        return flight, [Command(action="direct", value=fix), after], only_after
-    if kind == "takeoff":
-        target = dice.randrange(3000, 9000, 1000)
-        clearance = [level(target, when=Condition(event="airborne")), Command(action="takeoff", value="36")]
-        return {"type": name, "runway": "36"}, clearance, at(target)
-    return approach(kind, flight, side, dice)
+def is_flown(case, track):
+    try:
+        return bool(case.flown(track))
+    except (StopIteration, ValueError, TypeError, IndexError):  # what the verdict looks for is not in the track
+        return False
 
 
-def approach(kind, flight, side, dice):
-    """From a base leg, a closing heading and the ILS; or, one time in three, its own way to the final."""
-    sign, out_nm, angle = -1 if side == "left" else 1, dice.uniform(10, 16), dice.choice([20, 30, 45])
-    joins = moved(CENTRE, RUNWAY["course_deg"] + 180, out_nm)
-    closing = RUNWAY["course_deg"] - sign * angle
-    flight |= {"position": moved(joins, closing + 180, dice.uniform(5, 9)), "speed_kt": dice.randrange(180, 240)}
-    flight |= {"altitude_ft": dice.choice([2500, 3000, 3500]), "heading_deg": (360 - sign * 90) % 360}
-    clearance = [Command(action="approach", value="36", type="ILS")]
-    if dice.random() < 1 / 3:
-        flight |= {"position": moved(CENTRE, dice.uniform(0, 360), dice.uniform(8, 20)), "heading_deg": None}
-        flight["route"] = ["FAR"]
-    else:
-        clearance.insert(0, Command(action="heading", value=round(closing - VARIATION_DEG) % 360, direction=side))
-    if kind == "go_around":
-        clearance.append(Command(action="go_around", when=Condition(event="final", value=2)))
-        return flight, clearance, lambda t: min(s.altitude_ft for s in t) < 1300 and t[-1].altitude_ft >= 3000
+def clearances(chart, each, listener, dice, kinds=tuple(KINDS)):
+    """For each clearance: its kind, whether it was flown, and what to print if not."""
+    made = []
+    for kind in kinds:
+        tries = (KINDS[kind](Draw(chart, dice)) for _ in range(30 * each) if chart.runways or not _on_runway(kind))
+        made += [(kind, case) for _, case in zip(range(each), filter(None, tries), strict=False)]
+    flown = fly(chart, [case for _, case in made], FLY_S, listener, dice)
+    for (kind, case), (track, said) in zip(made, flown, strict=True):
+        yield kind, is_flown(case, track), f"{kind}: {case.flight} {said}"
 
-    def landed(track):
-        last = track[-1]
-        return len(track) < FLY_S / EVERY_S and distance_nm(last.position, CENTRE) < 0.2 and last.altitude_ft < 550
 
-    return flight, clearance, landed
+def _on_runway(kind):
+    return KINDS[kind].__module__.endswith("runways")
+
+
+def published(chart, listener, dice, seconds=restrictions.FLY_S):
+    """For each restriction: whether the type can meet it, whether it did, and what to print if not."""
+    ways = list(restrictions.ways(chart, dice))
+    for way, (track, said) in zip(ways, fly(chart, ways, seconds, listener, dice) if ways else (), strict=True):
+        for leg, axis, possible, met, state in restrictions.verdicts(way, track, chart):
+            there = state and f"{state.altitude_ft:.0f} ft, {state.airspeed_kt:.0f} kt"
+            yield possible, met, f"{axis} of {leg}: {there}; {way.flight} {said}"
+
+
+def share(part, whole):
+    return f"{part} of {whole} ({part / max(whole, 1):.1%})"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clearances", type=int, default=600)
+    shipped = ["approach-en", "approach-zh", "area-zh"]
+    parser.add_argument("exercises", nargs="*", default=shipped, help="or openScope airports, whose charts are used")
+    parser.add_argument("--each", type=int, default=5, help="clearances of each kind on each chart")
+    parser.add_argument("--kinds", nargs="*", choices=list(KINDS), default=list(KINDS), metavar="KIND")
+    parser.add_argument("--no-listener", action="store_true", help="each clearance is heard as it was meant")
+    parser.add_argument("--no-restrictions", action="store_true")
+    parser.add_argument("--model", help="instead of the shipped one")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    dice = random.Random(args.seed)
-    cases = {f"T{n}": (kind := KINDS[n % len(KINDS)], *case(kind, dice)) for n in range(args.clearances)}
-    flights = [flight | {"callsign": callsign} for callsign, (_, flight, _, _) in cases.items()]
-    sky = Sky(CHART, flights, Settings(conflicts="off"))
-    sky.look()
-    accepted = [
-        callsign for callsign, (*_, said, _) in cases.items() if sky.clear(callsign, said).reply.kind == "readback"
-    ]
-    tracks = {callsign: [] for callsign in accepted}
-    for _ in range(FLY_S // EVERY_S + 1):
-        for callsign in tracks.keys() & sky.states.keys():
-            tracks[callsign].append(sky.states[callsign])
-        sky.fly(EVERY_S)
-    missed = [callsign for callsign in accepted if not (tracks[callsign] and cases[callsign][3](tracks[callsign]))]
-    for callsign in missed:
-        _, flight, said, _ = cases[callsign]
-        print("missed:", flight, [command.model_dump() for command in said], tracks[callsign][-1:])
-    flown, failed = (Counter(cases[callsign][0] for callsign in group) for group in (accepted, missed))
-    print(", ".join(f"{kind} {flown[kind] - failed[kind]}/{flown[kind]}" for kind in KINDS))
-    print(
-        f"{len(cases)} clearances, {len(accepted)} accepted, {len(accepted) - len(missed)} reached "
-        f"({100 - 100 * len(missed) / len(accepted):.1f}%); BlueSky refused {len(sky.refusals)} commands"
-    )
+    dice, listener = random.Random(args.seed), None if args.no_listener else Listener(args.model)
+    given, flown, limits = Counter(), Counter(), Counter()
+    for source in args.exercises:
+        chart = load_exercise(source).chart
+        for kind, was_flown, account in clearances(chart, args.each, listener, dice, args.kinds) if args.kinds else ():
+            given[kind], flown[kind] = given[kind] + 1, flown[kind] + was_flown
+            if not was_flown:
+                print(f"missed at {chart.name}: {account}")
+        for possible, met, account in () if args.no_restrictions else published(chart, listener, dice):
+            limits[possible, met] += 1
+            if possible and not met:
+                print(f"missed at {chart.name}: {account}")
+    print(", ".join(f"{kind} {flown[kind]}/{given[kind]}" for kind in given))
+    print(f"clearances of {len(given)} kinds flown: {share(flown.total(), given.total())}")
+    met, beyond = limits[True, True], limits[False, True] + limits[False, False]
+    print(f"restrictions met: {share(met, met + limits[True, False])}, leaving out {beyond} that the type cannot meet")
 
 
 if __name__ == "__main__":

@@ -57,10 +57,10 @@ _landing = partial(
     completes=("continue_approach",),
     undone_by="cancel_landing",
     restated=True,
-    flown="no",
+    flown="yes",
 )
 _on_ground = partial(Traits, where="ground")
-_moving = partial(_on_ground, channel="ground", undone_by="hold_position")
+_moving = partial(_on_ground, channel="ground", undone_by="hold_position", flown="no")
 _noted_level = partial(Traits, english="level", chinese="高度", value="level", units=_LEVEL_UNITS)
 _information = partial(Traits, role="information", read_back=False)
 _echo = partial(Traits, value="echo", flown="no")
@@ -71,8 +71,9 @@ ACTIONS: dict[Action, Traits] = {
     # Levels
     "level": _manoeuvre(
         english="level", chinese="高度", value="level", units=_LEVEL_UNITS,
-        fields=("direction", "maintain", "time", *_LIMITS, *_NEAR_A_FIX), channel="level", cancels=("rate",),
-        restated=True, misread=True, single=True, keywords=(r"climb|descen[dt]|maintain|initial",
+        fields=("direction", "maintain", "time", *_LIMITS, *_NEAR_A_FIX), channel="level",
+        cancels=("rate", "level_limit"), restated=True, misread=True, single=True,
+        keywords=(r"climb|descen[dt]|maintain|initial",
         r"上升|下降|上到|下到|[上下]至|保持|高度|[上下]\s*[\d幺两三四五六拐八九]"),
     ),
     "level_off": _in_flight(english="level", chinese="高度", channel="level", cancels=("rate",), contingent=True),
@@ -81,17 +82,17 @@ ACTIONS: dict[Action, Traits] = {
         units=(*_LEVEL_UNITS, "kt", None), fields=("time", *_LIMITS, *_NEAR_A_FIX), channel="level", cancels=("rate",),
     ),
     "level_limit": _manoeuvre(
-        english="level", chinese="高度", value="level", units=_LEVEL_UNITS, fields=("bound",), flown="no",
+        english="level", chinese="高度", value="level", units=_LEVEL_UNITS, fields=("bound",),
     ),
     "block": _manoeuvre(
         english="block of levels", chinese="高度范围", value="level", units=_LEVEL_UNITS, fields=("top",),
-        channel="level", cancels=("rate",), restated=True, flown="no",
+        channel="level", cancels=("rate",), restated=True,
     ),
     "height": _manoeuvre(
         english="height", chinese="场压高度", value="level", units=_LEVEL_UNITS, fields=("direction",), channel="level",
-        cancels=("rate",), flown="no",
+        cancels=("rate",),
     ),
-    "cancel_restriction": _in_flight(english="restriction", chinese="限制", fields=("type", "fix", "name"), flown="no"),
+    "cancel_restriction": _in_flight(english="restriction", chinese="限制", fields=("type", "fix", "name")),
     "vertical_rate": _manoeuvre(
         english="rate", chinese="升降率", value="number", fields=(*_LIMITS, "direction", "m_s"), channel="rate",
         lapses_to="resume_rate", restated=True, misread=True,
@@ -109,9 +110,9 @@ ACTIONS: dict[Action, Traits] = {
     ),
     "present_heading": _steering(english="heading", chinese="航向", fields=("type",), block="HDG"),
     "track": _steering(
-        english="track", chinese="航迹", value="number", restated=True, single=True, flown="no", block="T{degrees}",
+        english="track", chinese="航迹", value="number", restated=True, single=True, block="T{degrees}",
     ),
-    "start_turn": _steering(english="turn", chinese="转弯指令", fields=("direction",), flown="no", block="TURN {side}"),
+    "start_turn": _steering(english="turn", chinese="转弯指令", fields=("direction",), block="TURN {side}"),
     "orbit": _steering(english="turn", chinese="转弯指令", fields=("direction", "type"), block="ORBIT {side}"),
     "direct": _steering(
         english="waypoint", chinese="航路点", value="fix", fields=("direction", "name"), restated=True, misread=True,
@@ -122,20 +123,20 @@ ACTIONS: dict[Action, Traits] = {
         block="HOLD {value}",
     ),
     "hold_here": _steering(
-        english="holding instruction", chinese="等待指令", fields=_HOLDING, flown="no", block="HOLD",
+        english="holding instruction", chinese="等待指令", fields=_HOLDING, block="HOLD",
     ),
-    "leave_hold": _steering(english="holding instruction", chinese="等待指令", lapses_to=None, flown="no"),
-    "route": _steering(english="route", chinese="航路", value="fixes", restated=True, flown="no", block="RTE"),
+    "leave_hold": _steering(english="holding instruction", chinese="等待指令", lapses_to=None),
+    "route": _steering(english="route", chinese="航路", value="fixes", restated=True, block="RTE"),
     "airway": _steering(
-        english="airway", chinese="航路", value="words", fields=("fix", "name"), flown="no", block="{value}",
+        english="airway", chinese="航路", value="words", fields=("fix", "name"), block="{value}",
     ),
     "radial": _steering(
         english="radial", chinese="径向线", value="number", fields=("fix", "name", "direction"), restated=True,
-        flown="no", block="R{degrees}",
+        block="R{degrees}",
     ),
     "deviation": _manoeuvre(
         english="deviation", chinese="绕飞指令", value="number", optional=True, units=(None, "nm", "km", "deg"),
-        fields=("direction",), channel="offset", undone_by="cancel_offset", lapses_to="cancel_offset", flown="no",
+        fields=("direction",), channel="offset", undone_by="cancel_offset", lapses_to="cancel_offset",
         block="DEV {side}",
     ),
     "resume_navigation": _steering(english="routing", chinese="航路", lapses_to=None),
@@ -146,7 +147,7 @@ ACTIONS: dict[Action, Traits] = {
     "cancel_offset": _in_flight(english="offset", chinese="偏置指令", channel="offset"),
     "procedure": Traits(
         english="procedure", chinese="程序名称", value="words", optional=True, fields=("type", "direction"),
-        contingent=True,
+        cancels=("lateral",), contingent=True, flown="yes",
     ),
     # Speeds
     "speed": _speed(
@@ -155,8 +156,8 @@ ACTIONS: dict[Action, Traits] = {
     ),
     "present_speed": _speed(),
     "minimum_speed": _speed(fields=("type",), block="MIN"),
-    "maximum_speed": _speed(flown="no", block="MAX"),
-    "speed_change": _speed(value="number", units=("kt",), fields=("direction",), manoeuvre=True, flown="no"),
+    "maximum_speed": _speed(block="MAX"),
+    "speed_change": _speed(value="number", units=("kt",), fields=("direction",), manoeuvre=True),
     "resume_speed": _speed(undone_by=None, lapses_to=None),
     # Approach and landing
     "expect_approach": _on_runway(
@@ -168,8 +169,8 @@ ACTIONS: dict[Action, Traits] = {
     ),
     "intercept": _approach(block="LOC{value}"),
     "continue_approach": Traits(english="approach", chinese="进近指令", where="air"),
-    "circle": _in_flight(english="runway", chinese="跑道号", value="place", flown="no"),
-    "missed_approach": _in_flight(english="missed approach", chinese="复飞程序", contingent=True, flown="no"),
+    "circle": _in_flight(english="runway", chinese="跑道号", value="place"),
+    "missed_approach": _in_flight(english="missed approach", chinese="复飞程序", contingent=True),
     "cancel_approach": _in_flight(
         english="approach and runway", chinese="进近方式和跑道", channel="approach", cancels=("landing",),
     ),
@@ -177,16 +178,19 @@ ACTIONS: dict[Action, Traits] = {
         english="go-around", chinese="复飞指令", channel="approach", cancels=("landing",),
         ends=("level", "rate", "lateral", "offset", "speed"), keywords=("go.?around", "[复復][飞飛]"),
     ),
-    "land": _landing(flown="yes", keywords=("cleared to land", "可以(落地|着陆|著陸)")),
+    "land": _landing(keywords=("cleared to land", "可以(落地|着陆|著陸)")),
     "touch_and_go": _landing(),
     "low_approach": _landing(),
     "option": _landing(),
     "cancel_landing": _in_flight(english="landing clearance", chinese="落地许可", channel="landing"),
-    "join": _on_runway(english="circuit", chinese="起落航线", where="air", fields=("direction", "type"), flown="no"),
-    "extend_downwind": _in_flight(english="circuit", chinese="起落航线", flown="no"),
-    "short_approach": _in_flight(english="circuit", chinese="起落航线", flown="no"),
-    "turn_base": _in_flight(english="circuit", chinese="起落航线", completes=("extend_downwind",), flown="no"),
-    "full_stop": _in_flight(english="circuit", chinese="起落航线", cancels=("landing",), flown="no"),
+    "join": _on_runway(
+        english="circuit", chinese="起落航线", where="air", fields=("direction", "type"), flown="yes",
+        cancels=("lateral", "level", "approach"), completes=("extend_downwind", "short_approach", "turn_base"),
+    ),
+    "extend_downwind": _in_flight(english="circuit", chinese="起落航线"),
+    "short_approach": _in_flight(english="circuit", chinese="起落航线"),
+    "turn_base": _in_flight(english="circuit", chinese="起落航线", completes=("extend_downwind",)),
+    "full_stop": _in_flight(english="circuit", chinese="起落航线", cancels=("landing",)),
     # On the ground
     "route_clearance": Traits(english="clearance limit", chinese="放行许可", value="words"),
     "planned_route": Traits(english="route", chinese="航路"),
@@ -200,8 +204,12 @@ ACTIONS: dict[Action, Traits] = {
         completes=("approach", "landing", "vacate", "start_up"),
     ),
     "stand": Traits(english="stand", chinese="停机位", value="code"),
-    "follow": Traits(english="traffic to follow", chinese="跟随指令", value="words", optional=True, fields=("type",)),
-    "give_way": _on_ground(english="traffic to give way to", chinese="避让指令", value="words", optional=True),
+    "follow": Traits(
+        english="traffic to follow", chinese="跟随指令", value="words", optional=True, fields=("type",), flown="no",
+    ),
+    "give_way": _on_ground(
+        english="traffic to give way to", chinese="避让指令", value="words", optional=True, flown="no",
+    ),
     "hold_position": _on_ground(
         english="holding instruction", chinese="等待指令", channel="ground", cancels=("takeoff", "cross_runway"),
         flown="yes",
@@ -212,17 +220,18 @@ ACTIONS: dict[Action, Traits] = {
     ),
     "cross_runway": _on_ground(
         english="runway and clearance", chinese="跑道号和许可", value="place", optional=True, fields=("point",),
-        completes=("hold_short",), at_one_place=True, undone_by="hold_position",
+        completes=("hold_short",), at_one_place=True, undone_by="hold_position", flown="yes",
     ),
     "backtrack": _on_ground(
-        english="backtrack", chinese="掉头指令", value="place", optional=True, undone_by="hold_position",
+        english="backtrack", chinese="掉头指令", value="place", optional=True, undone_by="hold_position", flown="no",
     ),
     "vacate": Traits(
         english="exit", chinese="脱离道口", fields=("direction",), value="place", optional=True, cancels=("takeoff",),
+        flown="yes",
     ),
     "line_up": _runway_clearance(
         where="ground", fields=("point",), channel="ground", completes=("hold_short", "cross_runway"),
-        undone_by="hold_position", keywords=("line.?up", "[进進]跑道"),
+        undone_by="hold_position", keywords=("line.?up", "[进進]跑道"), flown="yes",
     ),
     "takeoff": _runway_clearance(
         where="ground", fields=("point", "immediate"), channel="takeoff",

@@ -41,11 +41,24 @@ def along_and_right(origin: Position, course_deg: float, point: Position) -> tup
 def moved(origin: Position, course_deg: float, miles: float) -> Position:
     lat = origin[0] + miles * math.cos(math.radians(course_deg)) / 60
     east = miles * math.sin(math.radians(course_deg))
-    return lat, origin[1] + east / 60 / math.cos(math.radians((origin[0] + lat) / 2))
+    lon = origin[1] + east / 60 / math.cos(math.radians((origin[0] + lat) / 2))
+    return lat, lon if abs(lon) <= 180 else (lon + 180) % 360 - 180
 
 
 def inside(outline: Sequence[Position], point: Position) -> bool:
     """Whether a line due east from the point crosses the outline an odd number of times."""
     corners = [((lon - point[1] + 180) % 360 - 180, lat - point[0]) for lat, lon in outline]
+    return sum(east > 0 for east in _crossings(corners)) % 2 == 1
+
+
+def meeting_nm(start: Position, end: Position, outline: Sequence[Position]) -> float:
+    """How far from `start` the way to `end` first meets the outline; infinity if it does not."""
+    course, length = bearing_deg(start, end), distance_nm(start, end)
+    corners = [along_and_right(start, course, corner) for corner in outline]
+    return min((miles for miles in _crossings(corners) if 0 <= miles <= length), default=math.inf)
+
+
+def _crossings(corners: list[tuple[float, float]]) -> list[float]:
+    """Where the sides of a polygon cross its x axis."""
     sides = zip(corners, corners[1:] + corners[:1], strict=True)
-    return sum((y0 > 0) != (y1 > 0) and x0 - y0 * (x1 - x0) / (y1 - y0) > 0 for (x0, y0), (x1, y1) in sides) % 2 == 1
+    return [x0 - y0 * (x1 - x0) / (y1 - y0) for (x0, y0), (x1, y1) in sides if (y0 > 0) != (y1 > 0)]

@@ -13,8 +13,9 @@ from bridge.files.settings import Strict
 Axis = Literal["NS", "EW"]
 
 _SIDES = {"北纬": "N", "南纬": "S", "东经": "E", "西经": "W", "−": "-"}
-_NUMBER = r"\d+(?:\.\d*)?|\.\d+"
-_MARKS = r"[\s:dDoOmMs°'\"′’”度分秒-]*"
+_NUMBER = re.compile(r"\d+(?:\.\d*)?|\.\d+")
+_SIGNED = re.compile(rf"[-+]?(?:{_NUMBER.pattern})")
+_MARKED = re.compile(r"(?:\d++(?:\.\d*+)?+(?!\.)|[\s:dDoOmMs°'\"′’”度分秒-])*")  # numbers, and the marks between them
 _PAIRS = (
     r"([NS][^EW]+?)[\s,;/]*([EW].+)",
     r"([^NS]+[NS])[\s,;/]*(.+[EW])",
@@ -23,6 +24,8 @@ _PAIRS = (
 
 
 def _plain(text: str) -> str:
+    if text.isascii():
+        return text[:100].strip()
     text = unicodedata.normalize("NFKC", text[:100]).strip()
     return re.sub("|".join(_SIDES), lambda side: _SIDES[side[0]], text)
 
@@ -39,23 +42,26 @@ def _parts(digits: str) -> list[str]:
 
 def degrees(written: object, axis: Axis, *, carry: bool = False) -> float:
     """A latitude or longitude. With `carry`, 70 seconds are a minute and ten seconds, and not a mistake."""
+    limit = 89 if axis == "NS" else 180
+    if type(written) is float and abs(written) <= limit:  # as nearly all of a large chart are
+        return written
     text, name = _plain(str(written)), "latitude" if axis == "NS" else "longitude"
     if isinstance(written, int | float) and not isinstance(written, bool):
         value = float(min(max(written, -999), 999))
-    elif re.fullmatch(rf"[-+]?(?:{_NUMBER})", text):
+    elif _SIGNED.fullmatch(text):
         value = float(text)
     else:
         side = text[:1].upper() if text[:1].isalpha() else text[-1:].upper()
         body = text[1:] if text[:1].isalpha() else text[:-1]
-        parts = re.findall(_NUMBER, body)
+        parts = _NUMBER.findall(body)
         parts = _parts(parts[0]) if len(parts) == 1 else parts
-        if not (side and side in axis and 0 < len(parts) < 4 and re.fullmatch(_MARKS, re.sub(_NUMBER, "", body))):
+        if not (side and side in axis and 0 < len(parts) < 4 and _MARKED.fullmatch(body)):
             example = '52.65, "N52 39 00" or "523900N"' if axis == "NS" else '-1.3, "W001 18 00" or "0011800W"'
             raise ValueError(f"{text!r} is not a {name}; write it as {example}")
         if not carry and any(float(part) >= 60 for part in parts[1:]):
             raise ValueError(f"{text!r} has 60 or more minutes or seconds")
         value = sum(float(part) / 60**place for place, part in enumerate(parts)) * (-1 if side in "SW" else 1)
-    if not abs(value) <= (limit := 89 if axis == "NS" else 180):
+    if not abs(value) <= limit:
         raise ValueError(f"the {name} {text} is beyond {limit} degrees")
     return value
 

@@ -1,7 +1,8 @@
 """What is published to be flown: SIDs, STARs, holds and missed approaches, and the legs that they are made of."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
@@ -13,6 +14,13 @@ Side = Literal["left", "right"]
 ProcedureKind = Literal["SID", "STAR"]
 Knots = Annotated[float, Field(ge=40, le=600)]
 
+_DIGITS = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
+_DIGITS |= {"nine": 9, "niner": 9}
+_LETTERS = re.findall(
+    r"\w+",
+    """alfa alpha bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike november oscar papa
+    quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu""",
+)
 _LIMIT = re.compile(r"(FL\d+|\d+(?:ft|m)?|\d+kt)([-+]?)", re.IGNORECASE)
 
 
@@ -110,6 +118,25 @@ class Procedure(Written):
 
     def every_leg(self) -> list[Leg]:
         return [leg for part in (*self.runways.values(), self.route, *self.transitions.values()) for leg in part]
+
+
+def _name_key(name: str) -> str:
+    """ "Lübeck One Bravo departure" is LUBECK1B."""
+    letters = "".join(filter(lambda sign: not unicodedata.combining(sign), unicodedata.normalize("NFKD", name)))
+    first, *rest = re.findall(r"[^\W\d_]+|\d", letters.lower().replace("x-ray", "xray")) or [""]
+    rest = [word for word in rest if word not in ("arrival", "departure", "transition", "star", "sid")]
+    rest = [str(_DIGITS[word]) if word in _DIGITS else word[0] if word in _LETTERS else word for word in rest]
+    return "".join([first, *rest]).upper()
+
+
+def procedure_named(said: str, published: Mapping[str, Procedure]) -> str | None:
+    """By its name or a spoken one. Codes drop a fix's last letters, so BEKLA2A is BEKL2A if nothing else fits."""
+    key = _name_key(said)
+    if exact := [name for name, each in published.items() if key in map(_name_key, (name, *each.spoken))]:
+        return key if key in exact else exact[0]
+    word, rest = re.sub(r"\d.*", "", key), re.sub(r"^\D*", "", key)
+    cut = [name for name in published if rest and name in (word[:5] + rest, word[:4] + rest, word[:3] + rest)]
+    return cut[0] if len(cut) == 1 else None
 
 
 class Hold(Written):

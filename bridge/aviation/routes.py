@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from bridge.aviation.chart import Chart
 from bridge.aviation.levels import feet_of
@@ -13,14 +14,20 @@ _SPEED_AND_LEVEL = re.compile(r"(?:[NK]\d{4}|M\d{3})(?:([FA])(\d{3})|[SM](\d{4})
 _NOT_PLACES = ("DCT", "IFR", "VFR")
 
 
+class Fault(NamedTuple):
+    word: str  # of the route, that cannot be flown
+    cause: str
+    other: str | None = None  # the fix or runway that it does not go with
+
+
 @dataclass
 class Route:
     legs: list[Leg] = field(default_factory=list)
     sid: str | None = None
     star: str | None = None
-    arrival_runway: str | None = None  # that the STAR leads to
+    arrival_runway: str | None = None
     level_ft: float | None = None  # as filed
-    faults: list[tuple[str, str]] = field(default_factory=list)  # the name, and what is wrong with it
+    faults: list[Fault] = field(default_factory=list)
 
     @property
     def fixes(self) -> list[str]:
@@ -66,7 +73,7 @@ def through(procedure: Procedure, kind: ProcedureKind, runway: str | None, fix: 
 
 def read_route(chart: Chart, words: Sequence[str], runway: str | None = None, landing: str | None = None) -> Route:
     """The route of a flight that takes off from `runway`, if it does, and is to land on `landing`."""
-    route, names = Route(), []
+    route, names = Route(arrival_runway=landing), []
     for word in words:
         name = word if word in chart.fixes else word.partition("/")[0]
         if name not in chart.fixes and (filed := _SPEED_AND_LEVEL.fullmatch(name)):
@@ -87,7 +94,7 @@ def _departure(chart: Chart, names: list[str], runway: str | None, route: Route)
     route.sid = names.pop(0)
     sid, exit_fix = chart.sids[route.sid], names[0] if names else None
     if runway and not sid.serves(runway):
-        route.faults.append((runway, f"{route.sid} is for runway {', '.join(sid.runways)}, not {runway}"))
+        route.faults.append(_other_runway(route.sid, sid, runway))
     legs = through(sid, "SID", runway or chart.departure_runway, exit_fix)
     if exit_fix in sid.transitions and (exit_fix not in chart.fixes or exit_fix in (leg.fix for leg in legs)):
         del names[0]
@@ -103,12 +110,16 @@ def _arrival(chart: Chart, names: list[str], landing: str | None, route: Route) 
         return []
     route.star = names.pop()
     if landing and not star.serves(landing):
-        route.faults.append((landing, f"{route.star} is for runway {', '.join(star.runways)}, not {landing}"))
+        route.faults.append(_other_runway(route.star, star, landing))
     usual = chart.arrival_runway if star.serves(chart.arrival_runway) else next(iter(star.runways))
     route.arrival_runway = landing or usual
     if entry in star.transitions and entry not in chart.fixes:
         del names[-1]
     return through(star, "STAR", route.arrival_runway, entry)
+
+
+def _other_runway(name: str, procedure: Procedure, runway: str) -> Fault:
+    return Fault(name, f"{name} is for runway {', '.join(procedure.runways)}, not {runway}", runway)
 
 
 def _en_route(chart: Chart, names: list[str], departure: list[Leg], arrival: list[Leg], route: Route) -> list[Leg]:
@@ -124,11 +135,11 @@ def _en_route(chart: Chart, names: list[str], departure: list[Leg], arrival: lis
         elif airway:
             off = previous if previous not in airway else following
             cause = f"{off} is not on {name}" if off else f"the airway {name} needs a fix on each side of it"
-            route.faults.append((off or name, cause))
+            route.faults.append(Fault(name, cause, off))
         elif name in chart.sids or name in chart.stars:
-            route.faults.append((name, f"{name} must come {'first' if name in chart.sids else 'last'}"))
+            route.faults.append(Fault(name, f"{name} must come {'first' if name in chart.sids else 'last'}"))
         else:
             known = [*chart.fixes, *chart.airways, *chart.sids, *chart.stars]
             kinds = "fixes" if len(known) == len(chart.fixes) else "fixes, airways or procedures"
-            route.faults.append((name, unknown(name, known, kinds)))
+            route.faults.append(Fault(name, unknown(name, known, kinds)))
     return [Leg.model_construct(fix=fix) for fix in fixes]

@@ -11,8 +11,8 @@ import msgpack
 import zmq
 
 from bridge.bluesky.columns import COLUMNS, states
+from bridge.bluesky.scenario import Scenario
 from bridge.bluesky.stack import stack_commands
-from bridge.errors import PilotseatError
 from bridge.flying.orders import Order
 from bridge.flying.simulator import Update
 from bridge.messages.controls import Pace
@@ -47,6 +47,7 @@ class Attached:
         self._pace: Pace | None = None
         self._held = False
         self._plugin_missed = False
+        self._scenario: Scenario | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -69,9 +70,9 @@ class Attached:
                 self._out.send_multipart([self._node + b"STACK" + self._id, msgpack.packb(";".join(batch))])
 
     def load(self, scenario: Path) -> None:
-        if scenario.suffix != ".scn" or ";" in str(scenario):
-            raise PilotseatError(f"BlueSky opens only paths that end in .scn and have no semicolon, not {scenario}")
-        self.stack([f"IC {scenario}"])
+        self._scenario = Scenario(scenario)
+        self._next.refusals += self._scenario.notices
+        self.stack([f"IC {self._scenario.copy}"])
 
     def set_pace(self, pace: Pace) -> None:
         self._pace, self._held = pace, pace.holds(self._time)

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import tempfile
 import time
 from functools import cache
 from pathlib import Path
@@ -13,10 +12,10 @@ from filelock import FileLock
 from bridge.aviation.chart import Runway
 from bridge.aviation.units import FEET_PER_METRE
 from bridge.bluesky.columns import COLUMNS, states
+from bridge.bluesky.scenario import CREATES, Scenario
 from bridge.bluesky.stack import stack_commands
 from bridge.bluesky.workdir import install_plugin, own_workdir
 from bridge.errors import PilotseatError
-from bridge.files.text import lines as text_lines
 from bridge.flying.orders import Order
 from bridge.flying.simulator import Update
 from bridge.messages.controls import Pace
@@ -64,6 +63,8 @@ class Embedded:
         self._own_fixes = len(self._bs.navdb.wpid)
         self._charted: set[str] = set()
         self._restarted = False
+        self._scenario: Scenario | None = None
+        self._complaints: list[str] | None = None  # about a scenario that has had no aircraft yet
 
     def carry_out(self, orders: list[Order]) -> None:
         self.stack(stack_commands(orders))
@@ -75,18 +76,15 @@ class Embedded:
             self._bs.stack.simstack.process()
 
     def load(self, scenario: Path) -> None:
-        """Not by BlueSky's IC, which drops a first line that has a byte order mark and writes a file beside it."""
-        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()) as skipped:
-            plain = Path(folder, "scenario.scn")
-            # BlueSky reads in the locale's encoding, which may lack the characters of a comment.
-            plain.write_text("\n".join(line.rstrip() for line in text_lines(scenario)), errors="replace")
-            timed = self._bs.stack.simstack.readscn(plain)
-        if not timed:
-            raise PilotseatError(f"{scenario} has no line of the form 00:00:00.00>COMMAND")
+        """Not by BlueSky's IC, which writes a file beside the scenario."""
+        copied = self._scenario = Scenario(scenario)
+        with contextlib.redirect_stdout(io.StringIO()):
+            timed = self._bs.stack.simstack.readscn(copied.copy)
         self._bs.sim.reset()
-        self._bs.settings.scenario_path = str(scenario.parent)  # for the files that it calls
+        self._bs.settings.scenario_path = str(scenario.parent)  # for a file whose name is made as it runs
         self._bs.stack.set_scendata([at for at, _ in timed], [command for _, command in timed])
-        self._refusals += [f"skipped: {line.partition(':')[2]}" for line in skipped.getvalue().splitlines()]
+        self._refusals += copied.notices
+        self._complaints = []
 
     def set_pace(self, pace: Pace) -> None:
         self._pace, self._due = pace, time.monotonic()
@@ -119,7 +117,7 @@ class Embedded:
         traf, now = self._bs.traf, float(self._bs.sim.simt)
         plain = states({name: getattr(traf, name).tolist() for name in COLUMNS}, traf.id)
         aircraft = [
-            state._replace(type=kind, heading_deg=heading, route=tuple(route.wpname))
+            state._replace(type=kind, heading_deg=heading, route=tuple(route.wpname[max(route.iactwp, 0) :]))
             for state, kind, heading, route in zip(plain, traf.type, traf.hdg.tolist(), traf.ap.route, strict=True)
         ]
         update = Update(now, aircraft, restarted=self._restarted, refusals=self._refusals)
@@ -127,16 +125,28 @@ class Embedded:
         if update.restarted:
             self._charted.clear()
         self._chart(update)
+        self._check_empty(update)
         return update
+
+    def _check_empty(self, update: Update) -> None:
+        """A scenario that BlueSky has refused so much of that it will never have an aircraft is not left to run."""
+        if update.aircraft or self._complaints is None or self._scenario is None:
+            self._complaints = None
+            return
+        self._complaints += [text for text in update.refusals if text not in self._scenario.notices]
+        if self._complaints and not any(map(CREATES.search, self._bs.stack.get_scendata()[1])):
+            causes = "; ".join(" ".join(text.partition("Usage:")[0].split()) for text in self._complaints[:3])
+            raise PilotseatError(f"{self._scenario.path} makes no aircraft, as BlueSky refused: {causes}")
 
     def _chart(self, update: Update) -> None:
         """Add the points that a scenario defines or routes through, and the runways of its destinations."""
         navdb, autopilot = self._bs.navdb, self._bs.traf.ap
         places = [(navdb.wpid[self._own_fixes :], navdb.wplat[self._own_fixes :], navdb.wplon[self._own_fixes :])]
         places += [(route.wpname, route.wplat, route.wplon) for route in autopilot.route]
-        for names, lats, lons in places:
+        # A point that is given by its position is named after the aircraft.
+        for callsign, (names, lats, lons) in zip([" ", *self._bs.traf.id], places, strict=True):
             for name, lat, lon in zip(names, lats, lons, strict=True):
-                if name not in self._charted and name.isalpha():
+                if name not in self._charted and name.isalnum() and not name.startswith(callsign):
                     self._charted.add(name)
                     update.fixes[name] = float(lat), float(lon)
         for airport in {name.partition("/")[0] for name in autopilot.dest} & navdb.rwythresholds.keys():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
+from bridge.aviation.notation import is_named
 from bridge.flying import orders
 from bridge.flying.orders import Order
 
@@ -17,8 +18,8 @@ def _bearing(degrees: float) -> str:
 
 def _lines(order: Order) -> Iterator[str]:
     match order:
-        case orders.Create(callsign, kind, (lat, lon), track_deg, feet, knots):
-            yield f"CRE {callsign},{kind},{lat:.6f},{lon:.6f},{_bearing(track_deg)},{feet:.0f},{knots:.0f}"
+        case orders.Create(callsign, kind, (lat, lon), heading_deg, feet, knots):
+            yield f"CRE {callsign},{kind},{lat:.6f},{lon:.6f},{_bearing(heading_deg)},{feet:.0f},{knots:.0f}"
         case orders.Remove(callsign):
             yield f"DEL {callsign}"
         case orders.SetLimits(callsign, can):
@@ -33,12 +34,16 @@ def _lines(order: Order) -> Iterator[str]:
             yield f"SPD {callsign},{knots:.0f}"
         case orders.FollowOwnRoute(callsign, fix):
             yield f"DIRECT {callsign},{fix}" if fix else f"LNAV {callsign},ON"
+        case orders.SetWind(from_deg, knots):
+            yield f"WIND 0,0,{from_deg:.1f},{knots:.1f}"
         case orders.ClearTraffic():
             yield "RESET"
         case orders.DrawChart(chart):
-            yield from (f"DEFWPT {name},{lat:.6f},{lon:.6f},FIX" for name, (lat, lon) in chart.fixes.items())
-            if chart.sector:
-                yield "POLY SECTOR," + ",".join(f"{lat:.6f},{lon:.6f}" for lat, lon in chart.sector)
+            for name, (lat, lon) in chart.fixes.items():
+                if is_named(name) and not name.isdigit():
+                    yield f"DEFWPT {name},{lat:.6f},{lon:.6f},FIX"
+            for number, outline in enumerate(chart.outlines):
+                yield f"POLY SECTOR{number or ''}," + ",".join(f"{lat:.6f},{lon:.6f}" for lat, lon in outline)
         case orders.ShowReadback(text):
             yield f"READBACK {text.encode().hex()}"
         case _:

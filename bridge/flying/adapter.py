@@ -10,6 +10,7 @@ from bridge.aviation.chart import Chart
 from bridge.aviation.commands import Command
 from bridge.aviation.geometry import along_and_right
 from bridge.client import Client
+from bridge.flying.events import notice
 from bridge.flying.exercise import Exercise
 from bridge.flying.fleet import Fleet
 from bridge.flying.orders import ClearTraffic, DrawChart, ShowReadback
@@ -22,9 +23,10 @@ FASTEST_S = 0.2  # between two traffic messages, on the wall clock
 SLOWEST_S = 1.0
 LONGEST_GAP_S = 5.0  # and on the simulator's
 RESUME_WITHIN_S = 600
-MAX_NOTICES = 10  # from one update
+MAX_NOTICES = 20  # from one update
 # Flying one of these a second time changes nothing.
-_RESUMED = [name for name, traits in ACTIONS.items() if traits.restated and name != "offset"] + ["intercept", "contact"]
+_RESUMED = [name for name, traits in ACTIONS.items() if traits.restated and name not in ("offset", "route")]
+_RESUMED += ["intercept", "contact"]
 
 log = structlog.get_logger()
 
@@ -100,6 +102,7 @@ class Adapter:
     def _see(self, update: Update) -> None:
         if self._loading:
             if not update.restarted:
+                self._tell_refusals(update)
                 return
             self._loading = False
             self._begin()
@@ -112,13 +115,21 @@ class Adapter:
         fleet = self._fleet
         assert fleet is not None
         self._simulator.carry_out(fleet.fly(update))
-        notices = [f"{self._simulator.name}: {refusal}" for refusal in update.refusals] + fleet.notices()
-        for notice in notices[:MAX_NOTICES]:
-            log.info("notice", text=notice)
-            self._client.send("control", notice=" ".join(notice.split())[:MAX_TEXT])
+        self._tell([*filter(None, map(notice, fleet.events()))])
+        self._tell_refusals(update)
         for text in update.typed:
             self._client.say(text[:MAX_TEXT], frequency=fleet.chart.frequency)
         self._publish(fleet)
+
+    def _tell_refusals(self, update: Update) -> None:
+        self._tell([f"{self._simulator.name}: {refusal}" for refusal in update.refusals])
+
+    def _tell(self, notices: list[str]) -> None:
+        """The instructor. A flood is cut short, but never in silence."""
+        more = len(notices) - MAX_NOTICES
+        for text in notices[:MAX_NOTICES] + [f"and {more} more notices"] * (more > 0):
+            log.info("notice", text=text)
+            self._client.send("control", notice=" ".join(text.split())[:MAX_TEXT])
 
     def _load(self, update: Update) -> bool:
         """Clear the simulator for the exercise. True if there is nothing to wait for."""
@@ -126,7 +137,7 @@ class Adapter:
         emptied = not update.aircraft and not update.time
         if scenario and (first or emptied):
             self._simulator.load(scenario)
-        elif self._exercise.flights and first and not emptied:
+        elif self._exercise.has_traffic and first and not emptied:
             self._simulator.carry_out([ClearTraffic()])
         else:
             return True
@@ -139,9 +150,10 @@ class Adapter:
         self._client.send("reset")
         if first:
             self._introduce()
+            self._tell(self._exercise.doubts())
         if self._simulator.attached:
             self._simulator.carry_out([DrawChart(self._exercise.chart)])
-        if self._pace or self._exercise.flights or not self._simulator.attached:
+        if self._pace or self._exercise.has_traffic or not self._simulator.attached:
             self._simulator.set_pace(self._pace or Pace())
 
     def _resumable(self, update: Update) -> bool:

@@ -1,25 +1,25 @@
 """Conditions on commands, as tests of an aircraft's state."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from bridge.aviation.commands import Command, Condition
-from bridge.aviation.geometry import distance_nm
 from bridge.aviation.units import NM_PER_KM
 from bridge.flying.autopilot import Autopilot
+from bridge.flying.marks import Mark, clock_s
 
 Test = Callable[[], bool]
+Senses = Mapping[str, Callable[[], Test | None]]  # for the events that only the cockpit can tell
 
 READY_S = 20  # "when ready"
-ABEAM_NM = 10
 
 
-def watch(condition: Condition, autopilot: Autopilot, airborne: Test) -> Test | None:
+def watch(condition: Condition, autopilot: Autopilot, senses: Senses) -> Test | None:
     """A test that turns true at the event; None for an event that cannot be seen here."""
     nav, begun = autopilot.nav, autopilot.nav.time
     match condition.event:
         case "fix" if condition.value in nav.chart.fixes:
-            return _passing(str(condition.value), autopilot)
+            return Mark(nav, str(condition.value)).passed
         case "level" if (feet := condition.feet) is not None:
             side = 1 if autopilot.state.altitude_ft > feet else -1
             return lambda: side * (autopilot.state.altitude_ft - feet) < 50
@@ -27,58 +27,44 @@ def watch(condition: Condition, autopilot: Autopilot, airborne: Test) -> Test | 
             miles = condition.number * (NM_PER_KM if condition.unit == "km" else 1) if condition.value else math.inf
             return lambda: autopilot.established and (autopilot.to_go_nm or 0) <= miles
         case "miles":
-            start = autopilot.state.position
-            return lambda: distance_nm(start, autopilot.state.position) >= condition.number
+            start_nm = nav.flown_nm
+            return lambda: nav.flown_nm - start_nm >= condition.number
         case "minutes":
             return lambda: nav.time - begun >= 60 * condition.number
         case "time" if (clock := str(condition.value)).isdigit():
-            return _clock(clock, autopilot)
-        case "airborne":
-            return airborne
+            at_s = clock_s(clock, begun)
+            return lambda: nav.time >= at_s
         case "established":
-            return lambda: autopilot.established
+            return lambda: autopilot.established or (autopilot.runway is None and nav.settled and nav.time > begun)
         case "ready":
             return lambda: nav.time - begun >= READY_S
-    return None
+        case "transition" | "missed_approach":  # the speeds keep the first, and the agenda the second
+            return lambda: True
+    return senses[condition.event]() if condition.event in senses else None
 
 
-def _passing(fix: str, autopilot: Autopilot) -> Test:
-    """Over or abeam the fix: it was getting nearer, and no longer is."""
-    last_nm, closing = autopilot.nav.distance_to(fix), False
-
-    def passed() -> bool:
-        nonlocal last_nm, closing
-        miles = autopilot.nav.distance_to(fix)
-        opening = closing and last_nm < miles and last_nm < ABEAM_NM
-        closing, last_nm = miles < last_nm or (closing and miles == last_nm), miles
-        return opening or miles < 0.5
-
-    return passed
-
-
-def _clock(clock: str, autopilot: Autopilot) -> Test:
-    """The simulator's clock starts at midnight. Two digits are the minutes past the hour."""
-    hours, minutes = divmod(int(clock), 100)
-    period_s, now = 86_400 if len(clock) > 2 else 3600, autopilot.nav.time
-    wait_s = (3600 * hours + 60 * minutes - now + 60) % period_s - 60
-    return lambda: autopilot.nav.time >= now + wait_s
-
-
-def level_reached(autopilot: Autopilot) -> Test:
-    return lambda: abs((autopilot.level_ft or autopilot.state.altitude_ft) - autopilot.state.altitude_ft) < 100
-
-
-def completion(command: Command, autopilot: Autopilot) -> Test:
-    """A test that turns true when a command that has just begun is complete."""
-    if command.traits.value == "fix" and command.value in autopilot.nav.chart.fixes:
-        return _passing(str(command.value), autopilot)
+def completion(command: Command, autopilot: Autopilot, senses: Senses) -> Test | None:
+    """A test that turns true when a command that has just begun is complete; None if it is so at once."""
+    nav, vertical, begun = autopilot.nav, autopilot.vertical, autopilot.nav.time
+    if command.traits.value == "fix" and command.value in nav.chart.fixes:
+        return Mark(nav, str(command.value)).passed
+    if command.action == "cross":
+        return Mark.of(command, nav).passed
+    if command.action == "route" and isinstance(command.value, list) and command.value[-1] in nav.chart.fixes:
+        return Mark(nav, command.value[-1]).passed
     match command.channel:
         case "level" | "rate":
-            return level_reached(autopilot)
-        case "lateral":
-            return lambda: autopilot.manoeuvre is None
+            return lambda: vertical.reached
+        case "procedure" if command.direction:
+            return lambda: vertical.reached
+        case "lateral" if command.action != "resume_navigation":
+            return lambda: nav.time > begun and (autopilot.manoeuvre is None or nav.settled)
+        case "offset" if command.action == "deviation":
+            return senses["weather"]()
         case "speed":
-            return lambda: abs((autopilot.target_kt() or 0) - autopilot.state.airspeed_kt) < 3
-        case "approach":
+            return lambda: nav.time > begun and autopilot.at_speed
+        case "approach" if command.action in ("approach", "intercept"):
             return lambda: autopilot.established
-    return lambda: True
+        case "takeoff" if command.action == "takeoff":
+            return senses["airborne"]()
+    return None

@@ -1,68 +1,27 @@
-"""Exercises as files: a chart, the flights, the pilots' settings and a script for the demonstration."""
+"""Exercises as files: a chart, the traffic, the pilots' settings and a script for the demonstration."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from bridge.aviation.chart import Chart
-from bridge.aviation.geometry import Position
-from bridge.aviation.notation import Point
-from bridge.errors import PilotseatError, explain
+from bridge.aviation.performance import TYPES
+from bridge.errors import PilotseatError
 from bridge.files.settings import Strict, read_toml
+from bridge.flying.checks import mistakes
+from bridge.flying.mistakes import report
+from bridge.flying.plans import FlightPlan, Flow, Seconds
 from bridge.messages.base import Text
 from bridge.messages.controls import Control, PilotSettings
-from bridge.traffic import MAX_AIRCRAFT, Name, Squawk
+from bridge.openscope import read_airport
+from bridge.traffic import MAX_AIRCRAFT
 from configs import CONFIGS
 
-VERSION = 1
+VERSION = 2
 SHIPPED = CONFIGS / "exercises"
-
-# These go into a simulator's commands, where a comma or a semicolon would mean something.
-Code = Annotated[
-    str,
-    StringConstraints(pattern=r"^[A-Z0-9]{1,12}$"),
-    BeforeValidator(lambda code: code.strip().upper() if isinstance(code, str) else code),
-]
-Seconds = Annotated[float, Field(ge=0)]
-
-
-class FlightPlan(Strict):
-    callsign: Code
-    type: Code
-    at_s: Seconds = 0
-    position: Code | Point | None = None  # a fix, or latitude and longitude
-    runway: Code | None = None  # instead of a position: it waits there for take-off
-    altitude_ft: Annotated[float, Field(ge=0, le=60_000)] | None = None
-    speed_kt: Annotated[float, Field(ge=40, le=600)] = 250  # indicated
-    heading_deg: Annotated[float, Field(ge=0, le=360)] | None = None  # magnetic; by default, towards the route
-    route: Annotated[tuple[Code, ...], Field(max_length=200)] = ()
-    frequency: Name | None = None  # by default the chart's
-    telephony: Name | None = None
-    squawk: Annotated[Squawk, StringConstraints(pattern=r"^[0-7]{4}$")] | None = None
-    stand: Name | None = None
-    origin: Name | None = None
-    destination: Name | None = None
-    alternate: Name | None = None
-    requested_level_ft: Annotated[float, Field(ge=0, le=60_000)] | None = None
-    endurance_min: Annotated[float, Field(ge=0, le=1500)] | None = None  # when it appears
-    persons_on_board: Annotated[int, Field(ge=1, le=1000)] | None = None
-
-    @model_validator(mode="after")
-    def _placed(self) -> Self:
-        if (self.position is None) == (self.runway is None):
-            raise ValueError(f"{self.callsign} needs either a position or a runway")
-        if self.position and self.altitude_ft is None:
-            raise ValueError(f"{self.callsign} needs altitude_ft")
-        if self.position and self.heading_deg is None and not set(self.route) - {self.position}:
-            raise ValueError(f"{self.callsign} needs a route or heading_deg")
-        return self
-
-    def start(self, chart: Chart) -> Position:
-        if self.position is None:
-            runway = chart.runways[self.runway or ""]
-            return runway.lat, runway.lon
-        return chart.fixes[self.position] if isinstance(self.position, str) else self.position
+MAX_FLOWS = 500
+Difficulty = Literal["easy", "normal", "hard"]
 
 
 class Cue(Strict):
@@ -79,33 +38,43 @@ class Exercise(Strict):
     chart: Chart = Chart()
     pilot: PilotSettings = PilotSettings()
     flights: Annotated[tuple[FlightPlan, ...], Field(max_length=MAX_AIRCRAFT)] = ()
+    flows: Annotated[tuple[Flow, ...], Field(max_length=MAX_FLOWS)] = ()
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0  # of the flows
+    difficulty: Difficulty = "normal"
     scenario: Path | None = None  # a BlueSky scenario, relative to this file
     script: Annotated[tuple[Cue, ...], Field(max_length=10_000)] = ()
     path: Path | None = None  # where it was read from
+    left_out: tuple[str, ...] = ()  # of an airport's file that it was made from
 
     @property
     def pilot_settings(self) -> PilotSettings:
         return PilotSettings(**{"language": self.chart.language} | self.pilot.model_dump(exclude_unset=True))
 
+    @property
+    def has_traffic(self) -> bool:
+        return bool(self.flights or self.flows)
+
+    def doubts(self) -> list[str]:
+        """What is odd in it, but may be meant."""
+        types = {flight.type for flight in self.flights} | {name for flow in self.flows for name in flow.types}
+        types |= {airline.partition("/")[2] for flow in self.flows for airline in flow.airlines}
+        unlisted = ", ".join(sorted(types - TYPES.keys() - {""}))
+        doubts = [f"these types are not in the table, so they fly like an airliner: {unlisted}"] if unlisted else []
+        if self.left_out:
+            doubts.append("parts of the airport's file are left out or changed; `pilotseat import` lists them")
+        return doubts
+
+    @field_validator("scenario")
+    @classmethod
+    def _there(cls, scenario: Path | None) -> Path | None:
+        if scenario and not scenario.is_file():
+            raise ValueError(f"there is no scenario file {scenario}")
+        return scenario
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        chart, callsigns = self.chart, set()
-        for name in (*chart.fixes, *chart.runways):
-            if not (name.isascii() and name.isalnum() and name == name.upper()):
-                raise ValueError(f"the chart's name {name!r} must be capital letters and digits")
-        if unknown := set(chart.fix_names.values()) - chart.fixes.keys():
-            raise ValueError(f"fix_names has {min(unknown)}, which is not among the chart's fixes")
-        for flight in self.flights:
-            named = {*flight.route, *([flight.position] if isinstance(flight.position, str) else [])}
-            if unknown := named - chart.fixes.keys():
-                raise ValueError(f"{flight.callsign}: {min(unknown)} is not among the chart's fixes")
-            if flight.runway and flight.runway not in chart.runways:
-                raise ValueError(f"{flight.callsign}: {flight.runway} is not among the chart's runways")
-            if flight.callsign in callsigns:
-                raise ValueError(f"{flight.callsign} is there twice")
-            callsigns.add(flight.callsign)
-        if self.scenario and not self.scenario.is_file():
-            raise ValueError(f"there is no scenario file {self.scenario}")
+        if mistake := next(mistakes(self.chart, self.flights, self.flows), None):
+            raise ValueError(f"{'.'.join(map(str, mistake.where))}: {mistake.cause}")
         return self
 
 
@@ -114,21 +83,31 @@ def shipped_exercises() -> list[str]:
 
 
 def load_exercise(source: str | Path) -> Exercise:
-    """A shipped exercise by name, a TOML file, or a BlueSky scenario."""
+    """A shipped exercise by name, a TOML file, an openScope airport or a BlueSky scenario."""
     path = SHIPPED / f"{source}.toml" if source in shipped_exercises() else Path(source).resolve()
     if not path.is_file():
         raise PilotseatError(f"{source} is neither a file nor one of {', '.join(shipped_exercises())}")
-    fields: dict[str, Any] = {"scenario": path.name} if path.suffix.lower() == ".scn" else read_toml(path)
+    if path.suffix.lower() == ".json":
+        airport = read_airport(path)
+        return exercise_of(airport.fields | {"left_out": airport.left_out}, path)
+    return exercise_of({"scenario": path.name} if path.suffix.lower() == ".scn" else read_toml(path), path)
+
+
+def exercise_of(written: dict[str, Any], path: Path) -> Exercise:
+    """From the fields of the file at `path`."""
+    fields = written | {"path": path}
     if isinstance(version := fields.get("version"), int) and version > VERSION:
-        raise PilotseatError(f"{path} is an exercise of version {version}; this pilotseat reads version {VERSION}")
+        raise PilotseatError(f"{path} is an exercise of version {version}; this pilotseat reads up to {VERSION}")
     if isinstance(fields.get("scenario"), str):
         fields["scenario"] = path.parent / fields["scenario"]
     if isinstance(chart := fields.get("chart", {}), dict):
         fields["chart"] = {"name": path.stem[:100]} | chart
     try:
-        exercise = Exercise.model_validate(fields | {"path": path})
+        exercise = Exercise.model_validate(fields)
     except ValidationError as error:
-        raise PilotseatError(f"{path}: {explain(error).replace('Value error, ', '')}") from None
-    if not (exercise.flights or exercise.scenario):
-        raise PilotseatError(f"{path} has neither flights nor a scenario")
+        lines = report(Exercise, fields, error)
+        count = "a mistake" if len(lines) == 1 else f"{len(lines)} mistakes"
+        raise PilotseatError("\n  ".join([f"{path} has {count}:", *lines])) from None
+    if not (exercise.has_traffic or exercise.scenario):
+        raise PilotseatError(f"{path} has no flights, no flows and no scenario")
     return exercise

@@ -12,7 +12,7 @@ class Create:
     callsign: str
     type: str | None
     position: Position
-    track_deg: float
+    heading_deg: float
     altitude_ft: float
     speed_kt: float
 
@@ -68,6 +68,14 @@ class FollowOwnRoute:
 
 
 @dataclass(frozen=True)
+class SetWind:
+    """The same everywhere, and at every level."""
+
+    from_deg: float
+    speed_kt: float
+
+
+@dataclass(frozen=True)
 class ClearTraffic:
     """Remove every aircraft, and set the clock to zero."""
 
@@ -87,4 +95,15 @@ class ShowReadback:
 
 
 Selection = SelectHeading | SelectLevel | SelectSpeed
-Order = Create | Remove | SetLimits | Selection | SelectRate | FollowOwnRoute | ClearTraffic | DrawChart | ShowReadback
+Order = (
+    Create
+    | Remove
+    | SetLimits
+    | Selection
+    | SelectRate
+    | FollowOwnRoute
+    | SetWind
+    | ClearTraffic
+    | DrawChart
+    | ShowReadback
+)

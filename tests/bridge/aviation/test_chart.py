@@ -89,7 +89,7 @@ def test_a_flight_plans_route_gives_its_legs(text, runways, legs):
 
 def test_every_fault_of_a_route_is_found():
     route = read_route(CHART, route_words("BBB1A AAA L1 DDD EEEE FFF2B"), "09", "36")
-    assert {cause for _, cause in route.faults} == {
+    assert {fault.cause for fault in route.faults} == {
         "BBB1A is for runway 27, not 09",
         "FFF2B is for runway 09, 27, not 36",
         "AAA is not on L1",

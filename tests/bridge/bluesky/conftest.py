@@ -10,3 +10,12 @@ def bluesky_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
         yield
+
+
+def pytest_itemcollected(item):
+    """Pytest calls this for the tests of this folder alone."""
+    item.add_marker(
+        pytest.mark.filterwarnings(
+            "ignore:::bluesky", "ignore:::openap", "ignore::ResourceWarning", "ignore:the matrix subclass"
+        )
+    )

@@ -6,11 +6,9 @@ import pytest
 
 from agent.phraseology.phrases import read
 from bridge.aviation.geometry import along_and_right, distance_nm, turn_to
-from bridge.bluesky.embedded import Embedded
-from bridge.flying.exercise import Exercise, load_exercise
-from bridge.flying.fleet import Fleet
-
-pytestmark = pytest.mark.filterwarnings("ignore:::bluesky", "ignore:::openap", "ignore::ResourceWarning")
+from bridge.flying.events import notice
+from bridge.flying.exercise import Exercise
+from tools.flying import Flights
 
 CHART = {
     "variation_deg": -7,
@@ -21,32 +19,22 @@ CRUISING = {"position": "WESKO", "altitude_ft": 20000, "speed_kt": 280, "route":
 ON_BASE = {"position": (52.07, -0.8), "altitude_ft": 3000, "speed_kt": 200, "heading_deg": 187}
 
 
-class Sky:
-    def __init__(self, exercise, *setup):
-        self.simulator, self.fleet = Embedded(), Fleet(exercise)
-        self.simulator.stack(["RESET", *setup])
-        if exercise.scenario:
-            self.simulator.load(exercise.scenario)
-        self.refusals, self.notices, self.tracks = [], [], {}
-        self.fly(2)
+class Sky(Flights):
+    @property
+    def now(self):
+        return self.states
+
+    @property
+    def notices(self):
+        return [*filter(None, map(notice, self.events))]
 
     def say(self, callsign, text):
         self.fleet.obey(callsign, read(text))
 
-    def fly(self, seconds):
-        for _ in range(seconds):
-            update = self.simulator.step()
-            self.simulator.carry_out(self.fleet.fly(update))
-            self.refusals += update.refusals
-            self.notices += self.fleet.notices()
-            self.now = {state.callsign: state for state in update.aircraft}
-            for state in update.aircraft:
-                self.tracks.setdefault(state.callsign, []).append(state)
-
 
 def flown(seconds, start, *setup, **clearances):
     """One aircraft for each clearance, all flown at once, as a step costs the same for one as for twenty."""
-    sky = Sky(Exercise(chart=CHART, flights=[{"callsign": n, "type": "A320"} | start for n in clearances]), *setup)
+    sky = Sky(Exercise(chart=CHART, flights=[{"callsign": n, "type": "A320"} | start for n in clearances]), setup)
     for callsign, text in clearances.items():
         sky.say(callsign, text)
     sky.fly(seconds)
@@ -135,8 +123,9 @@ def test_an_approach_ends_in_a_landing_or_a_go_around():
         "JOIN goes around: not cleared for the approach",
         "VISUAL has landed",
     ]
+    sky.fly(90)
     assert set(sky.now) == {entry["callsign"] for entry in sky.fleet.traffic()} == {"JOIN", "AROUND"}
-    touchdown = sky.tracks["ILS"][-1]
+    touchdown = [state for state in sky.tracks["ILS"] if state.vertical_rate_fpm < 0][-1]
     assert distance_nm(touchdown.position, (52, -1.2)) < 0.1
     assert (touchdown.altitude_ft, touchdown.airspeed_kt) == pytest.approx((250, 135), abs=30)
     assert min(state.altitude_ft for state in sky.tracks["JOIN"]) > 2990
@@ -155,11 +144,8 @@ def test_missed_approach_instructions_wait_for_a_go_around():
     assert [sky.now[name].altitude_ft for name in "ABC"] == pytest.approx([5000, 4000, 5000], abs=1)
     assert sky.now["A"].heading_deg == pytest.approx(173, abs=1)
     assert all(abs(turn_to(state.track_deg, 270)) < 5 for state in sky.tracks["A"][220:] if state.altitude_ft < 4800)
-    assert sorted(sky.notices) == [
-        "C goes around: its landing clearance was cancelled",
-        "D does not fly: touch_and_go",
-        "D has landed",
-    ]
+    assert sky.notices == ["C goes around: its landing clearance was cancelled"]
+    assert min(state.altitude_ft for state in sky.tracks["D"]) == 200 < sky.now["D"].altitude_ft
 
 
 def test_a_limit_stops_a_climb_that_would_go_through_it():
@@ -172,7 +158,7 @@ def test_a_limit_stops_a_climb_that_would_go_through_it():
 
 def test_a_departure_waits_for_its_take_off_clearance():
     sky = flown(
-        15,
+        35,
         {"runway": "27", "route": ["KELDA"]},
         GOES="initial level 5000 feet, runway 27, cleared for take-off",
         STOPS="cleared for take-off",
@@ -180,8 +166,9 @@ def test_a_departure_waits_for_its_take_off_clearance():
     )
     sky.say("STOPS", "cancel take-off")
     sky.fly(400)
-    assert set(sky.now) == {"GOES"}
-    assert [entry["groundspeed_kt"] > 0 for entry in sky.fleet.traffic()] == [True, False, False]
+    assert sky.notices == ["WAITS does not fly taxi: the simulator cannot"]
+    assert max(state.groundspeed_kt for state in sky.tracks["STOPS"]) > 30
+    assert [entry["on_ground"] for entry in sky.fleet.traffic()] == [False, True, True]
     assert sky.now["GOES"].altitude_ft == pytest.approx(5000, abs=1)
     assert nearest_nm(sky.tracks["GOES"], "KELDA") < 0.3
 
@@ -196,29 +183,4 @@ def test_what_cannot_be_flown_is_told_and_not_guessed():
     assert sky.now["A"].altitude_ft == pytest.approx(20000)
     sky.say("A", "direct NOFIX")
     sky.fly(2)
-    assert "NOFIX not found" in sky.refusals[0]
-
-
-def test_a_scenario_file_brings_its_own_aircraft_routes_and_runways(tmp_path):
-    lines = [
-        "DEFWPT KELDA,52.6,4.2",
-        "CRE KLM204,B738,52,3.5,90,FL100,250",
-        "ADDWPT KLM204,SPY",
-        "DEST KLM204,EHAM",
-        "PCALL more",
-        "ALT NOBODY,FL100",
-    ]
-    path = tmp_path / "my scenario.scn"
-    path.write_text("".join(f"00:00:00.00>{line}\n" for line in lines), encoding="utf-8-sig")
-    (tmp_path / "more.scn").write_text("00:00:00.00>CRE KLM205,B738,52,3.5,90,FL120,250")
-    exercise = load_exercise(path)
-    sky = Sky(exercise)
-    assert {"KELDA", "SPY"} <= sky.fleet.chart.fixes.keys()
-    assert "27" in sky.fleet.chart.runways
-    assert "NOBODY" in sky.refusals[0]
-    sky.say("KLM204", "climb to FL120")
-    sky.say("KLM205", "direct KELDA")
-    sky.fly(700)
-    assert sky.now["KLM204"].altitude_ft == pytest.approx(12000, abs=1)
-    for callsign, fix in (("KLM204", "SPY"), ("KLM205", "KELDA")):  # BlueSky cuts the corner at SPY
-        assert min(distance_nm(state.position, sky.fleet.chart.fixes[fix]) for state in sky.tracks[callsign]) < 5
+    assert sky.notices[-1] == "A does not fly direct NOFIX: the fix NOFIX is not on the chart"

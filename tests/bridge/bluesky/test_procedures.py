@@ -1,0 +1,142 @@
+"""Procedures, circuits and the runway, flown in the real BlueSky."""
+
+import random
+from itertools import combinations
+
+import pytest
+
+from agent.phraseology.phrases import read
+from bridge.aviation.geometry import distance_nm
+from bridge.flying import events
+from bridge.flying.exercise import Exercise, load_exercise
+from bridge.flying.fleet import Fleet
+from tools.bench_clearances import clearances, published
+from tools.clearances import KINDS
+from tools.flying import Apart, Flights
+
+MIDLAND, TOWER = (load_exercise(name).chart for name in ("approach-en", "tower-en"))
+ON_FINAL = {"position": (52, -1.06), "altitude_ft": 1800, "speed_kt": 150, "heading_deg": 270, "cleared_approach": True}
+
+
+def flying(chart, fleet=Apart, **flights):
+    plans = [{"callsign": callsign, "type": "A320"} | fields for callsign, fields in flights.items()]
+    return Flights(Exercise(chart=chart, flights=plans), fleet=fleet)
+
+
+def say(sky, **clearances):
+    for callsign, text in clearances.items():
+        sky.fleet.obey(callsign, read(text))
+
+
+def told(sky):
+    return [*filter(None, map(events.notice, sky.events))]
+
+
+def test_a_clearance_of_every_kind_is_flown():
+    more = {
+        "airways": {"L1": ("NORBO", "KELDA", "MARLO", "TIMBA")},
+        "runways": MIDLAND.runways | {"09": {"lat": 52, "lon": -1.28, "course_deg": 90, "elevation_ft": 200}},
+    }
+    chart = MIDLAND.model_validate(MIDLAND.model_dump() | more)
+    verdicts = list(clearances(chart, 1, None, random.Random(1)))
+    assert {kind for kind, *_ in verdicts} == set(KINDS)
+    assert [account for _, flown, account in verdicts if not flown] == []
+
+
+def test_published_restrictions_are_met():
+    verdicts = list(published(MIDLAND, None, random.Random(0), seconds=1200))
+    assert len(verdicts) > 10
+    assert [account for _, met, account in verdicts if not met] == []
+
+
+def test_a_procedures_levels_hold_only_while_it_is_cleared_via_them():
+    arrival = {"route": "NORBO NORBO1A", "altitude_ft": 11000, "speed_kt": 270}
+    sky = flying(MIDLAND, **dict.fromkeys(("SILENT", "PLAIN", "VECTOR", "WRONG", "FAST"), arrival))
+    say(
+        sky,
+        PLAIN="descend via STAR",
+        VECTOR="descend via STAR",
+        WRONG="descend via the OTHER9 STAR",
+        FAST="speed 300 knots",
+    )
+    sky.fly(20)
+    say(sky, PLAIN="descend to 5000 feet", VECTOR="heading 090", FAST="descend to FL80")
+    sky.fly(420)
+    levels = {callsign: round(state.altitude_ft) for callsign, state in sky.states.items()}
+    assert levels == {"SILENT": 11000, "PLAIN": 5000, "VECTOR": 7000, "WRONG": 11000, "FAST": 8000}
+    assert max(state.airspeed_kt for state in sky.tracks["FAST"] if state.altitude_ft < 9950) < 255
+    assert told(sky) == [
+        "WRONG does not fly procedure OTHER9: the chart has no such procedure for it",
+        "FAST slows from its assigned speed to 250 kt, to descend below 10,000 ft",
+    ]
+    assert events.Completed("PLAIN", read("descend to 5000 feet")[0]) in sky.events
+
+
+def test_the_crew_tells_what_will_not_work():
+    far = {"position": (52, -0.9), "altitude_ft": 3000, "speed_kt": 250, "heading_deg": 270}
+    sky = flying(
+        MIDLAND, AWAY=far | {"position": (52.1, -0.9)}, FAST=far, HIGH={"route": "TIMBA MARLO", "altitude_ft": 30000}
+    )
+    say(sky, AWAY="heading 300, cleared ILS runway 27", HIGH="cross MARLO at 4000 feet")
+    say(sky, FAST="cleared ILS runway 27, speed 250 knots until 1 miles final")
+    say(sky, AWAY="after ESTRA descend to 2000 feet")
+    sky.fly(200)
+    assert "AWAY is not on its way to ESTRA, so its level has to wait" in told(sky)
+    kinds = {(type(event), event.callsign) for event in sky.events}
+    assert {(events.WillNotIntercept, "AWAY"), (events.WillNotMeet, "HIGH"), (events.TooFastOnFinal, "FAST")} <= kinds
+    assert events.WentAround("FAST", "too_fast") in sky.events
+
+
+def test_what_is_given_for_after_a_touch_and_go_waits_for_it():
+    sky = flying(TOWER, ONE=ON_FINAL)
+    say(sky, ONE="after departure heading 360, cleared touch and go")
+    sky.fly(260)
+    assert min(state.altitude_ft for state in sky.tracks["ONE"]) == 200
+    assert sky.states["ONE"].heading_deg % 360 == pytest.approx(0, abs=1)
+
+
+def test_one_runway_is_used_by_one_aircraft_at_a_time():
+    later = {"FIRST": ON_FINAL, "SECOND": ON_FINAL | {"at_s": 120}, "THIRD": ON_FINAL | {"at_s": 300}}
+    sky = flying(TOWER, Fleet, OUT={"runway": "27", "route": "WESKO1D"}, **later)
+    say(sky, FIRST="cleared to land, when vacated contact ground 121.8", OUT="behind the traffic line up runway 27")
+    sky.fly(120)
+    assert abs(TOWER.runways["27"].final(sky.states["OUT"].position)[1]) > 0.05
+    say(sky, SECOND="cleared to land")
+    sky.fly(75)
+    assert [(each["frequency"], each["on_ground"]) for each in sky.fleet.traffic() if each["callsign"] == "FIRST"] == [
+        ("121.8", True)
+    ]
+    sky.fly(75)
+    say(sky, OUT="cleared for take-off")
+    sky.fly(400)
+    assert told(sky) == [
+        "FIRST has landed",
+        "SECOND goes around: the runway is occupied",
+        "THIRD goes around: it has no landing clearance",
+    ]
+    assert (sky.states["OUT"].altitude_ft, "FIRST" in sky.states) == (pytest.approx(6000), False)
+
+
+def test_flows_come_at_their_rate_and_never_in_conflict():
+    flows = [
+        {"route": "NORBO NORBO1A", "altitude_ft": 11000, "rate_per_hour": 120, "airlines": "BAW"},
+        {
+            "route": "NORBO MARLO",
+            "altitude_ft": [11000, 12000],
+            "rate_per_hour": 60,
+            "airlines": ["G"],
+            "types": "BE20",
+        },
+        {"route": "WESKO1D", "runway": "27", "released": True, "rate_per_hour": 20, "airlines": {"RYR/B738": 1}},
+    ]
+    sky, known = Flights(Exercise(chart=MIDLAND, flows=flows), fleet=Fleet), set()
+    for _ in range(900):
+        sky.fly(1)
+        for one, other in combinations(sky.fleet.traffic(), 2):
+            if not {one["callsign"], other["callsign"]} <= known:
+                apart_nm = distance_nm((one["lat"], one["lon"]), (other["lat"], other["lon"]))
+                assert apart_nm >= 5 or abs(one["altitude_ft"] - other["altitude_ft"]) > 900
+        known |= {each["callsign"] for each in sky.fleet.traffic()}
+    assert {callsign[0] for callsign in known} == {"B", "G", "R"}
+    assert 4 <= sum(callsign.startswith("RYR") for callsign in known) <= 6
+    assert max(track[-1].altitude_ft for name, track in sky.tracks.items() if name[:3] == "RYR") == pytest.approx(6000)
