@@ -5,6 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
+EXERCISE_HELP = (
+    "approach-en, approach-zh, area-zh, tower-en, an exercise's .toml, an openScope airport's .json or a BlueSky .scn."
+)
+
 Config = Annotated[Path | None, typer.Option(help="The daemon's settings, as TOML. Flags outweigh it.")]
 Model = Annotated[str | None, typer.Option(help="A model's folder or hub name, instead of the shipped one.")]
 Device = Annotated[

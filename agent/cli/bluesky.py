@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut
+from agent.cli._options import EXERCISE_HELP, ClientKeys, Config, DaemonIn, DaemonOut
 from agent.launch.children import end_with_parent
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ app = typer.Typer()
 def bluesky(
     exercise: Annotated[
         str | None,
-        typer.Argument(help="area-zh, approach-zh, approach-en, an exercise's .toml file, or a BlueSky .scn file."),
+        typer.Argument(help=EXERCISE_HELP),
     ] = None,
     attach: Annotated[bool, typer.Option("--attach", help="Use the BlueSky that runs on this machine.")] = False,
     ports: Annotated[tuple[int, int], typer.Option(help="That BlueSky's recv_port and send_port.")] = (11000, 11001),

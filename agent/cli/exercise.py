@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from agent.cli._options import AirlinesFile, Model, Scenes
+from agent.cli._options import EXERCISE_HELP, AirlinesFile, Model, Scenes
 from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
 from agent.launch.children import wait_for_stop
 
@@ -18,9 +18,7 @@ app = typer.Typer()
 
 @app.command()
 def exercise(
-    name: Annotated[
-        str, typer.Argument(help="area-zh, approach-zh, approach-en, an exercise's .toml file, or a BlueSky .scn file.")
-    ] = "approach-en",
+    name: Annotated[str, typer.Argument(help=EXERCISE_HELP)] = "approach-en",
     record: Annotated[
         Path | None, typer.Option(help="The recording.", show_default="recordings/NAME-DATE-TIME.db")
     ] = None,

@@ -26,6 +26,7 @@ class Account:
 
     def __init__(self, console: Console, frequency: str | None) -> None:
         self.time = 0.0
+        self.callsigns: set[str] = set()
         self._console, self._frequency = console, tuned(frequency)
         self._awaited: dict[tuple[str, str], Command] = {}  # by callsign and action
         self._scene: Scene | None = None
@@ -41,6 +42,7 @@ class Account:
         if isinstance(message, Traffic):
             self.time = message.time
             for aircraft in message.aircraft:
+                self.callsigns.add(aircraft.callsign)
                 self._watch(aircraft)
         elif isinstance(message, Call):
             who = message.kind.replace("_", " ") if isinstance(message, Response) else "call"
@@ -85,17 +87,19 @@ def _reached(command: Command, aircraft: Aircraft) -> str | None:
     return None
 
 
-def play(exercise: Exercise, run: Run, console: Console) -> None:
-    """Work through the script. The simulator starts paused, and waits at each cue until it has been answered."""
+def play(exercise: Exercise, run: Run, console: Console, end_s: float) -> None:
+    """Work through the script up to `end_s`. The simulator starts paused, and waits at each cue for its answer."""
     account = Account(console, exercise.chart.frequency)
+    cues = sorted((cue for cue in exercise.script if cue.at_s <= end_s), key=lambda cue: cue.at_s)
     with run.daemon.client(topics=TOPICS) as client:
-        for cue in sorted(exercise.script, key=lambda cue: cue.at_s):
+        for cue in (*cues, Cue(at_s=end_s)):
             client.control(simulator={"paused": False, "until_s": cue.at_s})
             while account.time < cue.at_s:
                 run.check()
                 if message := client.receive(0.2):
                     account.take(message)
             _give(cue, exercise, client, account)
+    account.line("", f"{len(account.callsigns)} aircraft were in the exercise.", "dim italic")
 
 
 def _give(cue: Cue, exercise: Exercise, client: Client, account: Account) -> None:

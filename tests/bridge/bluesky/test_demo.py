@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +52,17 @@ def test_the_demo_shows_readbacks_obedience_a_query_a_refusal_and_scenes(tmp_pat
         assert re.search(line, done.stdout), done.stdout
     with Recording(record) as recording:
         assert {"traffic", "reply", "call", "instructor", "scene"} <= {event.topic for event in recording.events()}
+
+
+def test_an_airport_with_no_script_runs_for_the_minutes_asked(tmp_path):
+    airport, record = Path(__file__).parents[1] / "openscope" / "xmpl.json", tmp_path / "demo.db"
+    command = [*PILOTSEAT, "demo", airport, "--fast", "--minutes", "4", "--record", record]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    with Recording(record) as recording:
+        last = [event.message() for event in recording.events() if event.topic == "traffic"][-1]
+    assert last.time == 240
+    assert {7000, 11000} < {aircraft.altitude_ft for aircraft in last.aircraft}  # a departure, an overflight and more
 
 
 def test_the_children_end_when_their_parent_is_killed(tmp_path):
