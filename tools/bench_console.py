@@ -21,7 +21,7 @@ SECTOR = [[37, 112], [43, 112], [43, 122], [37, 122]]
 PAN = """new Promise((done) => {
     const stamps = [];
     const frame = (now) => {
-        scope.view.pan(3 * Math.cos(stamps.length / 20), 0);
+        scope.view.pan(SWEEP * Math.cos(stamps.length / 20), 0);
         scope.draw({ place: false });
         stamps.push(now);
         if (now - stamps[0] < 4000) requestAnimationFrame(frame);
@@ -61,7 +61,7 @@ def fly(daemon, count, stop):
             simulator.receive(0)
 
 
-def pan(page):
+def pan(page, sweep_px=3):
     """Each frame's length, and the page's processor time for a frame, which other programs do not disturb."""
     tools = page.context.new_cdp_session(page)
     tools.send("Performance.enable")
@@ -70,7 +70,7 @@ def pan(page):
         return next(m["value"] for m in tools.send("Performance.getMetrics")["metrics"] if m["name"] == "ThreadTime")
 
     before_s = used_s()
-    frames_ms = on_scope(page, PAN)
+    frames_ms = on_scope(page, PAN.replace("SWEEP", str(sweep_px)))
     return frames_ms, 1000 * (used_s() - before_s) / len(frames_ms)
 
 

@@ -1,6 +1,7 @@
 // What every page shares: its language, the toast, and the scope with its toolbar and alert list.
 
 import { button, byId, element } from "./dom.js";
+import { listLayers } from "./layers.js";
 import { Scope } from "./scope/scope.js";
 import { language, t } from "./words.js";
 
@@ -41,6 +42,7 @@ function setUnit(unit) {
 /** Draw this chart, with levels in the unit that its language's controllers use. */
 export function showChart(chart) {
   scope.setChart(chart);
+  listLayers(scope);
   setUnit((chart?.language ?? language) === "zh" ? "m" : "ft");
   byId("title").textContent = chart?.title ?? "";
 }

@@ -4,6 +4,7 @@ import { byId, clock, setOptions } from "./dom.js";
 import { InputLine } from "./input.js";
 import { banner, exerciseName, scope, showChart, showMinima, toast } from "./page.js";
 import { Radio } from "./radio.js";
+import { isNamed } from "./scope/map.js";
 import { showScene } from "./scenes.js";
 import { language, t } from "./words.js";
 
@@ -146,7 +147,7 @@ on("traffic", (picture) => {
 on("status", ({ whole, chart, cleared, simulator, minima }) => {
   if (chart !== undefined && JSON.stringify(chart) !== JSON.stringify(state.chart)) {
     showChart((state.chart = chart));
-    input.fixes = Object.keys(chart?.fixes ?? {}).sort();
+    input.fixes = Object.keys(chart?.fixes ?? {}).filter(isNamed).sort();
   }
   if (minima) showMinima(minima);
   state.cleared = { ...(whole ? {} : state.cleared), ...cleared };

@@ -20,8 +20,16 @@ const INK = {
   alarm: "#ff6b6b",
   plate: "#090e14d9",
 };
+const LAYER_INK = {
+  maps: "#2c4052",
+  minimum_altitudes: "#5c5640",
+  restricted: "#7a4046",
+  airways: "#27394a",
+  sids: "#2c5d73",
+  stars: "#6b5a34",
+  holds: "#6b5a34",
+};
 const CENTRELINE_NM = 12;
-const RUNWAY_NM = 1.9;
 const DOTS_APART_PX = 4;
 
 export const font = (px) => `${px}px ui-monospace, "SF Mono", Consolas, "DejaVu Sans Mono", monospace`;
@@ -62,17 +70,53 @@ function onWestSide(runway, courseDeg) {
   return runway.endsWith(southbound ? "R" : "L");
 }
 
-export function paintChart(pen, view, { outlines, fixes, runways }, { unit, small }) {
+/** Lines that cross the view, without the points that fall on the same pixel as the last. */
+function traceLines(pen, view, lines) {
+  const [near, far] = [view.toMap({ x: -2, y: -2 }), view.toMap({ x: view.width + 2, y: view.height + 2 })];
+  for (const { points, west, east, south, north } of lines) {
+    if (east < near.x || west > far.x || north < far.y || south > near.y) continue;
+    let last = view.toScreen(points[0]);
+    pen.moveTo(last.x, last.y);
+    for (let at = 1; at < points.length; at++) {
+      const next = view.toScreen(points[at]);
+      if (at < points.length - 1 && Math.abs(next.x - last.x) + Math.abs(next.y - last.y) < 1.5) continue;
+      pen.lineTo(next.x, next.y);
+      last = next;
+    }
+  }
+}
+
+function paintLayers(pen, view, layers, unit) {
+  pen.lineWidth = 1;
+  for (const { kind, lines, labels } of layers.filter(({ shown }) => shown)) {
+    pen.beginPath();
+    traceLines(pen, view, lines);
+    pen.strokeStyle = pen.fillStyle = LAYER_INK[kind];
+    pen.stroke();
+    for (const { position, box, text, feet } of labels) {
+      const label = text ?? (unit === "m" ? `${Math.round((feet * 0.3048) / 50) * 50} m` : `${feet} ft`);
+      const { x, y } = view.toScreen(position);
+      if ((box.east - box.west) * view.pxPerNm > 4 * label.length) pen.fillText(label, x - label.length * 3, y + 3);
+    }
+  }
+}
+
+const ringRange = (view, { unit, small }) => roundRange(view, unit, small ? 40 : 70);
+
+export function paintChart(pen, view, { outlines, holed, runways, layers }, fixes, style) {
   const screen = (point) => view.toScreen(point);
   pen.fillStyle = outlines.length ? INK.outside : INK.sector;
   pen.fillRect(0, 0, view.width, view.height);
-  pen.beginPath();
-  for (const outline of outlines) trace(pen, [...outline, outline[0]].map(screen));
   Object.assign(pen, { fillStyle: INK.sector, strokeStyle: INK.outline, lineWidth: 1.25 });
-  pen.fill("evenodd");
-  pen.stroke();
+  const shapes = (holed ? [outlines] : outlines.map((outline) => [outline])).map((rings) => {
+    const shape = new Path2D();
+    for (const ring of rings) trace(shape, [...ring, ring[0]].map(screen));
+    return shape;
+  });
+  for (const shape of shapes) pen.fill(shape, "evenodd");
+  for (const shape of shapes) pen.stroke(shape);
 
-  const ringNm = roundRange(view, unit, small ? 40 : 70);
+  const ringNm = ringRange(view, style);
   const origin = screen({ x: 0, y: 0 });
   Object.assign(pen, { strokeStyle: INK.ring, lineWidth: 1 });
   for (let ring = 1; ring <= 12; ring++) {
@@ -82,11 +126,13 @@ export function paintChart(pen, view, { outlines, fixes, runways }, { unit, smal
   }
 
   pen.font = font(10);
+  paintLayers(pen, view, layers, style.unit);
   pen.fillStyle = INK.fix;
-  for (const { name, position, courseDeg } of runways) {
+  for (const { name, position, courseDeg, lengthNm, centreline } of runways) {
+    stroke(pen, [position, along(position, courseDeg, lengthNm)].map(screen), INK.runway, 2);
+    if (!centreline) continue;
     const far = screen(along(position, courseDeg, -CENTRELINE_NM));
     stroke(pen, [screen(position), far], INK.outline, 1, [view.pxPerNm, view.pxPerNm]);
-    stroke(pen, [position, along(position, courseDeg, RUNWAY_NM)].map(screen), INK.runway, 2);
     pen.fillText(name, far.x + (onWestSide(name, courseDeg) ? -22 : 2), far.y - 4);
   }
   for (const { name, position } of fixes) {
@@ -104,8 +150,12 @@ export function paintChart(pen, view, { outlines, fixes, runways }, { unit, smal
     );
     pen.fillText(name, x - name.length * 3, y + 15);
   }
+}
 
-  if (small) return;
+export function paintScale(pen, view, style) {
+  const { unit } = style;
+  const ringNm = ringRange(view, style);
+  Object.assign(pen, { font: font(10), fillStyle: INK.fix });
   const [left, right, base] = [12, 12 + ringNm * view.pxPerNm, view.height - 10];
   for (const x of [left, right]) pen.fillRect(x, base - 4, 1, 5);
   pen.fillRect(left, base, right - left, 1);

@@ -3,9 +3,11 @@
 import { findAlerts } from "./alerts.js";
 import { blockLines } from "./blocks.js";
 import { Viewport, centreOf, distance, projection } from "./geometry.js";
-import { font, paintAlerts, paintChart, paintRuler, paintTracks } from "./paint.js";
+import { EMPTY, framed, layOut, outlinesOf, roomyFixes } from "./map.js";
+import { font, paintAlerts, paintChart, paintRuler, paintScale, paintTracks } from "./paint.js";
 import { boxOf, placeBlocks } from "./placement.js";
 import { followPointer } from "./pointer.js";
+import { Tiles } from "./tiles.js";
 
 const TRAIL_DOTS = 8;
 const TRAIL_STEP_S = 10;
@@ -25,7 +27,9 @@ export class Scope {
   onclick = (callsign) => this.configure({ selected: callsign });
   onalerts = () => {};
   #chart = null;
-  #map = { outlines: [], fixes: [], runways: [] };
+  #map = EMPTY;
+  #tiles = new Tiles();
+  #named = { pxPerNm: null, fixes: [] }; // the fixes that have room at this scale
   #project = null;
   #picture = { time: 0, aircraft: [] };
   #shown = [];
@@ -45,7 +49,8 @@ export class Scope {
   setChart(chart) {
     this.#chart = chart;
     this.#project = null;
-    this.#map = { outlines: [], fixes: [], runways: [] };
+    this.#map = EMPTY;
+    this.#repaint();
     this.fitted = true;
     this.tracks.clear();
     this.setPicture(this.#picture);
@@ -80,7 +85,19 @@ export class Scope {
     this.configure({});
   }
 
+  /** What can be hidden: each has a `kind`, perhaps a `name`, and whether it is `shown`. */
+  get layers() {
+    return this.#map.layers;
+  }
+
+  show(layers, shown) {
+    for (const layer of layers) layer.shown = shown;
+    this.#repaint();
+    this.redraw({ place: true });
+  }
+
   configure(options) {
+    if (options.unit && options.unit !== this.options.unit) this.#repaint();
     Object.assign(this.options, options);
     this.alerts = findAlerts([...this.tracks.values()], this.options);
     this.onalerts(this.alerts);
@@ -89,9 +106,8 @@ export class Scope {
 
   /** Show the whole chart; without an outline, all the traffic too. */
   fit() {
-    const { outlines, fixes, runways } = this.#map;
-    const others = [...fixes, ...runways, ...(outlines.length ? [] : this.tracks.values())];
-    const points = [...outlines.flat(), ...others.map(({ position }) => position)];
+    const { outlines } = this.#map;
+    const points = framed(this.#map, [...this.tracks.values()]);
     if (points.length && this.view.width) this.view.fit(points, this.small ? 16 : outlines.length ? 38 : 64);
     this.fitted = true;
     this.redraw({ place: true });
@@ -126,10 +142,16 @@ export class Scope {
     if (!view.width || !view.height) return;
     for (const track of this.tracks.values()) track.screen = view.toScreen(track.position);
     this.#shown = [...this.tracks.values()].filter(({ screen }) => view.shows(screen, 8));
+    if (this.#named.pxPerNm !== view.pxPerNm) {
+      this.#named = { pxPerNm: view.pxPerNm, fixes: roomyFixes(this.#map, view.pxPerNm) };
+    }
     if (place || this.#shown.some(({ ink }) => !ink)) this.#dress();
     const style = { ...this.options, small, type, variationDeg: this.#chart?.variation_deg ?? 0 };
     pen.setTransform(this.canvas.width / view.width, 0, 0, this.canvas.height / view.height, 0, 0);
-    paintChart(pen, view, this.#map, style);
+    const paint = (onto, part) => paintChart(onto, part, this.#map, this.#named.fixes, style);
+    if (small) paint(pen, view);
+    else this.#tiles.draw(pen, view, paint);
+    if (!small) paintScale(pen, view, style);
     paintAlerts(pen, view, this.alerts);
     paintTracks(pen, view, this.#shown, style);
     if (this.ruler) paintRuler(pen, view, this.ruler, style);
@@ -137,22 +159,21 @@ export class Scope {
 
   /** Centre the map on the chart, or else on the first traffic. False while there is neither. */
   #anchor(aircraft) {
-    const { sector = [], outlines = sector.length ? [sector] : [], fixes = {}, runways = {} } = this.#chart ?? {};
-    const charted = [...outlines.flat(), ...Object.values(fixes)].map(([lat, lon]) => ({ lat, lon }));
+    const chart = this.#chart ?? {};
+    const { fixes = {}, runways = {} } = chart;
+    const charted = [...outlinesOf(chart).flat(), ...Object.values(fixes)].map(([lat, lon]) => ({ lat, lon }));
     const places = [Object.values(runways), charted, aircraft].find(({ length }) => length);
     if (!places) return false;
     const { lat, lon } = centreOf(places);
-    const project = (this.#project = projection(lat, lon));
-    this.#map = {
-      outlines: outlines.map((outline) => outline.map((place) => project(...place))),
-      fixes: Object.entries(fixes).map(([name, place]) => ({ name, position: project(...place) })),
-      runways: Object.entries(runways).map(([name, runway]) => ({
-        name,
-        position: project(runway.lat, runway.lon),
-        courseDeg: runway.course_deg,
-      })),
-    };
+    this.#project = projection(lat, lon);
+    this.#map = layOut(chart, this.#project);
+    this.#repaint();
     return true;
+  }
+
+  #repaint() {
+    this.#tiles.clear();
+    this.#named = { pxPerNm: null, fixes: [] };
   }
 
   /** Give each track on screen its ink and its data block, and place the blocks. */
@@ -182,7 +203,7 @@ export class Scope {
       const labelled = roomPx2 >= BRIEF_BLOCK_PX2 || picked || track.framed;
       track.block = labelled ? { lines, width: columns * charPx, height: lines.length * linePx } : null;
     }
-    const fixNames = this.#map.fixes
+    const fixNames = this.#named.fixes
       .map(({ position }) => view.toScreen(position))
       .filter((at) => view.shows(at))
       .map(({ x, y }) => ({ x: x - 15, y: y - 4, width: 30, height: 18 }));
