@@ -4,19 +4,22 @@ One client sends, a second only listens and flies, and a bare socket notes every
 The daemon keeps a file a day, by a calendar that this script turns, often just before a kill.
 
 python tools/check_kills.py [KILLS]
+
+SIGTERM ends it early, with the result of the kills so far.
 """
 
 import itertools
 import os
 import random
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import cache
@@ -24,7 +27,7 @@ from pathlib import Path
 
 import zmq
 
-from agent.launch.spawn import START_S, Running
+from agent.launch.spawn import Running
 from agent.readback.listener import Listener
 from agent.replay.engine import SAID, Replay
 from bridge import messages
@@ -47,7 +50,8 @@ WHILE_STARTING = 0.2  # the share of kills that come before the daemon is ready
 AT_MIDNIGHT = 0.3  # the share of the others that come as the day changes
 CHANGE_S = 0.04  # within which of midnight they come
 OTHER_MIDNIGHTS = 0.1  # the share of restarts that find a new day
-FIGURES = ("said", "files", "killed_in_a_change")  # all else counts faults
+START_S = 1200  # under `nice` on a busy machine, a start takes minutes
+FIGURES = ("kills", "said", "files", "killed_in_a_change")  # all else counts faults
 
 
 def send(daemon: Running, stop: threading.Event) -> None:
@@ -87,7 +91,7 @@ def opens_whole(record: Path) -> bool:
             return database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
-def kill_repeatedly(folder: Path, kills: int, seed: int = 0) -> dict:
+def kill_repeatedly(folder: Path, kills: int, seed: int = 0, enough: Callable[[], bool] = lambda: False) -> dict:
     daemon, dice = Running(*free_endpoints(), folder / "kills.db"), random.Random(seed)
     (config := folder / "pilotseat.toml").write_text(CONFIG)
     (calendar := folder / "calendar").touch()
@@ -116,6 +120,10 @@ def kill_repeatedly(folder: Path, kills: int, seed: int = 0) -> dict:
         others = [pool.submit(fly, daemon, stop, flown), pool.submit(witness, daemon, stop, busy, published)]
         try:
             for life in range(kills + 1):
+                if life > kills:
+                    break
+                if enough():
+                    kills = life
                 if dice.random() < OTHER_MIDNIGHTS:
                     midnight()
                 locks = set(folder.glob("*-lock"))
@@ -151,7 +159,7 @@ def kill_repeatedly(folder: Path, kills: int, seed: int = 0) -> dict:
         for thread in others:
             thread.result()
     files = list(Days(daemon.record).files())[::-1]
-    counts = {"files": len(files), "killed_in_a_change": in_a_change, "damaged": damaged}
+    counts = {"kills": kills, "files": len(files), "killed_in_a_change": in_a_change, "damaged": damaged}
     return counts | _compare(files, flown, published)
 
 
@@ -192,6 +200,8 @@ def _compare(files: list[Path], flown: list[int], published: set[bytes]) -> dict
 
 
 if __name__ == "__main__":
+    wanted, ended = int(sys.argv[1]) if len(sys.argv) > 1 else 100, threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: ended.set())
     with tempfile.TemporaryDirectory() as scratch:
-        print(result := kill_repeatedly(Path(scratch), int(sys.argv[1]) if len(sys.argv) > 1 else 100))
+        print(result := kill_repeatedly(Path(scratch), wanted, enough=ended.is_set))
     sys.exit(any(count for name, count in result.items() if name not in FIGURES))

@@ -46,8 +46,8 @@ def test_edited_settings_reach_a_resumed_exercise_and_its_replay(start, bare, li
 
 def test_kills_lose_nothing_and_nothing_is_flown_twice(tmp_path):
     result = kill_repeatedly(tmp_path, 2)
-    said, files, _ = map(result.pop, FIGURES)
-    assert (said >= 3, files >= 2) == (True, True)
+    kills, said, files, _ = map(result.pop, FIGURES)
+    assert (kills, said >= 3, files >= 2) == (2, True, True)
     assert set(result.values()) == {0}, result
 
 
