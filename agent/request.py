@@ -21,7 +21,13 @@ class Request(BaseModel):
 def parse_request(request: bytes | Mapping[str, Any]) -> Request:
     """From JSON or from a map."""
     try:
-        return Request.model_validate_json(request) if isinstance(request, bytes) else Request.model_validate(request)
+        return (
+            Request.model_validate_json(request.decode())
+            if isinstance(request, bytes)
+            else Request.model_validate(request)
+        )
+    except UnicodeError:
+        raise PilotseatError("it is not UTF-8, which requests must be") from None
     except ValidationError as error:
         raise PilotseatError(explain(error)) from None
 

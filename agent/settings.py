@@ -1,5 +1,6 @@
 """The daemon's settings, from defaults, a TOML file and flags, in rising order of weight."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,7 +8,7 @@ from pydantic import ConfigDict, Field, ValidationError
 from rapidfuzz import process
 
 from bridge.errors import PilotseatError, explain
-from bridge.files.settings import Strict, read_toml
+from bridge.files.settings import WINDOWS_PATH, Strict, read_toml
 from bridge.messages.controls import PilotSettings
 from bridge.recording import DEFAULT_RECORDING
 from bridge.wire.sockets import DEFAULT_IN, DEFAULT_OUT
@@ -56,6 +57,8 @@ def read_config(path: Path) -> dict[str, Any]:
     values = read_toml(path)
     for name in (*PATHS, "model"):
         if isinstance(values.get(name), str):
+            if re.search(r"[\0-\x1f]", values[name]):  # as "D:\training" has a tab
+                raise PilotseatError(f"{path}: {name} = {values[name]!r} holds a control character; {WINDOWS_PATH}")
             beside = path.parent / Path(values[name]).expanduser()
             if name != "model" or beside.is_dir():
                 values[name] = str(beside)

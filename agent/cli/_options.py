@@ -1,5 +1,8 @@
 """Options that several commands share."""
 
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -21,3 +24,9 @@ DaemonOut = Annotated[str | None, typer.Option("--out", help="The daemon's --out
 ClientKeys = Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")]
 Exercise = Annotated[str | None, typer.Option(help="Which exercise, if the recording holds several.")]
 RecordingFile = Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")]
+
+
+def command_line(*arguments: object) -> str:
+    """A `pilotseat` command to suggest, quoted for this system's shell."""
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return join(["pilotseat", *map(str, arguments)])

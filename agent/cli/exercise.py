@@ -1,7 +1,5 @@
 """`pilotseat exercise`: BlueSky, the daemon and the console together, for a person to control."""
 
-import shlex
-import subprocess
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from agent.cli._options import EXERCISE_HELP, AirlinesFile, Model, Scenes
+from agent.cli._options import EXERCISE_HELP, AirlinesFile, Model, Scenes, command_line
 from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
 from agent.launch.children import wait_for_stop
 
@@ -51,5 +49,4 @@ def exercise(
             if browser:
                 open_in_browser(site.link("/instructor") if paused else site.link("/", "trainee"))
             wait_for_stop(lambda: run.mend(lambda news: print(news, file=sys.stderr)))
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    print(f"For the debrief, run: {join(['pilotseat', 'debrief', str(record)])}")
+    print(f"For the debrief, run: {command_line('debrief', record)}")

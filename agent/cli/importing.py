@@ -1,10 +1,11 @@
 """`pilotseat import`: an exercise from an openScope airport."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+
+from agent.cli._options import command_line
 
 app = typer.Typer()
 
@@ -42,4 +43,4 @@ def import_airport(
     listed = ", ".join(f"{len(getattr(chart, part.lower()))} {part}" for part in parts)
     print(printable(f"Wrote {out}: {chart.title}, with {listed} and {len(airport.fields['flows'])} flows of traffic."))
     print("Left out or changed:", *(f"  {printable(note)}" for note in airport.left_out), sep="\n")
-    print(printable(f"To control it, run: pilotseat exercise {shlex.quote(str(out))}"))
+    print(printable(f"To control it, run: {command_line('exercise', out)}"))

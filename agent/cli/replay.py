@@ -85,7 +85,7 @@ def _events(
     from agent.replay.transcript import read_transcript
     from bridge.recording import Recording, choose_run, is_recording, runs_of
 
-    if is_recording(file):
+    if is_recording(file) or not file.exists():
         recording = cleanup.enter_context(Recording(file))
         if run:
             return choose_run(recording, exercise, run).events(recording), []

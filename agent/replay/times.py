@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from bridge.errors import PilotseatError
-from bridge.files.times import DAY_S, SERIAL_DAYS, may_be_clock, plain_time
+from bridge.files.times import DAY_S, SERIAL_DAYS, check_digits, may_be_clock, plain_time
 
 _SECONDS = re.compile(r"\d+(?:\.\d*|,(?!\d{3}$)\d+)?(?:E[+-]?\d\d?)?")
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)\s*Z?")
@@ -31,10 +31,11 @@ def parse_time(text: str) -> float:
 class TimeColumn:
     """Reads a transcript's times in order. What a bare number counts shows only in the column as a whole."""
 
-    def __init__(self, written: Sequence[object]) -> None:
+    def __init__(self, written: Sequence[object], where: object) -> None:
         """`written` are the times of the transmissions."""
         plain = [plain_time(str(cell)) for cell in written]
         numbers = sorted({parse_time(cell) for cell in plain if _SECONDS.fullmatch(cell)})
+        check_digits(numbers, where)
         gaps = [later - earlier for earlier, later in itertools.pairwise(numbers)]
         dated = all(SERIAL_DAYS[0] < number < SERIAL_DAYS[1] for number in numbers)
         in_a_day = all(number < 2 for number in numbers) and any(round(number, 3) != number for number in numbers)

@@ -34,10 +34,19 @@ OUT_OF_ORDER_S = 60  # how much earlier than the line before a line may be
 _DATE = r"\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?[ T]*"
 _CLOCK = r"(?:[凌早上中下晚][晨上午] ?)?(?:\d+[:：]\d\d(?:[:：]\d\d)?(?:[.,]\d+)?|\d+[时点]\d+分(?:\d+秒)?)"
 _TIME = rf"(?:{_DATE})?{_CLOCK}(?: ?(?:[ap]m\b|[上下]午))?(?:Z|[+-]\d\d:\d\d)?|\d{{14}}|\d{{6}}"
-_CALLSIGN = r"[^\W\d]+(?: [a-z]+)?[ -]?\d{1,5}[a-z]{0,2}|[a-z0-9]{2}\d{2,4}|[a-z]{1,2}-[a-z0-9]{3,4}"
+_DIGIT = "zero|one|two|three|tree|four|five|fife|six|seven|eight|niner?"
+_FLIGHT = (
+    rf"[ -]?\d{{1,5}}[a-z]{{0,2}}|(?: (?:{_DIGIT})){{1,5}}(?: [a-z]+){{0,2}}|[洞幺两拐零一二三四五六七八九]{{2,5}}"
+)
+_CALLSIGN = (
+    rf"(?:[^\W\d]{{1,30}}(?: [a-z]+)?(?:{_FLIGHT})|[a-z0-9]{{2}}\d{{2,4}}|[a-z]{{1,2}}-[a-z0-9]{{3,4}})"
+    r"(?: heavy| super|重型)?"
+)
+_ROLE = "|".join(CONTROLLERS + PILOTS)
 _LINE = re.compile(
-    rf"(?:[\[(【（]?(?P<time>{_TIME})(?:[\])】）]\s*|\s+|(?=[\u4e00-\u9fff])))?"
-    rf"(?:(?P<speaker>{_CALLSIGN}|[a-z]+(?:[ _-][a-z]+)?|[\u4e00-\u9fff]{{1,4}})\s*[:：](?!\d\d\b)\s*)?(?P<text>.*)",
+    rf"(?:[\[(【（]?(?P<time>{_TIME})(?:[\])】）]\s*|\s+|(?=[\u4e00-\u9fff]))(?:[-–—|]\s+)?)?"
+    rf"(?:(?P<speaker>{_CALLSIGN}|[a-z]+(?:[ _-][a-z]+)?|[\u4e00-\u9fff]{{1,4}})\s*[:：](?!\d\d\b)\s*"
+    rf"|[\[<【](?P<bracketed>{_CALLSIGN}|{_ROLE})[\]>】][:：]?\s*)?(?P<text>.*)",
     re.IGNORECASE | re.DOTALL,
 )
 Row = tuple[str, int, Fields | str]  # with its file or sheet, and its line
@@ -47,7 +56,7 @@ def read_transcript(path: Path) -> list[Event]:
     """The whole file is checked before any of it is played."""
     rows = [(source, line, _given(source, line, row)) for source, line, row in _rows(path)]
     labelled = any(_is_controller(given["speaker"]) for *_, given in rows if given["speaker"])
-    times = TimeColumn([given["time"] for *_, given in rows if given["text"] and given["time"] is not None])
+    times = TimeColumn([given["time"] for *_, given in rows if given["text"] and given["time"] is not None], path)
     events: list[Event] = []
     clocks: dict[str, tuple[float, float]] = {}  # each exercise's latest time, and its elapsed seconds then
     for source, line, given in rows:
@@ -99,8 +108,8 @@ def _given(source: str, line: int, row: Fields | str) -> dict[str, Any]:
 
 
 def _is_controller(speaker: object) -> bool:
-    """Also `Beijing Tower` and `北京塔台`."""
-    key = column_key(str(speaker))
+    """Also `Beijing Tower`, `北京塔台` and `Trainee 2`."""
+    key = re.sub(r"_?\d\d?$", "", column_key(str(speaker)))
     return key.rpartition("_")[2] in CONTROLLERS or (not key.isascii() and key.endswith(CONTROLLERS))
 
 
@@ -144,4 +153,4 @@ def _text_rows(path: Path) -> Iterator[Row]:
         if "\0" in line:
             raise PilotseatError(f"{path} is neither a recording nor text")
         if not line.lstrip().startswith("#") and (parts := _LINE.fullmatch(line.strip())):
-            yield str(path), number, parts.groupdict()
+            yield str(path), number, parts.groupdict() | {"speaker": parts["speaker"] or parts["bracketed"]}

@@ -48,6 +48,18 @@ def check_name(name: str, where: object) -> None:
     """Refuse a name that nobody meant. A file with only a word or two outside ASCII can fit the wrong encoding."""
     if not name.isprintable():
         raise PilotseatError(f"{where}: the name {name!r} holds a control character")
+    _check_not_gbk(name, where)
+
+
+def check_words(path: Path, text: str) -> None:
+    """The same doubt, for each word of a file whose bytes are both UTF-8 and GBK."""
+    with suppress(UnicodeError):
+        if path.read_bytes().decode("gb2312") != text:
+            for word in re.findall(r"(?<![A-Za-z\x80-\U0010ffff])[^\0-\x7f]{2,}+(?![A-Za-z])", text):
+                _check_not_gbk(word, path)
+
+
+def _check_not_gbk(name: str, where: object) -> None:
     if re.fullmatch(r"[\xa1-\u07ff]+", name) and not re.fullmatch(r"[\u0386-\u03ce]+|[\u0400-\u045f]+", name):
         with suppress(UnicodeError):
             meant = name.encode().decode("gb2312")

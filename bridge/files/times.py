@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+from bridge.errors import PilotseatError
+
 DAY_S = 86_400
 SERIAL_DAYS = (25_569, 80_000)  # a spreadsheet's numbers for 1970 and 2119
 COMPACT = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:[ T_-]?([0-2]\d)([0-5]\d)([0-5]\d(?:\.\d+)?)?)?")
@@ -29,6 +31,15 @@ def plain_time(text: str) -> str:
             hour = hour % 12 + 12 * later
         text = f"{text[: clock.start()].strip()} {hour:02}:{clock[3]}{clock[4] or ':00'}{text[clock.end() :]}"
     return text.strip()
+
+
+def check_digits(counts: Collection[float], where: object) -> None:
+    """Refuse what Excel leaves of times such as 20240314080000 when it saves them as CSV: six digits."""
+    if counts and all(n >= 1e11 and float(f"{n:.5e}") == n for n in counts):
+        raise PilotseatError(
+            f"{where}: a spreadsheet has rounded the times to such as {min(counts):.5E}; "
+            "use the file that it was given, or format the column as text and enter them again"
+        )
 
 
 def may_be_clock(counts: Collection[float]) -> bool:

@@ -1,5 +1,6 @@
 """Reading a recording, which a daemon may still be writing."""
 
+import glob
 import heapq
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -43,11 +44,16 @@ class Span(NamedTuple):
     last_seq: int
 
 
+def _missing(path: Path) -> str:
+    days = sorted(path.parent.glob(f"{glob.escape(path.stem)}-????-??-??{glob.escape(path.suffix)}"))
+    return f"{path}: no such file" + (f"; it is kept as a file a day, such as {days[-1]}" if days else "")
+
+
 class Recording:
     def __init__(self, path: Path, database: sqlite3.Connection | None = None) -> None:
         """`database` stands in for a file that has yet to be written."""
         if database is None and not is_recording(path):
-            raise PilotseatError(f"{path} is not a pilotseat recording" if path.exists() else f"{path}: no such file")
+            raise PilotseatError(f"{path} is not a pilotseat recording" if path.exists() else _missing(path))
         self.path = path
         self.database = database or self._connect()
         self._decompressor = lru_cache(maxsize=256)(self._new_decompressor)

@@ -22,7 +22,7 @@ def test_lines_are_independent_and_a_bad_one_keeps_its_place():
     assert first["commands"] == [{"action": "heading", "value": 100}]
     assert "line 2: text" in bad["error"]
     assert third == {"kind": "silence", "callsign": None, "text": "", "spoken": "", "commands": []}
-    assert "line 5" in worse["error"]
+    assert "line 5: it is not UTF-8" in worse["error"]
     assert done.returncode == 1
 
 

@@ -12,8 +12,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from agent.cli._options import command_line
 from agent.launch import children
 from agent.launch.spawn import in_thread, spawn
+from agent.settings import load_settings
+from bridge.errors import PilotseatError
 from bridge.recording.format import uri
 from bridge.wire.keys import make_keys
 
@@ -72,6 +75,17 @@ def test_the_daemon_does_not_time_its_slices_by_the_coarse_clock(tmp_path, liste
     monkeypatch.setattr(time, "thread_time", lambda: pytest.fail("it ticks every 15.6 ms"))
     with in_thread(tmp_path / "r.db", listener=listener) as daemon, daemon.client() as client:
         assert client.ask(TURN).kind == "readback"
+
+
+def test_a_suggested_command_is_quoted_as_its_shell_wants(monkeypatch):
+    monkeypatch.setattr("agent.cli._options.sys", SimpleNamespace(platform="win32"))
+    assert command_line("exercise", r"D:\练习 1\a.toml") == r'pilotseat exercise "D:\练习 1\a.toml"'
+
+
+def test_a_path_whose_backslash_became_a_tab_is_refused(tmp_path):
+    (config := tmp_path / "a.toml").write_text(r'record = "D:\training.db"')
+    with pytest.raises(PilotseatError, match="single quotes"):
+        load_settings(config)
 
 
 def test_a_share_has_a_uri_that_sqlite_takes(tmp_path):

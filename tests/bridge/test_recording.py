@@ -95,6 +95,12 @@ def test_a_crashed_recording_opens_from_read_only_media(tmp_path):
     assert read.stdout == b"1\n", read.stderr
 
 
+def test_the_undated_name_of_a_daily_recording_points_to_its_days(tmp_path):
+    Recorder(tmp_path / "a-2025-03-01.db", series="a.db").close()
+    with pytest.raises(PilotseatError, match=r"a file a day, such as .*a-2025-03-01\.db"):
+        Recording(tmp_path / "a.db")
+
+
 def test_an_empty_file_becomes_the_recording(tmp_path):
     (path := tmp_path / "r.db").touch()
     Recorder(path).close()

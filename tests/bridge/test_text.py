@@ -21,6 +21,27 @@ def test_settings_open_as_notepad_saves_them(tmp_path, encoding):
     assert read_toml(path) == {"title": "北京进近"}
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('title = "Lesson 平时"'.encode("gbk"), "may be 平时 in GBK"),
+        ("title = “进近”".encode(), "'“' is not one of TOML's signs"),
+        ("a = 1\r\nb = [1，2]".encode(), "'，' is not one of TOML's signs"),
+        (rb'record = "C:\data\a.db"', "single quotes"),
+    ],
+)
+def test_settings_typed_on_chinese_windows_are_refused_by_their_cause(tmp_path, content, cause):
+    (path := tmp_path / "a.toml").write_bytes(content)
+    with pytest.raises(PilotseatError, match=cause):
+        read_toml(path)
+
+
+@pytest.mark.parametrize("title", ["Zürich 52°", "Conceição", "Łódź", "пик", "平时 ±°"])
+def test_other_languages_in_settings_are_not_taken_for_gbk(tmp_path, title):
+    (path := tmp_path / "a.toml").write_bytes(f'title = "{title}"'.encode())
+    assert read_toml(path) == {"title": title}
+
+
 def test_a_name_that_was_misread_or_would_steer_a_terminal_is_refused():
     for name in ("平时", "Zürich", "пик", "A类", "calm"):
         check_name(name, "here")

@@ -18,7 +18,7 @@ import pyarrow.parquet
 
 from bridge.errors import PilotseatError
 from bridge.files.tables import Delimited, Table, column_key, find_tables
-from bridge.files.times import COMPACT, DAY_S, SERIAL_DAYS, may_be_clock, plain_time
+from bridge.files.times import COMPACT, DAY_S, SERIAL_DAYS, check_digits, may_be_clock, plain_time
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -95,6 +95,7 @@ def unix_times(cells: pd.Series, source: Path, date_order: DateOrder | None, dec
     values = pd.Series(distinct)
     counted = values[:0] if pd.api.types.is_datetime64_any_dtype(values) else numbers(values, decimal)
     counts = counted[np.isfinite(counted)] if len(counted) else counted
+    check_digits(counts.tolist(), source)
     if len(counts) <= len(values) / 2:
         seconds = _from_text(values, source, date_order)
     elif COMPACT.fullmatch(f"{counts.min():.0f}") and COMPACT.fullmatch(f"{counts.max():.0f}"):

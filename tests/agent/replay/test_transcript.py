@@ -29,6 +29,12 @@ def read(tmp_path, name, content):
             f"23:59:00 Tower: {FIRST}\n23:59:30 BAW12: climbing\n00:00:30 北京进近：{SECOND}\n东方5424：下到拐五",
         ),
         ("a.txt", f"2024/3/14 上午11:59:05 {FIRST}\n[2024/3/14 下午12:00:35] {SECOND}"),
+        ("a.txt", f"9:00:00 - [ATC] {FIRST}\n9:00:05 - <BAW12> up\n[Pilot] up\n9:01:30 【塔台】{SECOND}\n【机组】好"),
+        (
+            "a.txt",
+            f"0:00 ATC: {FIRST}\nSpeedbird one two alpha: up\nSpeedbird 12 heavy: up\n"
+            f"1:30 学员2：{SECOND}\n东方五四两四：好",
+        ),
         ("a.txt", f"095900 {FIRST}\n100030 {SECOND}"),
         ("a.csv", f"时间;内容\n20240314085900;{FIRST}\n20240314090030;{SECOND}"),
         ("a.csv", f"time;text\n45365.375;{FIRST}\n45365.37604167;{SECOND}"),
@@ -57,6 +63,10 @@ def test_serial_dates_may_be_hours_apart_and_seconds_of_the_day_stay_seconds(tmp
         assert read(tmp_path, "a.csv", "time,text\n{},a\n{},b".format(*times))[1].elapsed_s == elapsed_s
 
 
+def test_a_remark_in_brackets_is_no_speaker(tmp_path):
+    assert read(tmp_path, "a.txt", f"[noise] {FIRST}")[0].fields["text"] == f"[noise] {FIRST}"
+
+
 def test_a_json_line_may_bring_its_traffic(tmp_path):
     events = read(tmp_path, "a.jsonl", '{"text": "a", "traffic": [{"callsign": "BAW12"}], "frequency": 118.1}')
     assert [event.topic for event in events] == ["traffic", "instruction"]
@@ -73,6 +83,8 @@ def test_a_json_line_may_bring_its_traffic(tmp_path):
         ("a.txt", "ATC: climb\nInstructor: no\n", "line 2: the speaker 'Instructor'"),
         ("a.txt", "12:59:00 a\n1:00:30 b\n", "line 2: '1:00:30' is earlier"),
         ("a.csv", "time,text\n95900,a\n100030,b\n", "may be a time of day or seconds"),
+        ("a.csv", "time,text\n2.02403E+13,a\n", "a spreadsheet has rounded the times"),
+        ("a.txt", "climb\nSpeedbird one two: climbing\n", "line 2: the speaker 'Speedbird one two'"),
         ("a.csv", "a,b\n1,2\n", "no header"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: it is not a JSON object: Expecting value"),
         ("a.jsonl", '{"said": "a"}', "line 1: there is no `text`"),

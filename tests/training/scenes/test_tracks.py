@@ -155,6 +155,7 @@ def test_flights_are_interpolated_through_north_and_the_antimeridian(tmp_path):
         ("时间,呼号,纬度,经度,高度\n1,A,2,3,4\n".encode("gbk"), "高度 needs its unit"),
         (b"time,callsign,lat,lon,altitude\n080000,A,2,3,4\n080030,A,2,3,4\n", "'080000' is a time of day with no date"),
         (b"time,callsign,lat,lon,altitude\n8:00:00,A,2,3,4\n", "'8:00:00' is a time of day with no date"),
+        (b"time,callsign,lat,lon,altitude\n2.02403E+13,A,2,3,4\n", "a spreadsheet has rounded the times"),
         (b"PAR1 and no more", "cannot be read"),
         (b"\x1f\x8b\x08\x00", "cannot be read"),
     ],
