@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import re
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from functools import cached_property
@@ -25,13 +27,22 @@ from bridge.files.output import write_new, write_over
 
 DEFAULT_LIBRARY = Path(__file__).parent / "default"
 FILE_NAME = "library.npz"
-VERSION = 1
+VERSION = 2
 DONE_WITHIN_S = 300
 MAX_DONE = 20
 # A moment on a library's timeline is its Unix time plus this for each run, so that simultaneous exercises stay apart.
 RUN_S = 30_000_000_000
+MOMENT = r"\d{8}T\d{6}Z"  # with which a scene's id begins
 
 LabelSource = Literal["derived", "file", "controller"]
+
+
+def time_of(id: str) -> float:
+    """The Unix time in a scene's id, or NaN."""
+    with suppress(ValueError):
+        if moment := re.match(MOMENT, id):
+            return datetime.fromisoformat(moment[0]).timestamp()
+    return np.nan
 
 
 class About(BaseModel):
@@ -64,9 +75,22 @@ class Scenes:
         return float(self.timeline_s[scene] % RUN_S)
 
     def id(self, scene: int) -> str:
-        moment = f"{datetime.fromtimestamp(self.time(scene), UTC):%Y%m%dT%H%M%SZ}"
-        run = int(self.timeline_s[scene] // RUN_S)
-        return f"{moment}-{run}" if run else moment
+        """Its time and a digest of its traffic, so the same in whichever library it is."""
+        picture = self.picture(scene)
+        places = np.rint(picture.states[:, :3].astype(float) * [100, 100, 0.01]).astype(int).tolist()
+        content = msgpack.packb(sorted(zip(picture.callsigns.tolist(), places, strict=True)))
+        digest = hashlib.sha256(content).hexdigest()[:8]
+        return f"{datetime.fromtimestamp(self.time(scene), UTC):%Y%m%dT%H%M%SZ}-{digest}"
+
+    def at(self, time: float) -> list[int]:
+        """The scenes of that Unix time: one of each run at most."""
+        moments_s = np.arange(self.timeline_s[-1] // RUN_S + 1) * RUN_S + time
+        scenes = np.searchsorted(self.timeline_s, moments_s).clip(max=len(self) - 1)
+        return list(map(int, scenes[self.timeline_s[scenes] == moments_s]))
+
+    def named(self, id: str) -> list[int]:
+        """The scenes with that id: several, where runs show the very same at the same time."""
+        return [scene for scene in self.at(time_of(id.upper())) if self.id(scene).upper() == id.upper()]
 
     def picture(self, scene: int) -> Picture:
         rows = self._rows(scene)
@@ -101,6 +125,7 @@ class Library:
     metric: Metric
     label: Integers  # of each scene, as an index into `about.classes`
     labelled: Mask  # False where the label is only the model's own
+    version: int = VERSION  # of the file that it was read from
 
     @cached_property
     def points(self) -> Floats:
@@ -126,19 +151,25 @@ class Library:
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "Library":
         """The library in a folder, or the simulated one that ships with pilotseat."""
-        path = Path(folder or DEFAULT_LIBRARY) / FILE_NAME
+        return cls.read(Path(folder or DEFAULT_LIBRARY) / FILE_NAME)
+
+    @classmethod
+    def read(cls, path: Path) -> "Library":
         if not path.is_file():
             raise PilotseatError(f"{path.parent} holds no scene library. `pilotseat-train scenes` makes one")
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
                 if (version := int(stored["version"])) > VERSION:
-                    raise PilotseatError(f"{path} is a version {version} scene library; this pilotseat reads {VERSION}")
+                    raise PilotseatError(
+                        f"{path} is a version {version} scene library; this pilotseat reads up to {VERSION}"
+                    )
                 library = cls(
                     About.model_validate_json(stored["about"].item()),
                     Scenes(*(stored[field.name] for field in fields(Scenes))),
                     Metric(*(stored[field.name] for field in fields(Metric))),
                     stored["label"],
                     stored["labelled"],
+                    version,
                 )
             library._check()
         except ValidationError as error:

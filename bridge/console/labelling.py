@@ -8,6 +8,7 @@ from fastapi import Body, FastAPI
 
 from bridge.console.server import new_app
 from bridge.messages import Fields
+from bridge.messages.scenes import Standing
 
 Field = Annotated[str, Body(embed=True)]
 
@@ -19,12 +20,15 @@ class Questions(Protocol):
     def classes(self) -> Sequence[str]: ...
     @property
     def sector(self) -> Sequence[Any]: ...
+    @property
+    def last(self) -> str | None: ...
+    def standing(self) -> Standing: ...
     def question(self) -> Fields | None: ...
     def answer(self, id: str, label: str, /) -> None: ...
     def skip(self, id: str, /) -> None: ...
-    def undo(self) -> object: ...
+    def undo(self, last: str, /) -> object: ...
     def curve(self) -> Sequence[Mapping[str, float]]: ...
-    def apply(self) -> object: ...
+    def apply(self, replacing: int, /) -> object: ...
 
 
 def labelling_app(questions: Questions) -> FastAPI:
@@ -42,6 +46,8 @@ def labelling_app(questions: Questions) -> FastAPI:
                 "sector": questions.sector,
                 "question": asked,
                 "curve": questions.curve(),
+                "last": questions.last or "",
+                "standing": questions.standing(),
             }
 
     @app.get("/api/labelling")
@@ -57,11 +63,11 @@ def labelling_app(questions: Questions) -> FastAPI:
         return after(lambda: questions.skip(id))
 
     @app.post("/api/labelling/undo")
-    def undo() -> Fields:
-        return after(questions.undo)
+    def undo(last: Field) -> Fields:
+        return after(lambda: questions.undo(last))
 
     @app.post("/api/labelling/apply")
-    def apply() -> Fields:
-        return after(questions.apply)
+    def apply(replacing: Annotated[int, Body(embed=True)] = 0) -> Fields:
+        return after(lambda: questions.apply(replacing))
 
     return app

@@ -1,4 +1,4 @@
-"""The fields of a `scene` message. docs/scenes.md describes them."""
+"""The fields of a `scene` message, and of the labelling page. docs/scenes.md describes them."""
 
 from typing import TypedDict
 
@@ -27,6 +27,15 @@ class LibraryFacts(TypedDict):
     name: str
     simulated: bool
     labels: str
+
+
+class Standing(TypedDict):
+    """How a library stands to a controller's answers."""
+
+    current: bool  # its labels are just those answers
+    usable: int  # answers about its scenes
+    aside: int  # answers about scenes that it lacks
+    replaces: int  # labels that it would lose by taking the answers
 
 
 class SceneTag(TypedDict):

@@ -39,12 +39,14 @@ def scenes(
 
     from agent.scenes.library import FILE_NAME, About
     from bridge.errors import PilotseatError
-    from training.scenes import labelling
     from training.scenes.build import read_history
     from training.scenes.evaluation import report
+    from training.scenes.labelling import Labelling
     from training.scenes.labels import derive_labels, read_labels
     from training.scenes.learn import make_library
     from training.scenes.outline import read_sector
+    from training.scenes.store import ANSWERS, former_library, locked, replace_library, uses_answers
+    from training.scenes.terminal import in_words
 
     if out.exists() and not out.is_dir():
         raise PilotseatError(f"--out must be a folder, and {out} is a file")
@@ -59,7 +61,9 @@ def scenes(
         print(f"{count:>12,}  {cause}")
 
     found = source.history.scenes
-    given = read_labels(labels, found, every, date_order) if labels else derive_labels(source.history)
+    given = (
+        read_labels(labels, found, every, date_order, former_library(out)) if labels else derive_labels(source.history)
+    )
     about = About(
         name=out.resolve().name,
         simulated=source.simulated,
@@ -69,7 +73,12 @@ def scenes(
         variance=variance,
     )
     library = make_library(about, found, given.codes)
-    library.save(out, replace=replace)
+    answers_in_use = uses_answers(out)
+    if replace and out.is_dir():
+        with locked(out):
+            replace_library(out, library)
+    else:
+        library.save(out)
     counts = {name: int((given.codes == code).sum()) for code, name in enumerate(given.classes)}
     print(f"Labels ({about.labels}): {', '.join(f'{count:,} {name}' for name, count in counts.items())}; {given.note}.")
     if 0 in counts.values():
@@ -77,8 +86,11 @@ def scenes(
     features, components = library.metric.projection.shape
     print(f"Wrote {len(found):,} scenes to {out}, with {features} features in {components} components.")
     print(report(found, given.codes, variance))
-    if (out / labelling.FILE_NAME).exists():
-        print(f"Earlier answers are kept, and not in use: `pilotseat-train scenes-label {out} --apply` uses them.")
+    if (out / ANSWERS).exists():
+        labelling = Labelling(out)
+        if answers_in_use and not labels and labelling.has_two_classes and not labelling.standing()["aside"]:
+            labelling.apply()
+        print(in_words(labelling.standing(), out))
 
 
 @app.command()
@@ -91,16 +103,18 @@ def scenes_label(
     from rich.console import Console
 
     from training.scenes.labelling import Labelling
-    from training.scenes.terminal import ask_all
+    from training.scenes.terminal import agrees, ask_all, in_words
 
     labelling = Labelling(library, classes.replace("，", ",").split(",") if classes else None)
     if not apply:
-        ask_all(labelling, Console(markup=False, highlight=False, emoji=False))
-    if apply or (labelling.has_two_classes and labelling.answered >= ENOUGH_ANSWERS):
-        labelling.apply()
-        print(f"\n{library} now uses your answers.")
+        ask_all(labelling, console := Console(markup=False, highlight=False, emoji=False))
+        standing = labelling.standing()
+        enough = labelling.has_two_classes and standing["usable"] >= ENOUGH_ANSWERS
+        if enough and not standing["current"] and agrees(standing, console):
+            labelling.apply(standing["replaces"])
     else:
-        print(f"\nAny answers are saved. {library} will use them once {ENOUGH_ANSWERS} cover two classes.")
+        labelling.apply()
+    print(f"\n{in_words(labelling.standing(), library)}")
 
 
 @app.command()

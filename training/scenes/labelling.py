@@ -1,66 +1,44 @@
 """A controller answers the committee's questions, over as many sittings as it takes."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
 
 from agent.scenes.features import FEATURES
+from agent.scenes.library import FILE_NAME as LIBRARY
 from agent.scenes.library import Library
 from agent.scenes.picture import Integers
 from agent.scenes.sector import Ring
-from bridge.errors import PilotseatError, explain
+from bridge.errors import PilotseatError
 from bridge.files.output import write_over
-from training.scenes.committee import consult, spread_out
+from bridge.messages.scenes import Standing
+from training.scenes.answers import Answers, LabelGiven, Question, read_answers
+from training.scenes.identity import Seen
 from training.scenes.labels import check_classes
-from training.scenes.learn import UNLABELLED, classify, learn_metric, make_library, principal_metric
+from training.scenes.learn import UNLABELLED, make_library
+from training.scenes.questions import BATCH, next_batch
+from training.scenes.store import ANSWERS as FILE_NAME
+from training.scenes.store import locked, replace_library, stamp
 
-FILE_NAME = "answers.json"
-VERSION = 1
-BATCH = 10
-# While there are others, no question is this near in time to one already asked.
-APART_S = 600
+__all__ = ["FILE_NAME", "Labelling"]
+
 FACTS = ("aircraft", "climbing", "descending", "close_pairs", "converging_pairs", "close_in_6_min")
 
 
-class Question(BaseModel):
-    id: str
-    votes: list[str] = []
-    foretold: str | None = None  # what the model would have tagged it
-
-
-class LabelGiven(Question):
-    label: str | None  # None for a scene that was skipped
-
-
-class Answers(BaseModel):
-    version: int = VERSION
-    classes: list[str]
-    answers: list[LabelGiven] = []
-    waiting: list[Question] = []  # the rest of the current batch
-
-
 class Labelling:
-    """The answers live beside the library, which changes only on `apply`."""
+    """The answers live beside the library, which changes only on `apply`.
+
+    Another process may rebuild the library or add answers at any time, so every step starts from what is on disk.
+    """
 
     def __init__(self, folder: Path, classes: Sequence[str] | None = None) -> None:
         self._folder, self._path = folder, folder / FILE_NAME
-        self._library = Library.load(folder)
-        self._scenes = self._library.scenes
-        self._scene_of = {self._scenes.id(scene): scene for scene in range(len(self._scenes))}
-        self._stored = self._read()
-        self._state = self._parse(self._stored) if self._stored else Answers(classes=self._library.about.classes)
-        self._state.waiting = [question for question in self._state.waiting if question.id in self._scene_of]
-        if classes:
-            self._state.classes = list(dict.fromkeys(name.strip() for name in classes))
-        check_classes(self.classes)
-        if used := {answer.label for answer in self._state.answers if answer.label} - set(self.classes):
-            raise PilotseatError(
-                f"{self._path} already has answers of the classes {', '.join(sorted(used))}: keep them"
-            )
+        self._offered = list(dict.fromkeys(name.strip() for name in classes or ()))
+        self._stored: bytes | None = None
+        self._load_library()
+        self._load_answers()
 
     @property
     def classes(self) -> list[str]:
@@ -79,42 +57,64 @@ class Labelling:
         """Whether the answers so far are enough to learn from."""
         return len(set(self._codes().tolist()) - {UNLABELLED}) > 1
 
+    @property
+    def last(self) -> str | None:
+        """The scene whose answer `undo` would take back."""
+        return next((answer.id for answer in reversed(self._state.answers) if self._scenes_of(answer)), None)
+
+    def standing(self) -> Standing:
+        self._refresh()
+        library, codes = self._library, self._codes()
+        ours = library.about.labels == "controller"
+        theirs = np.array(library.about.classes)[library.label]
+        same = library.labelled & (codes != UNLABELLED) & (theirs == np.array(self.classes)[codes])
+        aside = sum(answer.label is not None and not self._scenes_of(answer) for answer in self._state.answers)
+        return {
+            "current": ours and bool(same.sum() == library.labelled.sum() == (codes != UNLABELLED).sum()),
+            "usable": self.answered - aside,
+            "aside": aside,
+            "replaces": int(np.count_nonzero(library.labelled & ((codes == UNLABELLED) | (not ours)))),
+        }
+
     def question(self) -> dict[str, Any] | None:
         """The scene to label next, or None when all have been asked about."""
-        if not self._state.waiting:
-            self._state.waiting = self._next_batch()
-        if not self._state.waiting:
+        self._refresh()
+        scenes, state = self._library.scenes, self._state
+        if not state.waiting:
+            asked = [scene for answer in state.answers for scene in self._scenes_of(answer)]
+            state.waiting = next_batch(self._library, self.classes, self._codes(), asked)
+        if not state.waiting:
             return None
-        question = self._state.waiting[0]
-        scene = self._scene_of[question.id]
-        values = zip(FEATURES, self._scenes.features[scene], strict=True)
+        question = state.waiting[0]
+        scene = self._scenes_of(question)[0]
+        values = zip(FEATURES, scenes.features[scene], strict=True)
         return {
             "id": question.id,
-            "time": self._scenes.time(scene),
-            "aircraft": self._scenes.picture(scene).describe(),
+            "time": scenes.time(scene),
+            "aircraft": scenes.picture(scene).describe(),
             "facts": [feature.state(value) for feature, value in values if feature.name in FACTS],
             "votes": question.votes,
             "answered": self.answered,
-            "total": len(self._scenes),
+            "total": len(scenes),
         }
 
     def answer(self, id: str, label: str) -> None:
-        if label not in self.classes:
-            raise PilotseatError(f"{label!r} is not one of the classes: {', '.join(self.classes)}")
         self._settle(id, label)
 
     def skip(self, id: str) -> None:
         self._settle(id, None)
 
-    def undo(self) -> str | None:
-        """Take back the last answer or skip, which becomes the next question."""
-        answers = self._state.answers
-        last = next((answer for answer in reversed(answers) if answer.id in self._scene_of), None)
-        if last is None:
-            return None
-        again = Question(id=last.id, votes=last.votes, foretold=last.foretold)
-        self._save([answer for answer in answers if answer is not last], [again, *self._state.waiting])
-        return last.id
+    def undo(self, last: str | None = None) -> str | None:
+        """Take back the last answer or skip, which becomes the next question. If `last` is given, it must be that."""
+        with locked(self._folder):
+            self._refresh()
+            if last is not None and last != (self.last or ""):
+                raise PilotseatError("the answers have changed in another window, so nothing was taken back")
+            if (id := self.last) is None:
+                return None
+            *kept, taken = sorted(self._state.answers, key=lambda answer: answer.id == id)
+            self._save(kept, [Question(**taken.model_dump()), *self._state.waiting])
+            return id
 
     def curve(self) -> list[dict[str, float]]:
         """How often the model foretold each batch of answers. It asks what it doubts, so this runs low."""
@@ -126,85 +126,83 @@ class Labelling:
                 points.append({"labels": start + len(batch), "accuracy": sum(right) / len(right)})
         return points
 
-    def apply(self) -> None:
-        """Learn the metric from the answers, and rewrite the library with them as its labels."""
-        if not self.has_two_classes:
-            raise PilotseatError("the library is unchanged: it needs answers of at least two classes")
-        about = self._library.about.model_copy(update={"labels": "controller", "classes": self.classes})
-        make_library(about, self._scenes, self._codes()).save(self._folder, replace=True)
+    def apply(self, replacing: int | None = None) -> None:
+        """Learn the metric from the answers, and rewrite the library with them as its labels.
+
+        `replacing` is how many of its present labels the user has agreed to lose. None is however many.
+        """
+        with locked(self._folder):
+            standing = self.standing()
+            if not self.has_two_classes:
+                raise PilotseatError("the library is unchanged: it needs answers of at least two classes")
+            if replacing is not None and standing["replaces"] not in (0, replacing):
+                raise PilotseatError(
+                    f"the library is unchanged: {standing['usable']:,} answers would replace "
+                    f"{standing['replaces']:,} of its labels, which has not been agreed to"
+                )
+            about = self._library.about.model_copy(update={"labels": "controller", "classes": self.classes})
+            self._save(self._state.answers, self._state.waiting)
+            replace_library(self._folder, make_library(about, self._library.scenes, self._codes()))
+
+    def _scenes_of(self, question: Question) -> list[int]:
+        if question.id not in self._found:
+            self._found[question.id] = question.among(self._library.scenes)
+        return self._found[question.id]
 
     def _codes(self) -> Integers:
-        codes = np.full(len(self._scenes), UNLABELLED)
+        codes = np.full(len(self._library.scenes), UNLABELLED)
         for answer in self._state.answers:
-            if answer.label is not None and answer.id in self._scene_of:
-                codes[self._scene_of[answer.id]] = self.classes.index(answer.label)
+            if answer.label is not None:
+                codes[self._scenes_of(answer)] = self.classes.index(answer.label)
         return codes
 
-    def _next_batch(self) -> list[Question]:
-        scenes, codes, variance = self._scenes, self._codes(), self._library.about.variance
-        asked = [self._scene_of[answer.id] for answer in self._state.answers if answer.id in self._scene_of]
-        pool, known = np.setdiff1d(np.arange(len(scenes)), asked), np.flatnonzero(codes != UNLABELLED)
-        if not len(pool):
-            return []
-        if not self.has_two_classes:
-            points = principal_metric(scenes.features, variance).place(scenes.features[pool])
-            covering = pool[spread_out(points, BATCH, np.random.RandomState(len(asked)))]
-            return [Question(id=scenes.id(scene)) for scene in covering.tolist()]
-
-        points = learn_metric(scenes.features, scenes.timeline_s, codes, variance).place(scenes.features)
-        opinion = consult(points[known], codes[known], points[pool])
-        chosen = self._apart(pool, opinion.ranking(opinion.doubt), asked)
-        foretold = classify(points[known], codes[known], points[pool[chosen]])
-        return [
-            Question(id=scenes.id(scene), votes=[self.classes[vote] for vote in votes], foretold=self.classes[code])
-            for scene, votes, code in zip(pool[chosen].tolist(), opinion.votes[chosen], foretold, strict=True)
-        ]
-
-    def _apart(self, pool: Integers, ranking: Integers, asked: list[int]) -> list[int]:
-        """The first of the ranking that are not the neighbouring minutes of another question."""
-        timeline_s = self._scenes.timeline_s
-        free = np.ones(len(timeline_s), dtype=bool)
-
-        def take(scene: int) -> None:
-            free[slice(*np.searchsorted(timeline_s, timeline_s[scene] + [1 - APART_S, APART_S]))] = False
-
-        for scene in asked:
-            take(scene)
-        chosen: list[int] = []
-        while len(chosen) < BATCH and (open_to_ask := free[pool[ranking]]).any():
-            chosen.append(int(ranking[open_to_ask.argmax()]))
-            take(pool[chosen[-1]])
-        return chosen or ranking[:BATCH].tolist()
-
     def _settle(self, id: str, label: str | None) -> None:
-        if id not in self._scene_of:
-            raise PilotseatError(f"the library has no scene {id!r}")
-        state = self._state
-        question = next((one for one in [*state.waiting, *state.answers] if one.id == id), Question(id=id))
-        answer = LabelGiven(id=id, votes=question.votes, foretold=question.foretold, label=label)
-        self._save(
-            [*(one for one in state.answers if one.id != id), answer], [one for one in state.waiting if one.id != id]
-        )
+        with locked(self._folder):
+            self._refresh()
+            scenes, state = self._library.scenes, self._state
+            if label is not None and label not in self.classes:
+                raise PilotseatError(f"{label!r} is not one of the classes: {', '.join(self.classes)}")
+            question = next((one for one in state.waiting if one.id == id), None)
+            if not (meant := self._scenes_of(question) if question else scenes.named(id)):
+                raise PilotseatError(f"the library has no scene {id!r}; it may have been built anew")
+            if any(meant[0] in self._scenes_of(answer) for answer in state.answers):
+                raise PilotseatError("that scene has been answered already, and the earlier answer stands")
+            question = question or Question(id=id, seen=Seen.of(scenes, meant[0]))
+            self._save([*state.answers, LabelGiven(**question.model_dump(), label=label)], state.waiting)
 
     def _save(self, answers: list[LabelGiven], waiting: list[Question]) -> None:
-        if self._read() != self._stored:
-            raise PilotseatError(
-                f"{self._path} has been changed by another labelling; start again to take its answers in"
-            )
-        state = Answers(classes=self.classes, answers=answers, waiting=waiting)
-        content = state.model_dump_json(indent=1).encode()
+        state = Answers(classes=self.classes, answers=answers, waiting=self._unanswered(waiting, answers))
+        content = state.model_dump_json().encode()
         write_over(self._path, content)
         self._state, self._stored = state, content
 
+    def _unanswered(self, waiting: list[Question], answers: list[LabelGiven]) -> list[Question]:
+        done = {scene for answer in answers for scene in self._scenes_of(answer)}
+        return [one for one in waiting if (scenes := self._scenes_of(one)) and done.isdisjoint(scenes)]
+
+    def _refresh(self) -> None:
+        if stamp(self._folder / LIBRARY) != self._stamp:
+            self._load_library()
+        if not self._loaded or self._read() != self._stored:
+            self._load_answers()
+
+    def _load_library(self) -> None:
+        path = self._folder / LIBRARY
+        self._stamp, self._library = stamp(path) if path.exists() else None, Library.load(self._folder)
+        self._loaded = False
+
+    def _load_answers(self) -> None:
+        stored, library = self._read(), self._library
+        state = read_answers(self._path, stored, library.scenes) if stored else Answers(classes=library.about.classes)
+        state.classes = self._offered or state.classes
+        check_classes(state.classes)
+        if used := {answer.label for answer in state.answers if answer.label} - set(state.classes):
+            raise PilotseatError(
+                f"{self._path} already has answers of the classes {', '.join(sorted(used))}: keep them"
+            )
+        self._found: dict[str, list[int]] = {}
+        state.waiting = self._unanswered(state.waiting, state.answers)
+        self._state, self._stored, self._loaded = state, stored, True
+
     def _read(self) -> bytes | None:
         return self._path.read_bytes() if self._path.exists() else None
-
-    def _parse(self, content: bytes) -> Answers:
-        try:
-            stored = json.loads(content)
-            if isinstance(stored, dict) and isinstance(version := stored.get("version"), int) and version > VERSION:
-                raise PilotseatError(f"{self._path} holds version {version} answers; this pilotseat reads {VERSION}")
-            return Answers.model_validate(stored)
-        except ValueError as error:
-            cause = explain(error) if isinstance(error, ValidationError) else error
-            raise PilotseatError(f"{self._path} is damaged: {cause}") from error

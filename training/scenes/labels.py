@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from agent.scenes.library import RUN_S, Scenes
+from agent.scenes.library import RUN_S, Library, Scenes, time_of
 from agent.scenes.picture import Integers
 from bridge.errors import PilotseatError
 from bridge.files.text import check_name
 from training.scenes.cells import DateOrder, read_columns, unix_times
 from training.scenes.history import History
+from training.scenes.identity import FORMER_ID, seen_by_former_id
 from training.scenes.learn import UNLABELLED
 
 DERIVED_CLASSES = ["routine", "demanding"]
@@ -48,8 +49,13 @@ def check_classes(classes: list[str]) -> None:
         raise PilotseatError(f"the name of a class is 1 to {MAX_LABEL_LENGTH} printable characters")
 
 
-def read_labels(path: Path, scenes: Scenes, every_s: int, date_order: DateOrder | None = None) -> Labels:
-    """A `label` for the scene with that `id`, the one nearest a `time`, or those from `start` to before `end`."""
+def read_labels(
+    path: Path, scenes: Scenes, every_s: int, date_order: DateOrder | None = None, former: Library | None = None
+) -> Labels:
+    """A `label` for the scene with that `id`, the one nearest a `time`, or those from `start` to before `end`.
+
+    `former` is the version 1 library whose ids the file may have.
+    """
     table = read_columns(
         path, ["label", "id", "time", "timestamp", "start", "end"], text=["label", "id"], aliases=CHINESE
     )
@@ -64,7 +70,9 @@ def read_labels(path: Path, scenes: Scenes, every_s: int, date_order: DateOrder 
 
     found: dict[int, str] = {}
     unmatched = 0
-    for name, matches in zip(names, _matches(table, scenes, every_s, path, date_order), strict=True):
+    by_id = "id" in table and not ({"start", "end"} <= set(table) or {"time", "timestamp"} & set(table))
+    rows = _named(table["id"], scenes, path, former) if by_id else _timed(table, scenes, every_s, path, date_order)
+    for name, matches in zip(names, rows, strict=True):
         unmatched += not len(matches)
         for scene in matches:
             if found.setdefault(scene, name) != name:
@@ -81,7 +89,19 @@ def read_labels(path: Path, scenes: Scenes, every_s: int, date_order: DateOrder 
     )
 
 
-def _matches(
+def _named(cells: pd.Series, scenes: Scenes, path: Path, former: Library | None) -> list[list[int]]:
+    ids = cells.fillna("").str.upper().tolist()
+    earlier = seen_by_former_id(ids, former, scenes)
+    for id in ids:
+        if id not in earlier and FORMER_ID.fullmatch(id) and len(scenes.at(time_of(id))) > 1:
+            raise PilotseatError(
+                f"{path}: {id} is an id of version 1, and several runs have a scene at that time. "
+                "Build with --replace in the folder of the library that gave it"
+            )
+    return [earlier[id].among(scenes) if id in earlier else scenes.named(id) for id in ids]
+
+
+def _timed(
     table: pd.DataFrame, scenes: Scenes, every_s: int, path: Path, date_order: DateOrder | None
 ) -> list[list[int]]:
     def times(column: str) -> pd.Series:
@@ -95,9 +115,6 @@ def _matches(
     elif column := next((name for name in ("time", "timestamp") if name in table), None):
         start_s = times(column) - every_s / 2
         end_s = start_s + every_s
-    elif "id" in table:
-        by_id = {scenes.id(scene): [scene] for scene in range(len(scenes))}
-        return [by_id.get(name, []) for name in table["id"].str.upper()]
     else:
         raise PilotseatError(f"{path} needs a time column, start and end columns, or an id column")
     order = np.argsort(time_s := scenes.timeline_s % RUN_S, kind="stable")

@@ -1,6 +1,7 @@
 """Labelling in a terminal, with each scene drawn in characters."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from rich.panel import Panel
 from rich.text import Text
 
 from agent.scenes.picture import LEVEL_UNDER_FPM, wrap_deg
+from bridge.errors import PilotseatError
+from bridge.messages.scenes import Standing
 from training.scenes.labelling import Labelling
 
 COLUMNS, ROWS = 76, 22
@@ -52,17 +55,40 @@ def ask_all(labelling: Labelling, console: Console) -> None:
         console.print("; ".join(fact["text"] for fact in question["facts"]))
         if curve := labelling.curve():
             console.print("answers foretold, batch by batch: " + " ".join(f"{p['accuracy']:.0%}" for p in curve[-12:]))
-        try:
-            reply = console.input(Text(prompt)).strip().casefold()
-        except (EOFError, KeyboardInterrupt):
-            reply = "q"
-        if reply in choices:
-            labelling.answer(question["id"], choices[reply])
-        elif reply == "s":
-            labelling.skip(question["id"])
-        elif reply == "u":
-            labelling.undo()
-        elif reply == "q":
+        last = labelling.last or ""
+        if (reply := _reply(console, prompt)) == "q":
             return
-        else:
-            console.print(f"{reply!r} is none of the choices")
+        try:
+            if reply in choices:
+                labelling.answer(question["id"], choices[reply])
+            elif reply == "s":
+                labelling.skip(question["id"])
+            elif reply == "u":
+                labelling.undo(last)
+            else:
+                console.print(f"{reply!r} is none of the choices")
+        except PilotseatError as error:
+            console.print(f"Not saved: {error}")
+
+
+def _reply(console: Console, prompt: str) -> str:
+    try:
+        return console.input(Text(prompt)).strip().casefold()
+    except (EOFError, KeyboardInterrupt):
+        return "q"
+
+
+def agrees(standing: Standing, console: Console) -> bool:
+    """Whether the answers may take the place of the library's labels."""
+    labels, answers = standing["replaces"], standing["usable"]
+    prompt = f"\nReplace {labels:,} labels of the library with your {answers:,} answers? y/N > "
+    return not labels or _reply(console, prompt) in ("y", "yes")
+
+
+def in_words(standing: Standing, folder: Path) -> str:
+    usable, aside = standing["usable"], standing["aside"]
+    kept = f" {aside:,} more are about scenes that it lacks, and are kept for when it has them." if aside else ""
+    if standing["current"]:
+        return f"{folder} uses your {usable:,} answers as its labels.{kept}"
+    command = f"pilotseat-train scenes-label {folder} --apply"
+    return f"{usable:,} answers are saved, and not all in use: `{command}` uses them.{kept}"

@@ -6,23 +6,50 @@ import { named, t, textOf } from "./words.js";
 
 const LABEL_KEYS = "1234567890";
 const CURVE = { left: 40, right: 322, top: 10, bottom: 130 };
+const REPEAT_MS = 500; // the same choice sooner than this is a double click, or a key that bounced
+const LOOK_MS = 5000; // between looks at what a build or another window has changed
 
 let state = null;
 let busy = false;
+let steps = 0;
+let chosen = { choice: null, at: 0 };
 
 /** Send one step and show what follows. Keys are ignored meanwhile, so no answer lands on a scene not yet seen. */
 async function step(action, body) {
   if (busy) return false;
   document.body.ariaBusy = String((busy = true));
+  steps += 1;
   try {
     show(await request(`/api/labelling${action}`, body));
     return true;
   } catch (error) {
     toast(error.message);
+    await request("/api/labelling").then(show, () => {});
     return false;
   } finally {
+    chosen.at = performance.now();
     document.body.ariaBusy = String((busy = false));
   }
+}
+
+/** The scene stays as it is, since a key may be on its way. */
+async function look() {
+  if (busy || document.hidden || !state) return;
+  const before = steps;
+  const now = await request("/api/labelling").catch(() => null);
+  if (now && before === steps) showStanding((state.standing = now.standing));
+}
+
+function showStanding({ current, usable, aside }) {
+  const words = current ? t("library_current", usable) : t(usable ? "library_behind" : "library_unanswered");
+  byId("standing").textContent = aside ? `${words} ${t("answers_aside", aside)}` : words;
+  byId("apply").disabled = current || !usable;
+}
+
+async function apply() {
+  const { usable, replaces } = state.standing;
+  if (replaces && !confirm(t("replace_labels", replaces, usable))) return;
+  if (await step("/apply", { replacing: replaces })) toast(t("applied"));
 }
 
 function svg(tag, attributes, text = "") {
@@ -52,17 +79,23 @@ function drawCurve(curve) {
 }
 
 function keyed(key, text, onclick) {
-  const made = button("", onclick, key && element("kbd", key), text);
+  const once = (event) => {
+    const repeated = chosen.choice === text && performance.now() - chosen.at < REPEAT_MS;
+    if (busy || repeated || event.detail > 1) return;
+    chosen = { choice: text, at: performance.now() };
+    onclick();
+  };
+  const made = button("", once, key && element("kbd", key), text);
   made.dataset.key = key ?? "";
   return made;
 }
 
 function show(next) {
-  const { classes, question, curve, sector } = next;
+  const { classes, question, curve, sector, last, standing } = next;
   scope.setPicture({ time: question?.time ?? 0, aircraft: question?.aircraft ?? [], trails: {} });
   const chart = { outlines: sector.map((ring) => ring.map(([lon, lat]) => [lat, lon])) };
   if (!state) showChart(chart);
-  else if (!sector.length) scope.setChart(chart);
+  else if (!sector.length || JSON.stringify(sector) !== JSON.stringify(state.sector)) scope.setChart(chart);
   state = next;
   banner(question ? null : t("all_labelled"));
   const answers = classes.map((label, at) =>
@@ -73,12 +106,13 @@ function show(next) {
   byId("labels").replaceChildren(...answers);
   byId("steps").replaceChildren(
     skip,
-    keyed("U", t("undo"), () => step("/undo", {})),
+    keyed("U", t("undo"), () => step("/undo", { last })),
   );
   byId("title").textContent = question ? date(question.time) : "";
   byId("progress").textContent = question ? t("answered", question.answered, question.total) : "";
   byId("facts").replaceChildren(...(question?.facts ?? []).map((fact) => element("li", textOf(fact))));
   drawCurve(curve);
+  showStanding(standing);
 }
 
 addEventListener("keydown", (event) => {
@@ -90,5 +124,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault(); // or a menu on the scope that has the focus would take the key too
   pressed.click();
 });
-byId("apply").onclick = async () => (await step("/apply", {})) && toast(t("applied"));
+byId("apply").onclick = apply;
+addEventListener("focus", look);
+setInterval(look, LOOK_MS);
 step("");

@@ -151,6 +151,14 @@ const WORDS = {
   all_labelled: ["No scene is left to ask about.", "没有待标注的场景了。"],
   apply: ["Update the library", "更新场景库"],
   applied: ["The library now uses your labels.", "场景库已采用您的标注。"],
+  library_current: ["The library is up to date with your {0} answers.", "场景库已是最新，采用了您的 {0} 个回答。"],
+  library_behind: ["The library is not up to date with your answers.", "场景库尚未按您的回答更新。"],
+  library_unanswered: ["No scene of this library has been answered yet.", "此场景库中还没有已回答的场景。"],
+  answers_aside: ["{0} answers about scenes that it lacks are kept.", "另有 {0} 个回答的场景不在库中，已保留。"],
+  replace_labels: [
+    "Replace {0} labels of the library with your {1} answers?",
+    "用您的 {1} 个回答替换场景库现有的 {0} 个标签？",
+  ],
   saved_at_once: [
     "Each answer is saved at once. You can stop and come back.",
     "每个回答都会立即保存，可随时中断后继续。",

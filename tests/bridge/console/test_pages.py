@@ -332,7 +332,10 @@ def test_scenes_are_labelled_by_key_and_kept(tmp_path, visit, scope_shows):
             page.keyboard.press("2" if answered % 2 else "1")
             answered += 1
             expect(page.locator("#progress")).to_contain_text(re.compile(f"^{answered} of"))
+        expect(page.locator("#standing")).to_contain_text("not up to date")
+        page.once("dialog", lambda dialog: dialog.accept())
         page.click("#apply")
+        expect(page.locator("#standing")).to_contain_text(f"up to date with your {answered} answers")
         expect(page.locator("#toast")).to_have_text("The library now uses your labels.")
     resumed = Labelling(library)
     assert set(resumed.classes) == {"quiet", "busy"}

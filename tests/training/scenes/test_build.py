@@ -191,7 +191,7 @@ def test_a_recording_gives_scenes_with_its_real_clearances(flown, listener, trai
         for run in range(2):
             client.reset()
             for step, (_, aircraft) in enumerate(shown):
-                client.traffic(30.0 * step, aircraft)
+                client.traffic(30.0 * step, aircraft[run:])
                 if (run, step) == (0, 10):
                     reply = client.ask(f"{callsign} turn left heading 270")
         client.ask(f"{callsign} say again")

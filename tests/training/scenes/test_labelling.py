@@ -60,7 +60,9 @@ def test_no_answer_is_lost_to_a_mistake(folder):
         (lambda: labelling.answer(asked, "purple"), "not one of the classes"),
         (lambda: labelling.answer("yesterday", "routine"), "no scene"),
         (labelling.apply, "two classes"),
-        (lambda: other.answer(asked, "demanding"), "another labelling"),
+        (lambda: other.answer(asked, "demanding"), "answered already"),
+        (lambda: other.skip(asked), "answered already"),
+        (lambda: other.undo(""), "another window"),
         (lambda: Labelling(folder, ["calm", "busy"]), "already has answers of the classes routine"),
     ]:
         with pytest.raises(PilotseatError, match=cause):
@@ -68,7 +70,7 @@ def test_no_answer_is_lost_to_a_mistake(folder):
     assert (folder / FILE_NAME).read_text() == saved
 
 
-@pytest.mark.parametrize(("content", "cause"), [('{"version": 2}', "version 2"), ("{", "damaged"), ("[]", "damaged")])
+@pytest.mark.parametrize(("content", "cause"), [('{"version": 3}', "version 3"), ("{", "damaged"), ("[]", "damaged")])
 def test_bad_answers_are_refused_by_name(content, cause, folder):
     (folder / FILE_NAME).write_text(content)
     with pytest.raises(PilotseatError, match=cause):
@@ -84,6 +86,46 @@ def test_labelling_in_the_terminal(folder, train):
     assert Library.load(folder).about.labels == "derived"  # two answers are too few to replace its labels unasked
     train("scenes-label", folder, "--apply")
     assert Library.load(folder).about.labels == "controller"
+
+
+def test_the_terminal_asks_before_it_replaces_labels(folder, train):
+    answer_by_count(Labelling(folder, ["calm", "busy"]), 20)
+    labels = Library.load(folder).labelled.sum()
+    assert f"Replace {labels} labels of the library with your 20 answers?" in train("scenes-label", folder, typed="q\n")
+    assert Library.load(folder).about.labels == "derived"
+    assert "uses your 20 answers" in train("scenes-label", folder, typed="q\ny\n")
+    assert "uses your 21 answers" in train("scenes-label", folder, typed="1\nq\n")
+
+
+def test_two_labellings_at_once_keep_each_others_answers(folder):
+    both = Labelling(folder, ["calm", "busy"]), Labelling(folder, ["calm", "busy"])
+    for labelling in both * 3:
+        answer_by_count(labelling, 1)
+    assert Labelling(folder).answered == 6
+
+
+def test_an_open_labelling_updates_the_newer_library_and_only_as_agreed(tracks, train, tmp_path):
+    def build(table):
+        table.to_csv(tmp_path / "tracks.csv")
+        return train("scenes", tmp_path / "tracks.csv", "--out", tmp_path, "--replace")
+
+    build(tracks[tracks["timestamp"] < "2024-03-14 08:50"])
+    labelling = Labelling(tmp_path, ["calm", "busy"])
+    for label in labelling.classes:
+        labelling.answer(labelling.question()["id"], label)
+    agreed = labelling.standing()["replaces"]
+    assert "2 answers are saved, and not all in use" in build(tracks)
+    rebuilt = Library.load(tmp_path)
+    with pytest.raises(PilotseatError, match=f"2 answers would replace {rebuilt.labelled.sum()} "):
+        labelling.apply(agreed)
+    labelling.apply(labelling.standing()["replaces"])
+    assert labelling.standing() == {"current": True, "usable": 2, "aside": 0, "replaces": 0}
+    assert len(Library.load(tmp_path).scenes) == len(rebuilt.scenes)
+
+    build(tracks.assign(latitude=tracks["latitude"] + 1))  # other traffic at the same times
+    assert (labelling.standing()["usable"], labelling.standing()["aside"]) == (0, 2)
+    build(tracks)
+    assert labelling.standing()["usable"] == 2
 
 
 def test_aircraft_in_one_place_are_both_drawn():
