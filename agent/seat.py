@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
+from zlib import crc32
 
 from pydantic import TypeAdapter
 
@@ -19,6 +20,7 @@ from bridge.recording.runs import CLOCK_BACK_S
 HEARD = TypeAdapter(Heard)
 LATE_S = 10.0  # how far behind the latest time an instruction of the same run may be
 LONGEST_STEP_S = 3600.0  # of an exercise's own time, however far the simulator's clock jumps
+KNOWN_CONTROLS = 500  # whose ids are remembered
 
 
 class Output(NamedTuple):
@@ -70,6 +72,7 @@ class Seat:
         self._time: float | None = None  # of the latest traffic
         self._clock: tuple[str, float] | None = None  # which clock last moved `elapsed_s`, and its reading
         self._pending: Instruction | None = None  # while catching up: the instruction whose hearing comes next
+        self._controls: dict[str, int] = {}  # by id, the latest last: a checksum of its fields
 
     def apply(self, message: Message) -> Applied:
         """Take in traffic, a control or a reset."""
@@ -82,11 +85,11 @@ class Seat:
             self._time = message.time
             tagging = self._tagger.see(message.time, message.aircraft) if self._tagger else None
         elif isinstance(message, Control):
-            outcome = self._pilot.control(message)
+            return Applied(self._control(message))
         else:
             assert isinstance(message, Reset)
             outcome = self._pilot.reset()
-            self.forgotten_seq = self.seq
+            self.forgotten_seq, self._controls = self.seq, {}
             self._tagger, self._time, self._clock = self._equipment.tagger(), None, None
         return Applied(self._outputs(outcome, {}), tagging)
 
@@ -138,12 +141,26 @@ class Seat:
 
     def memory(self) -> Fields:
         kept = {"seq": self.seq, "forgotten_seq": self.forgotten_seq, "time": self._time, "clock": self._clock}
-        return {**kept, "pilot": self._pilot.snapshot()}
+        return {**kept, "controls": dict(self._controls), "pilot": self._pilot.snapshot()}
 
     def restore(self, memory: Fields) -> None:
         self._pilot.restore(memory["pilot"])
         self.seq, self.forgotten_seq, self._time = memory["seq"], memory["forgotten_seq"], memory["time"]
         self._clock = memory["clock"] and tuple(memory["clock"])
+        self._controls = dict(memory.get("controls", {}))
+
+    def _control(self, control: Control) -> list[Output]:
+        """A repeat changes nothing, but gets the status that it asks for."""
+        if control.id is None:
+            return self._outputs(self._pilot.control(control), {})
+        checksum = crc32(control.model_dump_json(exclude_unset=True).encode())
+        repeat = self._controls.get(control.id) == checksum
+        outcome = self._pilot.control(Control(status=control.status) if repeat else control)
+        self._controls.pop(control.id, None)
+        self._controls[control.id] = checksum
+        if len(self._controls) > KNOWN_CONTROLS:
+            del self._controls[next(iter(self._controls))]
+        return [*self._outputs(outcome, {}), Output("ack", {"id": control.id})]
 
     def _advance(self, clock: str, reading: float) -> None:
         if self._clock and self._clock[0] == clock:

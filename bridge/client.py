@@ -13,7 +13,7 @@ import zmq
 
 from bridge import messages
 from bridge.errors import PilotseatError
-from bridge.messages import DEFAULT_EXERCISE, Call, Error, Heartbeat, Instruction, Message, RefusedError, Response
+from bridge.messages import DEFAULT_EXERCISE, Ack, Call, Error, Heartbeat, Message, RefusedError, Response
 from bridge.traffic import Aircraft
 from bridge.wire.keys import Keys
 from bridge.wire.ordering import Ordering
@@ -29,13 +29,14 @@ _now = time.monotonic  # some methods have an argument named `time`
 
 @dataclass
 class _Unanswered:
-    instruction: Instruction
+    id: str
+    frames: list[bytes]
     given_up_at: float
     due: float = 0.0
 
 
 class Client:
-    """One exercise's end of the wire. It has no thread: it works while `ask`, `receive` or `wait_ready` runs."""
+    """One exercise's end of the wire. It has no thread: it works while one of its methods waits."""
 
     def __init__(
         self,
@@ -61,7 +62,7 @@ class Client:
         self._asked: tuple[int, float] = (0, 0.0)  # the last `resend`: up to which seq, and when to repeat it
         self._inbox: deque[Message] = deque(maxlen=INBOX)
         self._unanswered: deque[_Unanswered] = deque()
-        self._outcome: Response | Error | None = None
+        self._outcome: Response | Ack | Error | None = None
         self._subscribed = False
         self._met = False  # the daemon has been ready once
         curve = Keys.of_client(keys) if keys else None
@@ -73,7 +74,7 @@ class Client:
         except PilotseatError:
             self._context.destroy()
             raise
-        for topic in sorted({"reply", "call", *self._topics} - {"heartbeat"}):
+        for topic in sorted({"reply", "call", "ack", *self._topics} - {"heartbeat"}):
             self._in.subscribe(topic)
         self._in.subscribe("heartbeat")  # last, so that a heartbeat proves the other subscriptions
         self._poller = zmq.Poller()
@@ -114,32 +115,29 @@ class Client:
     def traffic(self, time: float, aircraft: Iterable[Aircraft | Mapping[str, Any]], **more: Any) -> None:
         self._send_when_heard("traffic", time=time, aircraft=list(aircraft), **more)
 
-    def control(self, **fields: Any) -> None:
-        self._send_when_heard("control", **fields)
+    def control(self, *, wait: bool = False, **fields: Any) -> None:
+        """Sent once; with `wait`, repeated until it has been carried out, and a refusal is raised."""
+        if wait:
+            self._wait_for(lambda: self.order(**fields))
+        else:
+            self._send_when_heard("control", **fields)
+
+    def order(self, **fields: Any) -> str:
+        """Queue a control, as `say` does an instruction. `receive` brings an error, or the `ack` if that is a topic."""
+        return self._queue("control", fields)
 
     def reset(self) -> None:
         self._send_when_heard("reset")
 
     def say(self, text: str, *, frequency: str | None = None, time: float | None = None) -> str:
         """Queue an instruction and give its id. `receive` brings the reply or, 5 s from now at most, an error."""
-        fields = {"id": str(uuid.uuid4()), "text": text, "frequency": frequency, "time": time}
-        instruction = messages.validate("instruction", {"exercise": self.exercise, **fields})
-        assert isinstance(instruction, Instruction)
-        self._unanswered.append(_Unanswered(instruction, _now() + GIVE_UP_S))
-        if not self.ready:  # the heartbeats since the last call have yet to be read
-            self._work_until(lambda: True, 0)
-        self._repeat()
-        return instruction.id
+        given = {name: value for name, value in (("frequency", frequency), ("time", time)) if value is not None}
+        return self._queue("instruction", {"text": text, **given})
 
     def ask(self, text: str, *, frequency: str | None = None, time: float | None = None) -> Response:
         """Send an instruction and wait for its reply, which `receive` also gives in its turn."""
-        if not self.ready:
-            self.wait_ready()
-        self.say(text, frequency=frequency, time=time)
-        self._work_until(lambda: not self._unanswered, None)
-        if isinstance(self._outcome, Error):
-            raise RefusedError(self._outcome.code, self._outcome.message)
-        assert self._outcome is not None
+        self._wait_for(lambda: self.say(text, frequency=frequency, time=time))
+        assert isinstance(self._outcome, Response)
         return self._outcome
 
     def receive(self, timeout_s: float | None = None) -> Message | None:
@@ -148,6 +146,24 @@ class Client:
         message = self._inbox.popleft() if self._inbox else None
         self._deliver()
         return message
+
+    def _queue(self, topic: str, fields: dict[str, Any]) -> str:
+        id = fields.get("id") or str(uuid.uuid4())
+        fields = {"exercise": self.exercise, **fields, "id": id}
+        messages.validate(topic, fields)
+        self._unanswered.append(_Unanswered(id, messages.encode(topic, **fields), _now() + GIVE_UP_S))
+        if not self.ready:  # the heartbeats since the last call have yet to be read
+            self._work_until(lambda: True, 0)
+        self._repeat()
+        return id
+
+    def _wait_for(self, queue: Callable[[], str]) -> None:
+        if not self.ready:
+            self.wait_ready()
+        queue()
+        self._work_until(lambda: not self._unanswered, None)
+        if isinstance(self._outcome, Error):
+            raise RefusedError(self._outcome.code, self._outcome.message)
 
     def _send_when_heard(self, topic: str, **fields: Any) -> None:
         if not self._met:
@@ -183,7 +199,7 @@ class Client:
         if isinstance(message, Heartbeat):
             self.heartbeat, self._heard_at = message, time.monotonic()
             self._ordering.beat(message)
-        if isinstance(message, Response | Error):
+        if isinstance(message, Response | Ack | Error):
             self._settle(message)
         if isinstance(message, Call):
             self._ordering.add(message)
@@ -207,8 +223,8 @@ class Client:
         while len(self._inbox) < INBOX and (call := self._ordering.pop()):
             self._inbox.append(call)
 
-    def _settle(self, outcome: Response | Error) -> None:
-        if self._unanswered and outcome.id == self._unanswered[0].instruction.id:
+    def _settle(self, outcome: Response | Ack | Error) -> None:
+        if self._unanswered and outcome.id == self._unanswered[0].id:
             self._unanswered.popleft()
             self._outcome = outcome
 
@@ -217,13 +233,13 @@ class Client:
         while self._unanswered and now > (first := self._unanswered[0]).given_up_at:
             fate = "if one still comes, it is delivered like any other" if first.due else "it was never sent"
             message = f"no reply within {GIVE_UP_S:g} s; {fate}"
-            error = Error(exercise=self.exercise, id=first.instruction.id, code="timeout", message=message)
+            error = Error(exercise=self.exercise, id=first.id, code="timeout", message=message)
             self._settle(error)
             self._post(error)
         # Not before a heartbeat, which fixes where delivery begins and would otherwise count this reply as past.
         if self._unanswered and self.ready and now >= (first := self._unanswered[0]).due:
             first.due = now + REPEAT_S
-            self.send("instruction", **first.instruction.model_dump(exclude_none=True))
+            self._out.send_multipart(first.frames)
 
     def _fill_gap(self) -> None:
         gap = self._ordering.gap()

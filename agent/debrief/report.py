@@ -71,7 +71,7 @@ def _rows(review: Review, wording: dict[str, str]) -> Iterator[tuple[object, ...
         said = each.said
         yield (
             *(clock(each.elapsed_s), round(each.elapsed_s, 1), said["seq"], said["frequency"], said["callsign"]),
-            *(each.instruction, said["text"], said["kind"] if "id" in said else "call"),
+            *(each.instruction, said["text"], each.kind),
             "; ".join(wording[kind].format(words) for kind, words in each.departures),
             *(each.standard, each.error, each.caught if each.error else None, each.caught_after_s),
             " ".join(conflict["other"] for conflict in each.conflicts),

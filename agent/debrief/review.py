@@ -11,7 +11,7 @@ from agent.phraseology.tokens import language_of
 from agent.phraseology.words import Language, Words
 from agent.replay.steps import Step, steps
 from bridge.messages import Fields
-from bridge.messages.controls import PilotSettings
+from bridge.messages.controls import RADIO_FAILURES, PilotSettings
 from bridge.recording import Recording, Run
 
 HIGHEST_FT = 100_000
@@ -53,6 +53,13 @@ class Exchange:
         return str(self.said.get("instruction", ""))
 
     @property
+    def kind(self) -> str:
+        """The reply's own, or else `call` or `unheard`."""
+        if "id" in self.said:
+            return str(self.said["kind"])
+        return "unheard" if self.said.get("type") == "unheard" else "call"
+
+    @property
     def airtime_s(self) -> float:
         return _airtime_s(self.instruction) + _airtime_s(self.said["spoken"])
 
@@ -84,6 +91,7 @@ class Review:
         self._languages: Counter[Language] = Counter()
         self._names: dict[str, Words] = {}
         self._errors: dict[int, Exchange] = {}
+        self._mute: set[str] = set()  # by a radio failure
         self._flying: dict[str, Track] = {}
         self._picture: list[Fields] = []
         self._track_step_s = max(TRACK_STEP_S, (self.end_s - self.start_s) / TRACK_POINTS)
@@ -118,6 +126,7 @@ class Review:
             for note in step.recorded("instructor"):
                 if note["event"] == "settings":
                     self._set_minima(PilotSettings.model_validate(note["settings"]))
+        self._follow_radios(step)
         if cause.elapsed_s < self.start_s:
             return
         if cause.topic == "traffic":
@@ -127,6 +136,13 @@ class Review:
         elif cause.topic == "instruction":
             self._hear(step)
         self.exchanges += [Exchange(cause.elapsed_s, call) for call in step.recorded("call")]
+
+    def _follow_radios(self, step: Step) -> None:
+        if step.cause.topic in ("reset", "expire"):
+            self._mute.clear()
+        for note in step.recorded("instructor"):
+            if note.get("kind") in RADIO_FAILURES:
+                (self._mute.add if note["event"] == "emergency" else self._mute.discard)(note["callsign"])
 
     def _set_minima(self, minima: PilotSettings) -> None:
         self.minima = minima
@@ -169,8 +185,8 @@ class Review:
         self.exchanges.append(exchange)
         self._languages[heard.language] += 1
         self._names |= {addressee.aircraft.callsign: addressee.words for addressee in heard.addressees}
-        exchange.misheard = reply["kind"] in ("say_again", "silence")
         addressed = heard.addressees[0].aircraft.callsign if heard.addressees else reply["callsign"]
+        exchange.misheard = reply["kind"] in ("say_again", "silence") and addressed not in self._mute
         if not exchange.misheard and (found := departures(exchange.instruction, heard)):
             name = self._names.get(addressed, Words.plain(addressed))
             exchange.departures, exchange.standard = found, standard_wording(heard, name)

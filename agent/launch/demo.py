@@ -47,7 +47,8 @@ class Account:
         elif isinstance(message, Call):
             who = message.kind.replace("_", " ") if isinstance(message, Response) else "call"
             elsewhere = f" (on {message.frequency})" if message.frequency not in (None, self._frequency) else ""
-            self.line(who, (message.text or "(nobody answers)") + elsewhere, _STYLES.get(message.kind, ""))
+            silence = f"({message.callsign} acts without a word)" if message.type == "unheard" else "(nobody answers)"
+            self.line(who, (message.text or silence) + elsewhere, _STYLES.get(message.kind, ""))
             self._awaited |= {(message.callsign or "", command.action): command for command in message.commands}
         elif isinstance(message, Note) and message.event != "settings":
             self.line("instructor", message.message, "magenta")

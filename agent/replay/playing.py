@@ -67,7 +67,10 @@ class Terminal:
         for topic, fields in step.outputs:
             if topic == "reply":
                 _line(step, "ATC", fields["instruction"], sys.stdout)
-            if topic in SAID:
+            if fields.get("type") == "unheard":
+                flown = ", ".join(command["action"] for command in fields["commands"])
+                _line(step, "note", f"{fields['callsign']} flies without a word: {flown}", sys.stdout)
+            elif topic in SAID:
                 _line(step, "pilot", fields["text"] or "(silence)", sys.stdout)
             elif topic == "instructor" and fields["event"] != "settings":
                 _line(step, "note", fields["message"], sys.stdout)

@@ -8,7 +8,7 @@ from agent.seat import HEARD
 from bridge.messages import Fields
 from bridge.recording import Event
 
-EFFECTS = frozenset({"heard", "reply", "call", "instructor", "status"})
+EFFECTS = frozenset({"heard", "reply", "call", "instructor", "status", "ack"})
 
 
 @dataclass

@@ -157,7 +157,10 @@ class PageLink:
         if isinstance(message, Call):
             past = self._past_seq >= message.seq
             self._past_seq = self._past_seq if past else 0  # another recording counts from 1 again
-            yield {**views.transmission(fields), "id": self.unanswered.pop(fields.get("id", ""), None), "past": past}
+            if (shown := views.transmission(fields))["topic"] == "radio":
+                yield {**shown, "id": self.unanswered.pop(fields.get("id", ""), None), "past": past}
+            elif self._role == "instructor" and not past:
+                yield shown
         elif isinstance(message, Error):
             # Errors that other clients caused are not this page's business, and may quote the instructor.
             if message.id in self.unanswered or message.id in self._controls:

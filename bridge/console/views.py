@@ -31,7 +31,9 @@ def picture(time: float, aircraft: Iterable[Mapping[str, Any]]) -> Fields:
 
 
 def transmission(fields: Mapping[str, Any]) -> Fields:
-    """A reply or a call."""
+    """A reply or a call. What is flown with no word on the air is a note, and so for the instructor alone."""
+    if fields.get("type") == "unheard":
+        return {"topic": "instructor", "event": "unheard", **_only(("seq", "time", "callsign", "commands"), fields)}
     return {"topic": "radio", **_only(_RADIO, fields)}
 
 

@@ -6,6 +6,7 @@ from bridge.messages.controls import Control
 from bridge.messages.topics import (
     HEARTBEAT_S,
     TOPICS,
+    Ack,
     Call,
     Error,
     Heartbeat,
@@ -27,6 +28,7 @@ __all__ = [
     "MAX_NAME",
     "MAX_TEXT",
     "TOPICS",
+    "Ack",
     "Call",
     "Control",
     "Error",

@@ -1,6 +1,8 @@
 """The fields of each `instructor` message: what the instructor is told and the trainee is not."""
 
-from typing import Literal, TypedDict
+from typing import Literal
+
+from typing_extensions import TypedDict
 
 from bridge.messages.base import Fields
 from bridge.messages.controls import EmergencyKind, ErrorKind

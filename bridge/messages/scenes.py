@@ -1,6 +1,6 @@
 """The fields of a `scene` message, and of the labelling page. docs/scenes.md describes them."""
 
-from typing import TypedDict
+from typing_extensions import TypedDict
 
 from bridge.messages.base import Fields
 

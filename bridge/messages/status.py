@@ -1,6 +1,6 @@
 """The fields of a `status` message, which is safe for the trainee to see."""
 
-from typing import TypedDict
+from typing_extensions import TypedDict
 
 from bridge.messages.base import Fields
 

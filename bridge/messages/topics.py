@@ -14,6 +14,8 @@ HEARTBEAT_S = 0.5
 
 
 class Instruction(Message):
+    """What the controller says."""
+
     id: Label
     text: Annotated[str, Field(max_length=MAX_TEXT, strict=True)]
     time: Seconds | None = None
@@ -21,15 +23,19 @@ class Instruction(Message):
 
 
 class Traffic(Message):
+    """The whole picture, at a time on the simulator's clock."""
+
     time: Seconds
     aircraft: Annotated[list[Aircraft], Field(max_length=MAX_AIRCRAFT, fail_fast=True)]
 
 
 class Reset(Message):
-    pass
+    """Begins a new run of the exercise."""
 
 
 class Resend(Message):
+    """Asks for replies and calls to be published again."""
+
     from_seq: Seq
     to_seq: Seq | None = None
 
@@ -52,6 +58,12 @@ class Response(Call):
     delay_s: float = 0.0
 
 
+class Ack(Message):
+    """The `control` with this id has been carried out."""
+
+    id: str
+
+
 class Note(Message):
     """For the instructor alone."""
 
@@ -71,12 +83,16 @@ class Status(Message):
 
 
 class Scene(Message):
+    """The class of the present traffic, and the past scenes most like it."""
+
     time: float
     label: str
     similar: list[Fields] = Field([])
 
 
 class Error(Message):
+    """Why a message was refused, or taken only in part."""
+
     message: str
     code: str = "bad_message"
     id: str | None = None
@@ -84,6 +100,8 @@ class Error(Message):
 
 
 class Heartbeat(Message):
+    """The daemon's state, and each exercise's latest `seq`."""
+
     ready: bool
     recording: bool
     seq: dict[str, int] = Field({})
@@ -110,6 +128,7 @@ TOPICS: dict[str, Topic] = {
     "control": Topic("in", Control),
     "reply": Topic("out", Response),
     "call": Topic("out", Call),
+    "ack": Topic("out", Ack),
     "instructor": Topic("out", Note),
     "status": Topic("out", Status),
     "scene": Topic("out", Scene),

@@ -1,10 +1,10 @@
 // The instructor's panel beside the live page: settings, speaking for aircraft, and the notes a trainee is never sent.
 
-import { byId, element, setOptions } from "./dom.js";
+import { button, byId, element, setOptions } from "./dom.js";
 import { scope } from "./page.js";
 import { on, send } from "./trainee.js";
 import { callsignsOf, noteLine } from "./transcript.js";
-import { t } from "./words.js";
+import { named, t } from "./words.js";
 
 const MOST_NOTES = 200;
 
@@ -12,14 +12,17 @@ const control = (fields) => send({ topic: "control", ...fields });
 let notes = []; // the newest first
 let paused = false;
 let time = null;
+let ordered = null; // the error for the next readback
+let emergencies = {}; // going on: the kinds, by callsign
 
 const keyOf = (note) => JSON.stringify([note.event, note.time, note.seq, note.message]);
 
-/** Mark on the scope who flies an error that is not yet caught, and who is heading for a conflict. */
+/** Mark on the scope who flies an error that is still open, and who is heading for a conflict. */
 function markAircraft() {
-  const caught = new Set(notes.filter(({ event }) => event === "error_corrected").map((note) => note.error_id));
+  const closing = notes.filter(({ event }) => ["error_corrected", "error_missed"].includes(event));
+  const closed = new Set(closing.map((note) => note.error_id));
   const open = (note) =>
-    (note.event === "error_injected" && !caught.has(note.error_id)) ||
+    (note.event === "error_injected" && !closed.has(note.error_id)) ||
     (note.event === "conflict" && time <= note.time + note.in_s);
   const marked = notes.filter(open).flatMap(callsignsOf);
   if (String(marked) !== String(scope.options.marked)) scope.configure({ marked });
@@ -32,7 +35,37 @@ function showNotes(newestFirst) {
 }
 
 function press(group, value) {
-  for (const button of byId(group).children) button.ariaPressed = String(button.value === String(value));
+  for (const choice of byId(group).children) choice.ariaPressed = String(choice.value === String(value));
+}
+
+function showOrdered(error) {
+  press("next-error", (ordered = error));
+  byId("cancel-error").disabled = !error;
+}
+
+function showEmergencies(byCallsign) {
+  const going = Object.entries(byCallsign).filter(([, kinds]) => kinds.length);
+  emergencies = Object.fromEntries(going);
+  byId("emergencies").replaceChildren(
+    ...going.map(([callsign, kinds]) =>
+      element(
+        "div.row",
+        element("span", `${callsign} ${kinds.map((kind) => named("emergency", kind)).join(" · ")}`),
+        button("", () => control({ end_emergency: callsign }), t("end_emergency")),
+      ),
+    ),
+  );
+}
+
+function followEmergency({ event, callsign, kind }) {
+  const others = (emergencies[callsign] ?? []).filter((going) => going !== kind);
+  showEmergencies({ ...emergencies, [callsign]: event === "emergency" ? [...others, kind] : others });
+}
+
+function startAfresh() {
+  showNotes([]);
+  showOrdered(null);
+  showEmergencies({});
 }
 
 function showSettings(settings) {
@@ -47,8 +80,8 @@ function showSpeakers({ aircraft }) {
   setOptions(byId("speaker"), aircraft.map(({ callsign }) => callsign).sort());
 }
 
-on("open", () => showNotes([]));
-on("reset", () => showNotes([]));
+on("open", startAfresh);
+on("reset", startAfresh);
 on("link", ({ ready }) => (byId("controls").disabled = !ready));
 on("recalled", (recalled) => {
   if (!byId("speaker").length) showSpeakers(recalled.picture);
@@ -56,9 +89,15 @@ on("recalled", (recalled) => {
   showNotes([...notes, ...recalled.notes.toReversed()]);
 });
 on("instructor", (note) => {
-  if (note.event === "error_injected") press("next-error", null);
-  if (note.event === "settings") showSettings(note.settings);
-  else showNotes([note, ...notes]);
+  if (note.event === "settings") {
+    showSettings(note.settings);
+    showOrdered(note.next_error);
+    showEmergencies(note.emergencies ?? {});
+    return;
+  }
+  if (note.event === "error_injected" && note.error === ordered) showOrdered(null);
+  if (["emergency", "emergency_ended"].includes(note.event)) followEmergency(note);
+  showNotes([note, ...notes]);
 });
 on("status", ({ simulator }) => {
   if (!simulator) return;
@@ -70,15 +109,15 @@ on("traffic", (picture) => {
   time = picture.time;
   showSpeakers(picture);
   markAircraft();
+  const gone = Object.keys(emergencies).filter((name) => !picture.aircraft.some(({ callsign }) => callsign === name));
+  if (gone.length) showEmergencies({ ...emergencies, ...Object.fromEntries(gone.map((name) => [name, []])) });
 });
 on("selected", ({ callsign }) => callsign && (byId("speaker").value = callsign));
 
 byId("pause").onclick = () => control({ simulator: { paused: !paused } });
-for (const button of byId("pace").children)
-  button.onclick = () => control({ simulator: { pace: Number(button.value) } });
-for (const button of byId("next-error").children) {
-  button.onclick = () => control({ next_error: button.value }) && press("next-error", button.value);
-}
+for (const pace of byId("pace").children) pace.onclick = () => control({ simulator: { pace: Number(pace.value) } });
+for (const error of byId("next-error").children) error.onclick = () => control({ next_error: error.value });
+byId("cancel-error").onclick = () => control({ cancel_error: true });
 byId("error-rate").oninput = ({ target }) => (byId("error-share").value = `${target.value}%`);
 byId("error-rate").onchange = ({ target }) => control({ settings: { error_rate: target.value / 100 } });
 byId("behaviour").onchange = ({ target: { name, checked } }) =>

@@ -37,12 +37,16 @@ const DETAILS = {
   error_injected: (note) => t("error_detail", named("error", note.error), listed(note.cleared), listed(note.flown)),
   error_corrected: (note) =>
     note.after_s == null ? named("error", note.error) : t("caught_after", Math.round(note.after_s)),
+  error_missed: (note) => named("error", note.error),
   conflict: (note) =>
     t("conflict_detail", Math.round(note.in_s), note.distance_nm.toFixed(1), Math.round(note.vertical_ft)),
   emergency: (note) => named("emergency", note.kind),
+  emergency_ended: (note) => named("emergency", note.kind),
+  unheard: (note) => listed(note.commands),
 };
 
-export const callsignsOf = (note) => note.callsigns ?? [note.callsign, note.other].filter(Boolean);
+export const callsignsOf = (note) =>
+  note.callsigns ?? [...new Set([note.callsign, note.other, note.addressed])].filter(Boolean);
 
 export function noteLine(note) {
   const detail = DETAILS[note.event]?.(note) ?? note.message;

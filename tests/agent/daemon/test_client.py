@@ -3,8 +3,11 @@
 import json
 import time
 
+import pytest
+
 from agent.logs import Throttle, configure_logs
 from bridge.client import Client
+from bridge.messages import RefusedError
 from bridge.wire.sockets import free_endpoints
 
 TURN = "Speedbird 12, turn left heading 270"
@@ -60,3 +63,31 @@ def test_warnings_that_were_held_back_are_counted_in_the_end(capsys):
     throttle.release(all_of_them=True)
     lines = [json.loads(line) for line in capsys.readouterr().err.splitlines()]
     assert [(line["times"], line["number"]) for line in lines] == [(1, 0), (97, 97)]
+
+
+def test_a_control_is_acknowledged_and_carried_out_once_also_across_a_restart(start, bare):
+    order = {"id": "c1", "say": {"callsign": "BAW12", "text": "Bird strike"}}
+    with start() as daemon, bare(daemon) as wire:
+        wire.send("traffic", time=0, aircraft=[{"callsign": "BAW12"}])
+        wire.send("control", **order)
+        assert [wire.next("call", "ack").get("id") for _ in range(2)] == [None, "c1"]
+    with start() as daemon, bare(daemon) as wire:
+        wire.send("control", **order)
+        assert wire.next("call", "ack") == {"exercise": "default", "id": "c1"}
+        wire.send("control", id="c1", say={"callsign": "BAW12", "text": "Another"})
+        assert wire.next("call", "ack")["seq"] == 2
+
+
+def test_the_client_repeats_a_control_until_it_is_acknowledged(start, monkeypatch):
+    take, lost = Client._take, []
+
+    def lose_the_first_ack(client, frames):
+        lost.append(frames) if frames[0] == b"ack" and not lost else take(client, frames)
+
+    monkeypatch.setattr(Client, "_take", lose_the_first_ack)
+    with start() as daemon, daemon.client() as client:
+        client.traffic(0, [{"callsign": "BAW12"}])
+        client.control(emergency={"callsign": "BAW12", "kind": "medical"}, wait=True)
+        assert lost and client.ask(TURN).seq == 2
+        with pytest.raises(RefusedError, match="DLH4 is not in the traffic"):
+            client.control(end_emergency="DLH4", wait=True)

@@ -163,3 +163,16 @@ def test_departures_from_standard_phraseology(text, readback, kinds):
     addressee = Addressee(Aircraft(callsign="BAW12"), Words.plain("Speedbird 12"))
     heard = Heard("en" if text.isascii() else "zh", (addressee,), commands=tuple(read(readback)))
     assert [departure.kind for departure in departures(text, heard)] == kinds
+
+
+def test_what_is_flown_in_a_radio_failure_is_neither_a_call_nor_misheard(tmp_path, listener):
+    with in_thread(tmp_path / "r.db", listener=listener) as daemon, daemon.client() as client:
+        client.traffic(0, head_on(0))
+        client.control(emergency={"callsign": "BAW12", "kind": "transmitter_failure"})
+        client.ask("Speedbird 12, turn left heading 080")
+        client.control(end_emergency="BAW12", wait=True)
+    with Recording(daemon.record) as recording:
+        review = Review(recording, choose_run(recording), (0, math.inf))
+    assert [each.kind for each in review.exchanges] == ["unheard", "silence", "unheard", "call"]
+    assert not any(each.misheard for each in review.exchanges)
+    assert "无应答执行" in debrief_html(daemon.record, language="zh")
