@@ -169,6 +169,7 @@ class Seat:
 
     def _say(self, reply: Reply, time: float | None, frequency: str | None) -> Fields:
         self.seq += 1
+        self._pilot.numbered(self.seq, reply)
         return {"seq": self.seq, **reply.model_dump(), "time": time, "frequency": frequency}
 
     def _outputs(self, outcome: Outcome, cause: Fields) -> list[Output]:

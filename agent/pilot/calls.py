@@ -78,6 +78,6 @@ def _wish(crew: Crew) -> Speech | None:
     busy = flight.emergency or flight.taken_over or flight.in_force("approach") or crew.rate_fpm or crew.on_ground
     for kind in dice.sample(settings.requests, len(settings.requests)) if waited and not busy else ():
         if speech := requests.request(kind, crew):
-            flight.befall(kind, now)
+            requests.begin(kind, crew)
             return speech
     return None

@@ -99,7 +99,7 @@ class Crew:
 
     def says(self, key: str, *fillings: Words) -> Words:
         """The words for this key, or those that its situation has in their place."""
-        situations = (self.flight.emergency, self.flight.situation)
+        situations = (*reversed(self.flight.emergencies), self.flight.situation)
         key = next((own for each in situations if (own := f"{each}.{key}") in wording.WORDINGS), key)
         variant = crc32(f"{self.setup.settings.seed} {self.callsign}".encode())
         return wording.phrase(key, self.language, *fillings, variant=variant)

@@ -144,7 +144,7 @@ def _judge(
 ) -> None:
     at = items.index(command)
     before = items[at - 1] if command.follows and at else None
-    strange = sorted(unknown & judgement.fixes_named(command))
+    strange = judgement.strange_fixes(command, unknown, crew)
     tuned = handoffs.with_frequency(command, crew)
     if reason := judgement.refusal(command, crew, items):
         decision.refused.append((command, reason))

@@ -1,38 +1,58 @@
 """How an emergency begins and ends. Its answers to questions are in wording.txt."""
 
 import math
+from collections.abc import Collection
+from typing import Literal
 
 from agent.phraseology.phrases import say
 from agent.pilot import facts, instruments
 from agent.pilot.crew import Crew
 from agent.pilot.judgement import BREATHABLE_FT
+from agent.pilot.outcome import Outcome
 from agent.pilot.speech import Speech
 from bridge.aviation.commands import Command
 from bridge.aviation.levels import METRIC_FEET, level_at
-from bridge.messages.controls import RADIO_FAILURES, EmergencyKind
+from bridge.messages.controls import RADIO_FAILURES, Emergency, EmergencyKind
+from bridge.messages.notes import EmergencyNote
 
 SAFE_HEIGHT_FT = 3000  # after take-off, an engine failure stops the climb no lower
 ADVISORY_S = 30
 ADVISORY_FT = 700
 ADVISORY_FPM = 1500
+_CODES = dict.fromkeys(("engine_failure", "depressurisation", "low_fuel"), "7700") | dict.fromkeys(
+    RADIO_FAILURES, "7600"
+)
 
 
-def declare(kind: EmergencyKind, crew: Crew) -> Speech:
-    flight = crew.flight
-    if not (flight.emergency or flight.radio):
-        flight.resumed = [Command(action="squawk", value=facts.squawk(crew))]
-    flight.check_in_s = None
+def declare(emergency: Emergency, crew: Crew, outcome: Outcome) -> Speech:
+    flight, kind, now = crew.flight, emergency.kind, crew.memory.time or 0
+    outcome.notes.append(_note("emergency", kind, crew))
+    if facts.squawk(crew) not in _CODES.values():
+        flight.usual_squawk = facts.squawk(crew)
+    lasts_s = emergency.lasts_s or (ADVISORY_S if kind == "tcas" else None)
+    flight.emergencies.pop(kind, None)
+    flight.emergencies[kind], flight.check_in_s = lasts_s and now + lasts_s, None
+    squawk = [Command(action="squawk", value=_code(crew))] if kind in _CODES else []
     if kind in RADIO_FAILURES:
-        flight.radio = kind
-        return Speech("unheard", [], [Command(action="squawk", value="7600")])
+        return Speech("unheard", [], squawk)
     flight.request = None
+    facts.run_short(kind, crew)
     if kind == "tcas":
         return _advisory(crew)
-    flight.emergency, flight.situation_s = kind, crew.memory.time
-    flown = {"engine_failure": _engine_out, "depressurisation": _descent}.get(kind, lambda _: [])(crew)
-    flown += [] if kind == "medical" else [Command(action="squawk", value="7700")]
+    flown = {"engine_failure": _engine_out, "depressurisation": _descent}.get(kind, lambda _: [])(crew) + squawk
     needs = [] if crew.on_ground else [crew.says("priority")]
     return Speech("distress", [crew.says("call"), *(say(each, crew.language) for each in flown), *needs], flown)
+
+
+def _note(event: Literal["emergency", "emergency_ended"], kind: EmergencyKind, crew: Crew) -> EmergencyNote:
+    message = f"{crew.callsign}: {kind.replace('_', ' ')}{'' if event == 'emergency' else ' is over'}"
+    return EmergencyNote(event=event, time=crew.memory.time, message=message, callsign=crew.callsign, kind=kind)
+
+
+def _code(crew: Crew) -> str:
+    """The squawk that its emergencies call for, distress first; with none, its own."""
+    codes = [_CODES[kind] for kind in crew.flight.emergencies if kind in _CODES]
+    return max(codes, default=crew.flight.usual_squawk or "2000")
 
 
 def _level_from(feet: float, crew: Crew) -> Command:
@@ -43,10 +63,11 @@ def _level_from(feet: float, crew: Crew) -> Command:
 
 
 def _heading_for_ft(crew: Crew) -> float | None:
-    """Where its climb or descent will end. With none cleared, an aircraft that climbs might go on for ever."""
-    if level := crew.cleared_level:
-        return level.feet
-    return math.inf if crew.rate_fpm > 0 else crew.aircraft.altitude_ft
+    """The highest level that it is to go to. With none cleared, an aircraft that climbs might go on for ever."""
+    now, coming = crew.flight.flying("level"), crew.cleared_level
+    uncleared_ft = math.inf if crew.rate_fpm > 0 else crew.aircraft.altitude_ft
+    levels = (now.feet if now and now.feet else uncleared_ft, coming.feet if coming else None)
+    return max((feet for feet in levels if feet is not None), default=None)
 
 
 def _engine_out(crew: Crew) -> list[Command]:
@@ -80,9 +101,12 @@ def _advisory(crew: Crew) -> Speech:
     flight, now_ft, nearest = crew.flight, crew.aircraft.altitude_ft or 0, instruments.nearest_traffic(crew)
     climbs = nearest[1] <= 0 if nearest else crew.dice("advisory").random() < 0.5
     climbs = climbs or now_ft - (crew.ground_ft or 0) < SAFE_HEIGHT_FT
-    cleared = crew.cleared_level or _level_from(now_ft, crew)
-    flight.resumed = [cleared.changed(direction=None) if cleared.action == "level" else cleared]
-    flight.emergency, flight.emergency_until_s = "tcas", (crew.memory.time or 0) + ADVISORY_S
+    flying, coming = flight.flying("level"), crew.cleared_level
+    back = flying if flying and flying.action in ("level", "block", "height") else None
+    flight.resumed = [
+        back.changed(direction=None) if back else level_at((flying and flying.feet) or now_ft, crew.terms)
+    ]
+    flight.resumed += [coming] if coming and coming.when and not coming.follows else []
     level = level_at(now_ft + (ADVISORY_FT if climbs else -ADVISORY_FT), crew.terms)
     flown = [level.changed(direction="climb" if climbs else "descend")]
     flown += [Command(action="vertical_rate", value=ADVISORY_FPM)]
@@ -93,18 +117,22 @@ def objection(kind: EmergencyKind, crew: Crew) -> str | None:
     """Why it cannot have this emergency now."""
     if kind == "tcas" and (crew.on_ground or crew.aircraft.altitude_ft is None):
         return "is not known to be in flight"
-    if crew.flight.emergency and "tcas" in (kind, crew.flight.emergency):
-        return f"already has an emergency ({crew.flight.emergency}); end that first"
+    if "tcas" in crew.flight.emergencies and kind in ("tcas", "engine_failure", "depressurisation"):
+        return "is following a resolution advisory; end that first"
     return None
 
 
-def end(crew: Crew) -> Speech:
-    """Every emergency that the flight has. It goes back to its squawk, or after an advisory to its level."""
-    flight = crew.flight
-    over = {None: None, "tcas": "tcas.over", "medical": "cancel_urgency"}.get(flight.emergency, "cancel_distress")
-    said = [crew.says(key) for key in (flight.radio and "radio_back", over) if key]
-    emergency_code = facts.squawk(crew) in ("7600", "7700")
-    flown = [command for command in flight.resumed if command.action != "squawk" or emergency_code]
-    flight.emergency = flight.radio = flight.emergency_until_s = None
-    flight.resumed = []
-    return Speech("report", [*said, *(say(command, crew.language) for command in flown)], flown)
+def end(kinds: Collection[EmergencyKind], crew: Crew, outcome: Outcome) -> Speech:
+    """It goes back to its squawk, and after an advisory to its level."""
+    flight, flown = crew.flight, []
+    outcome.notes += [_note("emergency_ended", kind, crew) for kind in kinds]
+    flight.emergencies = {kind: until_s for kind, until_s in flight.emergencies.items() if kind not in kinds}
+    if "tcas" in kinds:
+        flown, flight.resumed = flight.resumed, []
+    if facts.squawk(crew) in {_CODES.get(kind) for kind in kinds} - {_code(crew)}:
+        flown.append(Command(action="squawk", value=_code(crew)))
+    keys = ["radio_back"] * (not RADIO_FAILURES.isdisjoint(kinds)) + ["tcas.over"] * ("tcas" in kinds)
+    if cancelled := set(kinds) - RADIO_FAILURES - {"tcas"}:
+        goes_on = flight.emergencies.keys() - RADIO_FAILURES - {"tcas"}
+        keys += ["partly_over" if goes_on else "cancel_urgency" if cancelled == {"medical"} else "cancel_distress"]
+    return Speech("report", [*map(crew.says, keys), *(say(command, crew.language) for command in flown)], flown)

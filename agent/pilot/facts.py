@@ -1,5 +1,6 @@
 """What a crew knows of its flight. What the simulator does not give is made up, and stays the same."""
 
+import math
 from typing import NamedTuple
 
 from agent.phraseology.numbers import speak, spell
@@ -49,12 +50,28 @@ def persons(crew: Crew) -> int:
 
 def endurance_min(crew: Crew) -> int:
     flight, given = crew.flight, crew.aircraft.endurance_min
-    story_min = _SHORT_OF_FUEL_MIN.get(flight.emergency or "") or _SHORT_OF_FUEL_MIN.get(flight.situation or "")
-    if given is not None and not (story_min and given > 2 * story_min):
+    if flight.dry_s is not None:
+        story_min = max(1, (flight.dry_s - (crew.memory.time or 0)) / 60)
+        given = story_min if given is None else min(given, story_min)
+    if given is not None:
         return max(0, round(given))
-    if story_min:
-        return max(1, round(story_min - crew.memory.since(flight.situation_s) / 60))
     return max(RESERVE_MIN, round(crew.dice("fuel").uniform(110, 220) - crew.memory.since(flight.known_s) / 60))
+
+
+def run_short(story: str, crew: Crew) -> None:
+    """If the story is about fuel, it has no more from now on than fits it."""
+    if (story_min := _SHORT_OF_FUEL_MIN.get(story)) is None:
+        return
+    left_min = endurance_min(crew)
+    reported = crew.aircraft.endurance_min is not None and crew.flight.dry_s is None
+    if left_min > story_min * (2 if reported else 1):
+        crew.flight.dry_s = (crew.memory.time or 0) + 60 * story_min
+
+
+def delay_min(crew: Crew) -> int:
+    """How much longer it needs, of the delay that it has asked for or would."""
+    waited_s = crew.memory.since(crew.flight.situation_s) if crew.flight.situation == "delay" else 0
+    return max(0, math.ceil(crew.dice("delay").randrange(3, 9) - waited_s / 60))
 
 
 def holding_min(crew: Crew) -> int:

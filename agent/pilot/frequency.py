@@ -2,14 +2,14 @@
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.words import Words, join
-from agent.pilot import calls, handoffs, requests, wording
+from agent.pilot import calls, handoffs, mistakes, requests, wording
 from agent.pilot.crew import Crew
 from agent.pilot.dialogue import actions_of, continues
-from agent.pilot.memory import Flight, LastTransmission, Memory, Request
+from agent.pilot.memory import Clearance, Flight, Handoff, LastTransmission, Memory, Request
 from agent.pilot.outcome import Outcome, UnpromptedCall
 from agent.pilot.speech import Speech
 from agent.readback.heard import Heard
-from bridge.aviation.clearances import standing
+from bridge.aviation.clearances import standing, tuned
 from bridge.aviation.commands import Command
 from bridge.aviation.performance import size_of
 from bridge.aviation.replies import Kind, Reply
@@ -57,14 +57,32 @@ def name_of(crew: Crew, airlines: Airlines) -> Words:
 
 def accept(commands: list[Command], crew: Crew, frequency: str | None = None) -> None:
     """Fly them, and plan the call that follows a hand-off."""
-    flight, now = crew.flight, crew.memory.time
-    flight.accept(commands, now, frequency)
+    crew.flight.accept(commands, crew.memory.time, frequency)
     if any(command.action == "contact" for command in standing(commands)):
-        flight.check_in_s = flight.back_s = None
-        if handoffs.nobody_there(crew):
-            flight.back_s = (now or 0) + crew.dice("unanswered").uniform(*handoffs.UNANSWERED_S)
-        elif flight.handoff and flight.handoff.to != flight.handoff.left:
-            plan_check_in(crew)
+        _change_over(crew)
+
+
+def _change_over(crew: Crew) -> None:
+    flight = crew.flight
+    flight.check_in_s = flight.back_s = None
+    if handoffs.nobody_there(crew):
+        flight.back_s = (crew.memory.time or 0) + crew.dice("unanswered").uniform(*handoffs.UNANSWERED_S)
+    elif flight.handoff is None or flight.handoff.to != flight.handoff.left:
+        plan_check_in(crew)
+
+
+def retuned(crew: Crew, handoff: Handoff | None, outcome: Outcome) -> None:
+    """The traffic shows it on another frequency: a hand-off's condition was met, or the simulator has moved it."""
+    flight, sent = crew.flight, crew.flight.in_force("contact")
+    if sent and sent.action == "contact" and flight.handoff is None and flight.frequency:
+        others = {name: held for name, held in flight.cleared.items() if name != "contact"}
+        if tuned(sent.value) not in (None, flight.frequency):
+            flight.take_up(others)
+        elif handoff and handoff.conditional:
+            flight.take_up(others | {"contact": Clearance(sent.changed(when=None), crew.memory.time)})
+            _change_over(crew)
+    if sent or flight.told:
+        outcome.label(flight)
 
 
 def plan_check_in(crew: Crew) -> None:
@@ -81,8 +99,11 @@ def unheard(crew: Crew, commands: list[Command]) -> UnpromptedCall:
 def transmit(speech: Speech, crew: Crew, airlines: Airlines, outcome: Outcome) -> None:
     """Make a call, and fly what it announces."""
     flight, memory, flown = crew.flight, crew.memory, list(speech.flown)
+    before = flight.clearances
     accept(flown, crew)
     flight.record(flown)
+    flight.settle([command.channel for command in flown])
+    mistakes.overtaken(flight, before, memory, outcome)
     flight.check_in_s = None if flown else flight.check_in_s
     if flown:
         outcome.label(flight)

@@ -10,6 +10,7 @@ from bridge.aviation.commands import Command
 from bridge.aviation.levels import METRIC_FEET, Terms
 from bridge.aviation.performance import UNLISTED, cleared_kt, performance_of, sound_kt, true_kt
 from bridge.aviation.units import METRES_PER_FOOT, NM_PER_KM
+from bridge.messages.controls import EmergencyKind
 
 # The reported altitude may be stale or on another datum, so a smaller contradiction is let pass.
 CONTRADICTION_FT = 600
@@ -17,7 +18,7 @@ CONTRADICTION_FT = 600
 TABLE_FROM_M = 2000
 LOWEST_HEIGHT_FT = 900
 BREATHABLE_FT = 10_000
-_HIGHEST_FT = {"engine_failure": 15_000, "depressurisation": BREATHABLE_FT}
+_HIGHEST_FT: dict[EmergencyKind, int] = {"engine_failure": 15_000, "depressurisation": BREATHABLE_FT}
 # The rest of what is done on the ground, such as taxiing, can be given before landing.
 _NOT_IN_THE_AIR = frozenset({"takeoff", "line_up", "hold_position", "cancel_takeoff", "pushback", "start_up"})
 _NOT_ON_THE_GROUND = frozenset({"approach", "intercept", "land", "touch_and_go", "low_approach", "go_around"})
@@ -26,8 +27,14 @@ _NOT_ON_THE_GROUND = frozenset({"approach", "intercept", "land", "touch_and_go",
 def refusal(command: Command, crew: Crew, others: Sequence[Command] = ()) -> Words | None:
     """Why the aircraft cannot do it, if it cannot. `others` are the items of the same transmission."""
     performance = performance_of(crew.aircraft.type)
-    if crew.flight.emergency == "tcas" and command.channel in ("level", "rate"):
-        return crew.says("limit")
+    emergencies = crew.flight.emergencies
+    changes_level = command.channel in ("level", "rate") or (command.action == "procedure" and command.direction)
+    if "tcas" in emergencies and (changes_level or command.action in ("level_limit", "go_around")):
+        return crew.says("tcas.limit")
+    if "engine_failure" in emergencies and command.action in ("takeoff", "line_up", "touch_and_go"):
+        return crew.says("engine_failure.limit")
+    if command.action == "procedure" and command.direction == "climb" and (limits := _HIGHEST_FT.keys() & emergencies):
+        return crew.says(f"{min(limits)}.limit")
     if not command.when and command.action in _NOT_IN_THE_AIR and crew.airborne:
         return crew.says("in_the_air")
     if not command.when and command.action in _NOT_ON_THE_GROUND and crew.on_ground:
@@ -37,9 +44,9 @@ def refusal(command: Command, crew: Crew, others: Sequence[Command] = ()) -> Wor
     if command.channel == "level" and command.feet is not None:
         if command.feet > performance.ceiling_ft:
             return crew.says("ceiling", _ceiling(performance.ceiling_ft, command, crew))
-        highest_ft, now_ft = _HIGHEST_FT.get(crew.flight.emergency or ""), crew.aircraft.altitude_ft or 0
-        if highest_ft and command.feet > max(now_ft + CONTRADICTION_FT, highest_ft):
-            return crew.says("limit")
+        for kind, highest_ft in _HIGHEST_FT.items():
+            if kind in emergencies and command.feet > _no_higher_ft(kind, highest_ft, crew):
+                return crew.says(f"{kind}.limit")
     if command.action == "vertical_rate" and command.number > (fpm := performance.max_rate_fpm):
         unit, most = ("m_s", fpm * METRES_PER_FOOT // 60) if command.m_s else ("fpm", fpm)
         return crew.says("maximum", crew.says(unit, counted(most, crew)))
@@ -47,6 +54,16 @@ def refusal(command: Command, crew: Crew, others: Sequence[Command] = ()) -> Wor
         levels = [item.feet for item in (*others, crew.cleared_level) if item and item.action == "level"]
         return _speed_refusal(command, crew, [ft for ft in (crew.aircraft.altitude_ft, *levels) if ft is not None])
     return None
+
+
+def _no_higher_ft(emergency: str, highest_ft: float, crew: Crew) -> float:
+    """With an engine out it can stay where it is. With no cabin pressure it must go down, as terrain allows."""
+    if emergency == "engine_failure":
+        held = crew.cleared_level
+        stops_at_ft = held.feet if held and held.feet and not held.when and crew.rate_fpm >= 0 else 0
+        return max(highest_ft, (crew.aircraft.altitude_ft or 0) + CONTRADICTION_FT, stops_at_ft)
+    minimum_ft = crew.chart.minimum_ft(crew.position) if crew.position else None
+    return max(highest_ft, (minimum_ft or 0) + 1000, (crew.aircraft.altitude_ft or 0) - CONTRADICTION_FT)
 
 
 def _ceiling(ceiling_ft: int, asked: Command, crew: Crew) -> Words:
@@ -102,6 +119,14 @@ def fixes_named(command: Command) -> set[str]:
     own = [command.value] if command.traits.value == "fix" else [command.fix]
     listed = command.value if command.traits.value == "fixes" and isinstance(command.value, list) else []
     return {name for name in (*own, *listed, *events) if isinstance(name, str)}
+
+
+def strange_fixes(command: Command, not_listed: set[str], crew: Crew) -> list[str]:
+    """Those that it names which are neither among the aircraft's nor on the chart."""
+    aircraft, charted = crew.aircraft, crew.chart.fixes
+    named = {name for name in fixes_named(command) if name not in crew.chart.airways and name not in crew.chart.stars}
+    own = {*(aircraft.fixes or ()), *(aircraft.route or ()), *(aircraft.fix_names or {}).values()} if named else ()
+    return sorted(fix for fix in named if fix not in charted and (fix in not_listed or (charted and fix not in own)))
 
 
 def doubt(command: Command, crew: Crew, others: Sequence[Command] = ()) -> Words | None:

@@ -1,6 +1,6 @@
 """What the pilots of one exercise remember."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ from agent.phraseology.words import Language, Words
 from bridge.aviation.clearances import after, standing, tuned
 from bridge.aviation.commands import Command
 from bridge.aviation.replies import Reply
-from bridge.messages.controls import EmergencyKind, ErrorKind
+from bridge.messages.controls import RADIO_FAILURES, EmergencyKind, ErrorKind
 from bridge.traffic import MAX_AIRCRAFT, Aircraft
 
 DIALOGUE_S = 120  # after this long, a transmission without a callsign continues nothing
@@ -22,6 +22,7 @@ class Handoff:
     left: str | None
     reported: str | None  # what the simulator said at the time; when it says otherwise, it knows better
     conditional: bool = False  # "at DOGAR contact ...": still on the old frequency, and soon on the new
+    corrected: str | None = None  # where it had just been sent, which the simulator may yet report
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Clearance:
     command: Command
     time: float | None = None
     track_deg: float | None = None  # when it was given, which a turn counts from
+    meanwhile: Command | None = None  # what is flown until its condition is met
 
 
 @dataclass(frozen=True)
@@ -92,14 +94,15 @@ class Flight:
     undo: list[Undo] = field(default_factory=list)
     request: Request | None = None
     mistakes: list[Mistake] = field(default_factory=list)
-    emergency: EmergencyKind | None = None
-    radio: EmergencyKind | None = None  # how it has failed
-    emergency_until_s: float | None = None
-    resumed: list[Command] = field(default_factory=list)  # flown when the emergency is over
+    emergencies: dict[EmergencyKind, float | None] = field(default_factory=dict)  # when each ends; the latest last
+    usual_squawk: str | None = None  # from before them
+    resumed: list[Command] = field(default_factory=list)  # flown after a resolution advisory
+    dry_s: float | None = None  # when its fuel runs out, once that is the story
     situation: str | None = None  # short of an emergency: what its intentions and reasons are about
-    situation_s: float | None = None  # when that, or the emergency, began
+    situation_s: float | None = None  # when that began
     cause: str | None = None
     made_up: dict[str, bool | int] = field(default_factory=dict)  # choices that must not change as it flies
+    said: list[tuple[int, list[Command]]] = field(default_factory=list)  # its latest commands, by `seq`
     taken_over: bool = False  # by a person at the simulator
     reports: list[Clearance] = field(default_factory=list)
     check_in_s: float | None = None  # when it is due
@@ -114,18 +117,24 @@ class Flight:
         return tuned(self.aircraft.frequency)
 
     @property
-    def emergencies(self) -> list[EmergencyKind]:
-        return [kind for kind in (self.emergency, self.radio) if kind]
+    def emergency(self) -> EmergencyKind | None:
+        """The latest, but for one of the radio."""
+        return next((kind for kind in reversed(self.emergencies) if kind not in RADIO_FAILURES), None)
+
+    @property
+    def radio(self) -> EmergencyKind | None:
+        """How it has failed, at the worst."""
+        return min(RADIO_FAILURES & self.emergencies.keys(), default=None)
 
     @property
     def has_plans(self) -> bool:
-        """Whether there is a call that it may have to make."""
-        return bool(self.reports) or (self.check_in_s, self.back_s, self.emergency_until_s) != (None, None, None)
+        """Whether there is something that it may have to do unasked."""
+        waiting = self.reports or self.emergencies or "ident" in self.cleared
+        return bool(waiting) or self.check_in_s is not None or self.back_s is not None
 
     def befall(self, situation: str | None, time: float | None, cause: str | None = None) -> None:
         if self.situation != "fuel":  # which nothing mends
-            self.situation, self.cause = situation, cause
-            self.situation_s = self.situation_s if self.emergency else time
+            self.situation, self.cause, self.situation_s = situation, cause, time
 
     def hears(self, frequency: str | None) -> bool:
         if self.radio == "radio_failure":
@@ -153,9 +162,15 @@ class Flight:
         return clearance.command if clearance else None
 
     def update(self, aircraft: Aircraft) -> None:
-        self.aircraft, self.missing_s = aircraft, None
-        if self.handoff and tuned(aircraft.frequency) not in (None, self.handoff.reported):
+        self.aircraft, self.missing_s, handoff = aircraft, None, self.handoff
+        if handoff and tuned(aircraft.frequency) not in (None, handoff.reported, handoff.corrected):
             self.handoff = None
+
+    def stay(self) -> None:
+        """The hand-off is not to be."""
+        if handoff := self.handoff:
+            self.handoff = replace(handoff, to=handoff.left, conditional=False) if handoff.left else None
+            self.check_in_s = self.back_s = None
 
     @property
     def clearances(self) -> dict[str, Command]:
@@ -166,27 +181,41 @@ class Flight:
         return {
             name: old
             if (old := self.cleared.get(name)) and old.command is command and command not in commands
-            else Clearance(command, time, self.aircraft.track_deg)
+            else Clearance(command, time, self.aircraft.track_deg, self.flying(name) if command.when else None)
             for name, command in after(self.clearances, commands).items()
         }
+
+    def flying(self, name: str) -> Command | None:
+        """What it flies on a channel now, whatever is waiting for its condition."""
+        held = self.cleared.get(name)
+        return held and (held.meanwhile if held.command.when else held.command)
 
     def accept(self, commands: list[Command], time: float | None, frequency: str | None) -> None:
         self.cleared = self.with_commands(commands, time)
         for command in standing(commands):
             if command.action == "contact":
                 left, reported = frequency or self.frequency, tuned(self.aircraft.frequency)
-                self.handoff = Handoff(tuned(command.value), left, reported, conditional=command.when is not None)
+                last = self.handoff.to if self.handoff and not self.handoff.conditional else None
+                corrected = last if last != tuned(command.value) else None
+                self.handoff = Handoff(tuned(command.value), left, reported, command.when is not None, corrected)
                 self.left, self.called_since_handoff = left, False
+            elif command.action == "remain" and self.handoff and self.handoff.conditional:
+                self.stay()
 
-    def resume(self, commands: list[Command], time: float | None) -> None:
-        """Take up clearances that the simulator says it is flying. An uncaught error stays off the scope."""
-        wrong = {channel for mistake in self.mistakes for channel in mistake.channels}
-        self.cleared = self.with_commands(commands, time)
-        self.record([command for command in commands if command.channel not in wrong])
+    def take_up(self, cleared: Mapping[str, Clearance]) -> None:
+        """Hold these in the place of all others, as the simulator does. An open error stays off the scope."""
+        wrong = {name for name in self.told.keys() | self.cleared if self.told.get(name) != self.in_force(name)}
+        self.cleared = dict(cleared)
+        right = {name: command for name, command in self.clearances.items() if name not in wrong}
+        self.told = right | {name: command for name, command in self.told.items() if name in wrong}
 
     def withdraw(self, channels: Collection[str]) -> None:
         self.cleared = {name: held for name, held in self.cleared.items() if name not in channels}
         self.told = {name: held for name, held in self.told.items() if name not in channels}
+        self.settle(channels)
+
+    def settle(self, channels: Collection[str]) -> None:
+        """What it flies there is no longer the controller's last word, for "disregard" to take back."""
         self.undo = [undo for undo in self.undo if undo.channel not in channels]
 
     def record(self, commands: list[Command]) -> None:
@@ -195,7 +224,8 @@ class Flight:
 
     def label(self) -> dict[str, Any]:
         contact = self.told.get("contact")
-        frequency = tuned(contact.value) if contact and not contact.when else self.frequency
+        sent = contact and contact.action == "contact" and not contact.when
+        frequency = tuned(contact.value) if contact and sent else self.frequency
         return {command.action: command.model_dump() for command in self.told.values()} | {"frequency": frequency}
 
 
@@ -219,6 +249,7 @@ class Memory:
     errors: int = 0
     next_error: ErrorKind | None = None
     declared: list[str] = field(default_factory=list)  # scripted emergencies that have happened
+    overdue: list[str] = field(default_factory=list)  # and those that the instructor has been told are waiting
 
     def since(self, time: float | None) -> float:
         """Seconds since then; 0 with no clock."""
@@ -231,17 +262,19 @@ class Memory:
             self.flights[aircraft.callsign] = Flight(aircraft, self.time)
         return self.flights[aircraft.callsign]
 
-    def follow(self, picture: dict[str, Aircraft]) -> list[Flight]:
-        """Bring each flight up to date. Those that have gone are forgotten, and returned."""
-        gone = []
+    def follow(self, picture: dict[str, Aircraft]) -> tuple[list[Flight], list[tuple[Flight, Handoff | None]]]:
+        """Bring each flight up to date. Gives those now forgotten, and those retuned, with the hand-off they had."""
+        gone, retuned = [], []
         for callsign, flight in list(self.flights.items()):
-            if callsign in picture:
-                flight.update(picture[callsign])
+            if aircraft := picture.get(callsign):
+                if aircraft.frequency != flight.aircraft.frequency:
+                    retuned.append((flight, flight.handoff))
+                flight.update(aircraft)
             elif flight.missing_s is None:
                 flight.missing_s = self.time
             elif self.since(flight.missing_s) > FORGET_S:
                 gone.append(self.flights.pop(callsign))
-        return gone
+        return gone, retuned
 
     def last_turn(self, frequency: str | None) -> Turn | None:
         heard = (turn for turn in reversed(self.turns) if frequency is None or turn.frequency in (None, frequency))

@@ -12,7 +12,8 @@ from agent.pilot.crew import Crew
 from agent.pilot.decision import Decision
 from agent.pilot.judgement import doubt, refusal
 from agent.pilot.memory import DIALOGUE_S, Flight, Memory, Mistake
-from bridge.aviation.clearances import standing, supersedes
+from agent.pilot.outcome import Outcome
+from bridge.aviation.clearances import InForce, same_clearance, standing, supersedes
 from bridge.aviation.commands import Command, Value
 from bridge.aviation.levels import METRIC_FEET, feet_of
 from bridge.messages.controls import ErrorKind
@@ -31,6 +32,7 @@ class Settled(NamedTuple):
 
     notes: list[ErrorClosed]
     taken: list[tuple[Crew, list[str]]]  # who has now heard that it took another's clearance, and on which channels
+    callsigns: list[str]  # whose labels may now be out of date
 
     @property
     def caught(self) -> bool:
@@ -138,23 +140,31 @@ def commit(made: Slip, addressed: Crew, cleared: list[Command]) -> ErrorInjected
 def settle(decision: Decision, crew: Crew) -> Settled:
     """Close the errors that the accepted commands replace. To restate or correct the clearance is to catch one."""
     flight, memory, commands = crew.flight, crew.memory, standing(decision.accepted)
-    settled = Settled([], [])
+    settled = Settled([], [], [])
 
     def restates(channels: list[str]) -> bool:
-        told = [(flight.told.get(command.channel), command) for command in commands if command.channel in channels]
-        return any(was and (was.action, was.value) == (command.action, command.value) for was, command in told)
+        return any(same_clearance(flight.told.get(each.channel), each) for each in commands if each.channel in channels)
+
+    def replaced(channel: str) -> bool:
+        held = flight.in_force(channel) or flight.told.get(channel)
+        return channel in decision.withdrawn or any(held and supersedes(command, held) for command in commands)
 
     for mistake in list(flight.mistakes):
-        wrong = [held for name in mistake.channels if (held := flight.in_force(name) or flight.told.get(name))]
-        replaced = any(supersedes(command, held) for command in commands for held in wrong)
-        if replaced or not set(decision.withdrawn).isdisjoint(mistake.channels):
-            caught = restates(mistake.channels) or (decision.corrects and _is_latest(mistake, crew))
-            settled.notes.append(_close(flight, mistake, memory, caught=caught))
+        if gone := [channel for channel in mistake.channels if replaced(channel)]:
+            taken = mistake.kind == "similar_callsign"
+            caught = (decision.corrects and _is_latest(mistake, crew)) or (not taken and restates(gone))
+            if caught or not _lives_on(flight, mistake, gone):
+                settled.notes.append(_close(flight, mistake, memory, caught=caught))
+                settled.callsigns.extend(_concerned(flight, mistake))
     for other in memory.flights.values() if memory.errors else ():
         for mistake in [each for each in other.mistakes if other is not flight and each.addressed == crew.callsign]:
             if restates(mistake.channels):
                 settled.notes.append(_close(other, mistake, memory, caught=True))
+                settled.callsigns.extend(_concerned(other, mistake))
                 settled.taken.append((replace(crew, flight=other), mistake.channels))
+            elif all(map(replaced, mistake.channels)):  # there is nothing left to restate
+                other.mistakes[other.mistakes.index(mistake)] = replace(mistake, addressed=None)
+                settled.callsigns.append(crew.callsign)
     return settled
 
 
@@ -163,9 +173,36 @@ def _is_latest(mistake: Mistake, crew: Crew) -> bool:
     return mistake.kind == "similar_callsign" or crew.memory.since(mistake.time) <= DIALOGUE_S
 
 
-def missed(flight: Flight, memory: Memory) -> list[ErrorClosed]:
-    """The errors that an aircraft leaves with."""
-    return [_close(flight, mistake, memory, caught=False) for mistake in list(flight.mistakes)]
+def _lives_on(flight: Flight, mistake: Mistake, gone: list[str]) -> bool:
+    """Whether any of it is still flown, to which it is then cut down."""
+    if left := [channel for channel in mistake.channels if channel not in gone]:
+        flight.mistakes[flight.mistakes.index(mistake)] = replace(mistake, channels=left)
+    return bool(left)
+
+
+def overtaken(flight: Flight, before: InForce | None, memory: Memory, outcome: Outcome) -> None:
+    """Close the errors that the flight has itself replaced since `before`; with None, all that it leaves with."""
+
+    def changed(channel: str) -> bool:
+        return before is None or not same_clearance(before.get(channel), flight.in_force(channel))
+
+    for mistake in list(flight.mistakes):
+        if (gone := list(filter(changed, mistake.channels))) and not _lives_on(flight, mistake, gone):
+            outcome.notes.append(_close(flight, mistake, memory, caught=False))
+            reveal(_concerned(flight, mistake), memory, outcome)
+
+
+def _concerned(flight: Flight, mistake: Mistake) -> list[str]:
+    return [flight.aircraft.callsign, *filter(None, [mistake.addressed])]
+
+
+def reveal(callsigns: Iterable[str], memory: Memory, outcome: Outcome) -> None:
+    """The scope shows what the controller said only while an error is open. After that it shows what is flown."""
+    for flight in filter(None, map(memory.flights.get, callsigns)):
+        taken = (each for other in memory.flights.values() for each in other.mistakes)
+        if not flight.mistakes and all(each.addressed != flight.aircraft.callsign for each in taken):
+            flight.told = flight.clearances
+            outcome.label(flight)
 
 
 def _close(flight: Flight, mistake: Mistake, memory: Memory, *, caught: bool) -> ErrorClosed:

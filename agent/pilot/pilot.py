@@ -17,11 +17,13 @@ from agent.readback.heard import Heard, Transmission
 from bridge.aviation.clearances import tuned
 from bridge.aviation.replies import Reply
 from bridge.errors import PilotseatError
-from bridge.messages.controls import Control, Emergency, PilotSettings
-from bridge.messages.notes import AmbiguousCallsign, EmergencyNote, Notice, SettingsNote
+from bridge.messages.controls import Control, PilotSettings
+from bridge.messages.notes import AmbiguousCallsign, Notice, SettingsNote
 from bridge.messages.status import Minima, StatusFields
 from bridge.traffic import Aircraft
 
+IDENT_S = 18
+OVERDUE_S = 10  # a simulator may take this long to show its first aircraft
 _SILENCE = Reply(kind="silence")
 _DEFAULTS = Setup()
 _BROADCAST = frozenset({"qnh", "information", "transition_level"})
@@ -43,23 +45,23 @@ class Pilot:
         """Take the whole traffic picture, and make the calls that are due."""
         memory, settings, outcome = self._memory, self.settings, Outcome()
         earlier, memory.time, memory.traffic = memory.traffic or (), time, tuple(aircraft)
-        for flight in memory.follow({each.callsign: each for each in aircraft}) if memory.flights else ():
-            outcome.notes += mistakes.missed(flight, memory)
+        gone, retuned = memory.follow({each.callsign: each for each in aircraft}) if memory.flights else ([], [])
+        for flight in gone:
+            mistakes.overtaken(flight, None, memory, outcome)
             if flight.told:
                 outcome.status.setdefault("cleared", {})[flight.aircraft.callsign] = {}
+        for flight, handoff in retuned:
+            frequency.retuned(self._crew(flight), handoff, outcome)
         if settings.check_in or settings.requests_per_hour:
             known = {each.callsign for each in earlier}
             for each in aircraft:
                 flight = memory.flight(each)
                 if each.callsign not in known and flight.exchange is None and flight.check_in_s is None:
                     frequency.plan_check_in(self._crew(flight))
-        for scripted in settings.emergencies:
-            crew = self._find(scripted.callsign) if time >= scripted.time_s else None
-            if crew and scripted.key not in memory.declared and not emergencies.objection(scripted.kind, crew):
-                memory.declared.append(scripted.key)
-                self._declare(scripted, crew, outcome)
-        for flight in [flight for flight in memory.flights.values() if flight.has_plans or settings.requests_per_hour]:
-            self._speak_up(self._crew(flight), outcome)
+        self._follow_script(time, outcome)
+        for flight in list(memory.flights.values()):
+            if flight.has_plans or (settings.requests_per_hour and time >= (flight.request_s or time)):
+                self._speak_up(flight, outcome)
         return outcome
 
     def transmission(self, text: str, frequency: str | None = None) -> Transmission:
@@ -93,21 +95,29 @@ class Pilot:
         self._setup = setup
         memory.next_error = None if control.cancel_error else control.next_error or memory.next_error
         if control.request and request and (crew := self._find(control.request.callsign)):
-            crew.flight.befall(control.request.kind, memory.time)
-            frequency.transmit(request, crew, self._airlines, outcome)
+            requests.begin(control.request.kind, crew)
+            self._transmit(request, crew, outcome)
         if control.end_emergency and (crew := self._find(control.end_emergency)):
-            self._end_emergency(crew, outcome)
+            self._transmit(emergencies.end(list(crew.flight.emergencies), crew, outcome), crew, outcome)
         if control.emergency and (crew := self._find(control.emergency.callsign)):
-            self._declare(control.emergency, crew, outcome)
+            self._transmit(emergencies.declare(control.emergency, crew, outcome), crew, outcome)
         if control.say and (crew := self._find(control.say.callsign)):
-            frequency.transmit(requests.dictated(control.say.text, crew), crew, self._airlines, outcome)
+            self._transmit(requests.dictated(control.say.text, crew), crew, outcome)
+        shown = {each.callsign: each for each in memory.traffic or ()} if control.cockpit else {}
         for report in control.cockpit:
-            crew = self._find(report.callsign) or self._crew(memory.flight(Aircraft(callsign=report.callsign)))
-            if speech := feedback.hear(report, crew):
-                frequency.transmit(speech, crew, self._airlines, outcome)
+            crew = self._crew(memory.flight(shown.get(report.callsign) or Aircraft(callsign=report.callsign)))
+            before, speech = crew.flight.clearances, feedback.hear(report, crew)
+            mistakes.overtaken(crew.flight, before, memory, outcome)
+            if speech:
+                self._transmit(speech, crew, outcome)
             outcome.label(crew.flight)
         self._report(control, outcome)
         return outcome
+
+    def numbered(self, seq: int, reply: Reply) -> None:
+        """Take the `seq` that a reply or call was published with, by which a simulator says what it has seen."""
+        if reply.commands and (flight := self._memory.flights.get(reply.callsign or "")):
+            feedback.note_said(flight, seq, reply.commands)
 
     def reset(self) -> Outcome:
         """Forget the traffic, the clearances and the dialogue. The settings and the chart stay."""
@@ -161,16 +171,40 @@ class Pilot:
         memory.spoke(said_on, reply.callsign)
         return reply, said_on
 
-    def _speak_up(self, crew: Crew, outcome: Outcome) -> None:
-        flight, now = crew.flight, self._memory.time or 0
+    def _transmit(self, speech: Speech, crew: Crew, outcome: Outcome) -> None:
+        frequency.transmit(speech, crew, self._airlines, outcome)
+
+    def _follow_script(self, time: float, outcome: Outcome) -> None:
+        """An emergency that cannot happen at its time waits until it can, and the instructor is told."""
+        memory, due = self._memory, [each for each in self.settings.emergencies if time >= each.time_s]
+        declared = set(memory.declared)
+        due = [each for each in due if each.key not in declared]
+        shown = {each.callsign: each for each in memory.traffic or ()} if due else {}
+        for scripted in due:
+            crew = self._crew(memory.flight(shown[scripted.callsign])) if scripted.callsign in shown else None
+            cause = emergencies.objection(scripted.kind, crew) if crew else "is not in the traffic"
+            if crew and not cause:
+                memory.declared.append(scripted.key)
+                self._transmit(emergencies.declare(scripted, crew, outcome), crew, outcome)
+            elif time >= scripted.time_s + OVERDUE_S and scripted.key not in memory.overdue:
+                memory.overdue.append(scripted.key)
+                message = f"The scripted {scripted.kind.replace('_', ' ')} has to wait: {scripted.callsign} {cause}"
+                outcome.notes.append(Notice(event="notice", time=time, message=message))
+
+    def _speak_up(self, flight: Flight, outcome: Outcome) -> None:
+        memory, now = self._memory, self._memory.time or 0
         if flight.missing_s is not None:
             return
-        if flight.emergency_until_s is not None and now >= flight.emergency_until_s:
-            self._end_emergency(crew, outcome)
+        if (ident := flight.cleared.get("ident")) and memory.since(ident.time) >= IDENT_S:
+            flight.withdraw(["ident"])
+            outcome.label(flight)
+        if over := [kind for kind, until_s in flight.emergencies.items() if until_s is not None and now >= until_s]:
+            crew = self._crew(flight)
+            self._transmit(emergencies.end(over, crew, outcome), crew, outcome)
         between = flight.handoff and (flight.handoff.conditional or flight.handoff.to is None)
-        free = not between and not flight.radio and frequency.quiet(flight.frequency, self._memory)
-        if free and (speech := calls.due(crew)):
-            frequency.transmit(speech, crew, self._airlines, outcome)
+        free = not between and not flight.radio and frequency.quiet(flight.frequency, memory)
+        if free and (speech := calls.due(crew := self._crew(flight))):
+            self._transmit(speech, crew, outcome)
 
     def _check(self, control: Control, setup: Setup) -> Speech | None:
         """Raise for an order that cannot be carried out. Returns the words of the request in it."""
@@ -183,7 +217,7 @@ class Pilot:
             flight, cause = crew.flight, None
             if control.emergency and control.emergency.callsign == callsign != control.end_emergency:
                 cause = emergencies.objection(control.emergency.kind, crew)
-            if control.end_emergency == callsign and not (flight.emergency or flight.radio):
+            if control.end_emergency == callsign and not flight.emergencies:
                 cause = "has no emergency"
             if flight.radio and any(order and order.callsign == callsign for order in (control.request, control.say)):
                 cause = "cannot transmit: end its radio failure first"
@@ -193,22 +227,6 @@ class Pilot:
             if cause:
                 raise PilotseatError(f"control: {callsign} {cause}")
         return request
-
-    def _declare(self, emergency: Emergency, crew: Crew, outcome: Outcome) -> None:
-        time, callsign, kind = self._memory.time, emergency.callsign, emergency.kind
-        message = f"{callsign}: {kind.replace('_', ' ')}"
-        outcome.notes.append(EmergencyNote(event="emergency", time=time, message=message, callsign=callsign, kind=kind))
-        frequency.transmit(emergencies.declare(kind, crew), crew, self._airlines, outcome)
-        if emergency.lasts_s:
-            crew.flight.emergency_until_s = (time or 0) + emergency.lasts_s
-
-    def _end_emergency(self, crew: Crew, outcome: Outcome) -> None:
-        time, callsign = self._memory.time, crew.callsign
-        for kind in crew.flight.emergencies:
-            message = f"{callsign}: {kind.replace('_', ' ')} is over"
-            note = EmergencyNote(event="emergency_ended", time=time, message=message, callsign=callsign, kind=kind)
-            outcome.notes.append(note)
-        frequency.transmit(emergencies.end(crew), crew, self._airlines, outcome)
 
     def _report(self, control: Control, outcome: Outcome) -> None:
         """Publish what the control changed or asked for."""
@@ -223,7 +241,9 @@ class Pilot:
                     message="Settings",
                     settings=self.settings.model_dump(mode="json"),
                     next_error=memory.next_error,
-                    emergencies={name: kinds for name, each in memory.flights.items() if (kinds := each.emergencies)},
+                    emergencies={
+                        name: kinds for name, each in memory.flights.items() if (kinds := list(each.emergencies))
+                    },
                 )
             )
         if control.status:

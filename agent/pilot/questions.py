@@ -99,7 +99,10 @@ def _fact(topic: str, crew: Crew) -> Words | None:
             minutes_left = instruments.counted(facts.endurance_min(crew), crew)
             return crew.says(topic if topic == "endurance" else "cannot_hold", minutes_left)
         case "delay":
-            return crew.says(topic, instruments.counted(crew.dice("delay").randrange(3, 9), crew))
+            minutes = facts.delay_min(crew)
+            return crew.says(topic, instruments.counted(minutes, crew)) if minutes else crew.says("report.ready")
+        case "ready" if crew.flight.situation == "delay" and not facts.delay_min(crew):
+            crew.flight.befall(None, crew.memory.time)
     return None
 
 

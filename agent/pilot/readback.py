@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.phrases import say
-from agent.pilot import dialogue, frequency, mistakes, undo, wording
+from agent.pilot import dialogue, frequency, mistakes, requests, undo, wording
 from agent.pilot.crew import Crew
 from agent.pilot.memory import Clearance
 from agent.pilot.outcome import Outcome
@@ -14,7 +14,7 @@ from bridge.aviation.commands import Command
 from bridge.aviation.replies import Reply
 
 MAX_REPORTS = 4
-_SITUATIONS = {"go_around": "went_around", "cancel_takeoff": "stopped"}
+_ENDED_BY = {"went_around": "approach", "stopped": "takeoff"}  # situations, and the actions that end them
 
 
 def reply_to(heard: Heard, addressed: Crew, on: str | None, airlines: Airlines, outcome: Outcome) -> Reply:
@@ -43,6 +43,7 @@ def reply_to(heard: Heard, addressed: Crew, on: str | None, airlines: Airlines, 
         outcome.label(addressed.flight)
     for taker, channels in settled.taken:
         _give_back(taker, channels, airlines, outcome)
+    mistakes.reveal(settled.callsigns, memory, outcome)
     return reply
 
 
@@ -55,8 +56,14 @@ def _note(commands: list[Command], crew: Crew) -> None:
     if flight.request and {each.channel for each in flight.request.commands} & {each.channel for each in commands}:
         flight.request = None
     for command in commands:
-        if (situation := _SITUATIONS.get(command.action)) and not command.when and flight.situation != situation:
+        if (
+            (situation := requests.OWN_DECISIONS.get(command.action))
+            and not command.when
+            and flight.situation != situation
+        ):
             flight.befall(situation, time, "instructed")
+        elif command.action == _ENDED_BY.get(flight.situation or ""):
+            flight.befall(None, time)
 
 
 def _give_back(taker: Crew, channels: list[str], airlines: Airlines, outcome: Outcome) -> None:

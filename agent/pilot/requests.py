@@ -4,6 +4,7 @@ import re
 
 from agent.phraseology.numbers import quantity, speak
 from agent.phraseology.phrases import read, say
+from agent.pilot import facts
 from agent.pilot.crew import Crew
 from agent.pilot.judgement import refusal
 from agent.pilot.memory import Request
@@ -15,7 +16,7 @@ from bridge.messages.controls import RequestKind
 
 OPEN_S = 600  # a request that has had no answer is dropped after this long
 _REQUEST = re.compile(r"request(?:ing)?|申请|请求", re.IGNORECASE)
-_OWN_DECISIONS = {"go_around": "went_around", "cancel_takeoff": "stopped"}
+OWN_DECISIONS = {"go_around": "went_around", "cancel_takeoff": "stopped"}
 
 
 def request(kind: RequestKind, crew: Crew) -> Speech | None:
@@ -36,6 +37,12 @@ def request(kind: RequestKind, crew: Crew) -> Speech | None:
     if kind == "fuel":
         return Speech("request", [crew.says("request.fuel"), *(asked or [crew.says("no_delay")])], requested=granted)
     return Speech("request", asked, requested=granted) if granted else None
+
+
+def begin(kind: RequestKind, crew: Crew) -> None:
+    """It has made the request, and its answers now go with that."""
+    crew.flight.befall(kind, crew.memory.time)
+    facts.run_short(kind, crew)
 
 
 def _next_level(direction: str, crew: Crew) -> Command | None:
@@ -62,10 +69,10 @@ def _shortcut(crew: Crew) -> Command | None:
 def dictated(text: str, crew: Crew) -> Speech:
     """The instructor's words. A standard request in them can be approved, and a go-around or a stop is flown."""
     statement, *wishes = _REQUEST.split(text, maxsplit=1)
-    said = [command for command in read(statement) if command.action in _OWN_DECISIONS and not command.when]
+    said = [command for command in read(statement) if command.action in OWN_DECISIONS and not command.when]
     flown = [command for command in said if not refusal(command, crew)]
-    for command in said:
-        crew.flight.befall(_OWN_DECISIONS[command.action], crew.memory.time)
+    for command in flown:
+        crew.flight.befall(OWN_DECISIONS[command.action], crew.memory.time)
     wanted = [command for wish in wishes for command in read(wish) if command.traits.flown == "yes"]
     return Speech("instructor", [speak(text, crew.language)], flown, [c for c in wanted if not refusal(c, crew)])
 

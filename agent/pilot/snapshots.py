@@ -42,11 +42,11 @@ def load(snapshot: Mapping[str, Any]) -> tuple[Setup, Memory]:
 
 
 def _rename(flight: dict[str, Any]) -> None:
-    """Version 1 has one error, a radio failure among the emergencies, and the rest in the last transmission."""
+    """Version 1 has one error, one emergency, and the rest in the last transmission."""
     if mistake := flight.pop("mistake"):
         flight["mistakes"] = [mistake]
-    if flight["emergency"] == "radio_failure":
-        flight["emergency"], flight["radio"] = None, "radio_failure"
+    if emergency := flight.pop("emergency"):
+        flight["emergencies"] = {emergency: None}
     if flight["handoff"]:
         flight["left"] = flight["handoff"]["left"]
     if exchange := flight["exchange"]:

@@ -15,6 +15,7 @@ from bridge.aviation.commands import Command
 from bridge.aviation.levels import Terms, level_at
 
 TOPICS = {"level": ("level", "rate"), "lateral": ("lateral", "offset"), "speed": ("speed",)}
+_FIXED_EVENTS = ("fix", "level", "final", "distance", "time", "airborne", "established")
 _SHOWN = ("level", "lateral", "speed", "approach", "landing", "takeoff", "ground")
 
 
@@ -35,7 +36,7 @@ def remember(commands: list[Command], crew: Crew, *, corrects: bool) -> None:
             flown = kept[channel].commands
         else:
             cancelled = [held for name, held in flight.told.items() if name not in given and cancels(command, held)]
-            flown = [*filter(None, [_earlier(command, crew), *map(_restated, cancelled)])]
+            flown = [*filter(None, [_earlier(command, crew), _awaited(channel, crew), *map(_restated, cancelled)])]
         kept[channel] = Undo(channel, flown, crew.memory.time, replaced)
     flight.undo = list(kept.values())
 
@@ -47,8 +48,16 @@ def _restated(held: Command | None) -> Command | None:
     return held if held.action == "offset" else held.changed(direction=None)
 
 
+def _awaited(channel: str, crew: Crew) -> Command | None:
+    """A clearance that was waiting for something which does not count from when it is said."""
+    held = crew.flight.told.get(channel)
+    return held if held and held.when and held.when.event in _FIXED_EVENTS else None
+
+
 def _earlier(command: Command, crew: Crew) -> Command | None:
+    """What returns to how it was flying."""
     channel, aircraft, held = command.channel, crew.aircraft, crew.flight.told.get(command.channel)
+    held = crew.flight.flying(channel) if held and held.when else held
     if restated := _restated(held):
         return restated
     if channel == "level":
@@ -74,9 +83,9 @@ def take_back(channels: Collection[str], crew: Crew, *, any_age: bool = False) -
     flight = crew.flight
     undos = [each for name in channels for each in flight.undo if each.channel == name and name in flight.cleared]
     undos = [each for each in undos if any_age or crew.memory.since(each.time) <= DIALOGUE_S]
-    flown = {command.channel: command for undo in undos for command in undo.commands}
-    if "level" in flown and "rate" in flown and flown["rate"].action == "resume_rate":
-        del flown["rate"]  # a rate lapses when the level is given again
+    flown = {(command.channel, command.when is None): command for undo in undos for command in undo.commands}
+    if ("level", True) in flown and (rate := flown.get(("rate", True))) and rate.action == "resume_rate":
+        del flown["rate", True]  # a rate lapses when the level is given again
     empty = [undo.channel for undo in undos if not undo.commands]
     withdrawn = [name for name in empty if flight.clearances[name].traits.flown != "yes" and name != "ground"]
     stays = [name for name in empty if name not in withdrawn] if undos else channels or _SHOWN
@@ -99,10 +108,10 @@ def forbid(what: str, crew: Crew) -> tuple[list[Command], Command | None]:
                 return level is None and sign * crew.rate_fpm > 0
             return level.direction == what if now_ft is None else sign * (level.feet - now_ft) > 100
 
-        if not goes_that_way(crew.flight.in_force("level")):
+        if not any(map(goes_that_way, (crew.flight.in_force("level"), crew.flight.flying("level")))):
             return [], None
         flown = take_back(TOPICS["level"], crew).flown
-        stops = flown and not any(goes_that_way(command) for command in flown)
+        stops = flown and not any(goes_that_way(command) for command in flown if command.channel == "level")
         return (flown if stops else [Command(action="level_off")]), None
     flown = take_back(TOPICS["lateral" if what == "turn" else "speed"], crew).flown
     return flown, None if flown else Command(action="present_heading" if what == "turn" else "present_speed")

@@ -6,6 +6,8 @@ from bridge.aviation.commands import CONTINGENCIES, Command
 from bridge.aviation.traits import Channel
 
 InForce = Mapping[Channel, Command]
+# Once flown, these leave nothing in force. A level, a heading or a speed is still to be held.
+OVER_WHEN_COMPLETE = frozenset({"direct", "route", "orbit", "deviation", "expedite", "vacate", "leave_hold"})
 
 
 def _concerns(command: Command, earlier: Command) -> bool:
@@ -25,6 +27,11 @@ def _completes(command: Command, earlier: Command) -> bool:
 def supersedes(command: Command, earlier: Command) -> bool:
     """Whether a command of an earlier transmission is no longer in force after this one."""
     return cancels(command, earlier) or _completes(command, earlier) or earlier.channel in command.traits.ends
+
+
+def same_clearance(one: Command | None, other: Command | None) -> bool:
+    """Whatever their conditions and details."""
+    return (one and (one.action, one.value)) == (other and (other.action, other.value))
 
 
 def after(held: InForce, commands: Iterable[Command]) -> dict[Channel, Command]:

@@ -8,14 +8,14 @@ from pydantic import ConfigDict, Field
 from bridge.aviation.chart import Chart, Language
 from bridge.aviation.commands import Command
 from bridge.files.settings import Strict
-from bridge.messages.base import Label, Message, Text
+from bridge.messages.base import Label, Message, Seq, Text
 from bridge.traffic import MAX_AIRCRAFT, Name
 
 ErrorKind = Literal["wrong_digit", "missing_item", "similar_callsign"]
 EmergencyKind = Literal[
     "engine_failure", "depressurisation", "medical", "low_fuel", "radio_failure", "transmitter_failure", "tcas"
 ]
-RADIO_FAILURES = frozenset({"radio_failure", "transmitter_failure"})
+RADIO_FAILURES: frozenset[EmergencyKind] = frozenset({"radio_failure", "transmitter_failure"})
 RequestKind = Literal["climb", "descend", "direct", "deviation", "delay", "fuel"]
 
 
@@ -46,7 +46,7 @@ class CockpitReport(Strict):
 
     callsign: Annotated[str, Field(min_length=1, max_length=20)]
     event: Literal[
-        "cleared",  # it is flying `commands`: initial clearances, or what a condition or a procedure has brought about
+        "cleared",  # it is flying `commands`; with `channels`, they are all that it flies on those
         "refused",  # it does not fly `commands`, for `reason`, and goes on as before
         "complete",  # it has flown `commands`
         "taken_over",  # a person flies it, on `channels` or else altogether
@@ -59,6 +59,7 @@ class CockpitReport(Strict):
     channels: Annotated[list[Name], Field(max_length=50)] = Field([])
     reason: Name | None = None
     fix: Name | None = None
+    seq: Seq | None = None  # of the last reply or call that it has flown; what was said after that stands
 
 
 class PilotSettings(Strict):
