@@ -6,25 +6,40 @@ import time
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.phrases import read
-from agent.pilot import Pilot
+from agent.pilot import Pilot, Settings
 from agent.readback.heard import Addressee, Heard
+from bridge.messages import Control
 from bridge.traffic import Aircraft
 
-INSTRUCTIONS = ["maintain FL240", "turn left heading 270, speed 250 knots", "contact tower 118.1", "direct DOGAR"]
+CLEARANCES = ["maintain FL240", "turn left heading 270, speed 250 knots", "squawk 4321", "direct DOGAR"]
+QUESTIONS = [
+    "say level, say heading, say speed",
+    "say position",
+    "say persons on board, say endurance",
+    "say alternate",
+    "say estimate",
+    "do you have the traffic in sight",
+]
+BUSY = Settings(check_in=True, reports=True, requests_per_hour=6)
+
+
+def place(dice):
+    """In a square of 300 miles, whatever the count."""
+    return dice.uniform(33.5, 38.5), dice.uniform(112, 118)
 
 
 def picture(count, dice):
-    """A square of 300 miles, whatever the count."""
     return [
         Aircraft(
             callsign=f"CES{1000 + n}",
             type="A320",
-            lat=dice.uniform(33.5, 38.5),
-            lon=dice.uniform(112, 118),
+            **dict(zip(("lat", "lon"), place(dice), strict=True)),
             altitude_ft=dice.randrange(10_000, 37_000, 1000),
             track_deg=dice.uniform(0, 360),
             groundspeed_kt=dice.uniform(300, 480),
             vertical_rate_fpm=dice.choice([0, 0, 0, 1500, -1500]),
+            frequency=f"{120 + n % 10}.5",
+            route=["DOGAR"],
         )
         for n in range(count)
     ]
@@ -36,20 +51,28 @@ def milliseconds(work, *arguments):
     return 1000 * (time.thread_time() - start)
 
 
+def figures(times):
+    return f"{statistics.median(times):6.3f} {statistics.quantiles(times, n=20)[-1]:6.3f}"
+
+
 def main():
     dice, airlines = random.Random(0), Airlines()
-    print("aircraft  see ms  answer ms (median, 95th percentile)  a fresh pilot's see and answer ms")
+    chart = {"fixes": {name: place(dice) for name in ("DOGAR", *(f"P{n}" for n in range(199)))}}
+    print("Milliseconds: the median, and the 95th percentile. The chart has 200 fixes.")
+    print("aircraft            see  see, with calls      clearance       question")
     for count in (20, 500, 2000):
-        traffic, pilot, seen, answered, fresh = picture(count, dice), Pilot(airlines=airlines), [], [], []
-        for n in range(400):
-            aircraft, commands = dice.choice(traffic), tuple(read(INSTRUCTIONS[n % len(INSTRUCTIONS)]))
-            heard = Heard("en", (Addressee(aircraft, airlines.words(aircraft, "en")),), commands=commands)
-            seen.append(milliseconds(pilot.see, n, traffic))
-            answered.append(milliseconds(pilot.answer, heard))
-            new = Pilot(airlines=airlines)
-            fresh.append(milliseconds(new.see, 0, traffic) + milliseconds(new.answer, heard))
-        see, answer, both = map(statistics.median, (seen, answered, fresh))
-        print(f"{count:8}  {see:6.3f}  {answer:6.3f} {statistics.quantiles(answered, n=20)[-1]:6.3f}  {both:28.3f}")
+        traffic, plain, busy = picture(count, dice), Pilot(airlines=airlines), Pilot(BUSY, airlines)
+        seen, calling, cleared, asked = [], [], [], []
+        for pilot in (plain, busy):
+            pilot.control(Control(chart=chart))
+        for n in range(300):
+            seen.append(milliseconds(plain.see, n, traffic))
+            calling.append(milliseconds(busy.see, n, traffic))
+            for texts, times in ((CLEARANCES, cleared), (QUESTIONS, asked)):
+                aircraft, commands = dice.choice(traffic), tuple(read(texts[n % len(texts)]))
+                heard = Heard("en", (Addressee(aircraft, airlines.words(aircraft, "en")),), commands=commands)
+                times.append(milliseconds(busy.answer, heard, aircraft.frequency))
+        print(f"{count:8}  {figures(seen)}    {figures(calling)}  {figures(cleared)}  {figures(asked)}")
 
 
 if __name__ == "__main__":

@@ -19,9 +19,8 @@ SAFE_HEIGHT_FT = 3000  # after take-off, an engine failure stops the climb no lo
 ADVISORY_S = 30
 ADVISORY_FT = 700
 ADVISORY_FPM = 1500
-_CODES = dict.fromkeys(("engine_failure", "depressurisation", "low_fuel"), "7700") | dict.fromkeys(
-    RADIO_FAILURES, "7600"
-)
+_CODES = dict.fromkeys(("engine_failure", "depressurisation", "low_fuel"), "7700")
+_CODES |= dict.fromkeys(RADIO_FAILURES, "7600")
 
 
 def declare(emergency: Emergency, crew: Crew, outcome: Outcome) -> Speech:
@@ -102,10 +101,8 @@ def _advisory(crew: Crew) -> Speech:
     climbs = nearest[1] <= 0 if nearest else crew.dice("advisory").random() < 0.5
     climbs = climbs or now_ft - (crew.ground_ft or 0) < SAFE_HEIGHT_FT
     flying, coming = flight.flying("level"), crew.cleared_level
-    back = flying if flying and flying.action in ("level", "block", "height") else None
-    flight.resumed = [
-        back.changed(direction=None) if back else level_at((flying and flying.feet) or now_ft, crew.terms)
-    ]
+    restated = flying.changed(direction=None) if flying and flying.action in ("level", "block", "height") else None
+    flight.resumed = [restated or level_at((flying.feet if flying else None) or now_ft, crew.terms)]
     flight.resumed += [coming] if coming and coming.when and not coming.follows else []
     level = level_at(now_ft + (ADVISORY_FT if climbs else -ADVISORY_FT), crew.terms)
     flown = [level.changed(direction="climb" if climbs else "descend")]

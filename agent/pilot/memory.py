@@ -188,7 +188,7 @@ class Flight:
     def flying(self, name: str) -> Command | None:
         """What it flies on a channel now, whatever is waiting for its condition."""
         held = self.cleared.get(name)
-        return held and (held.meanwhile if held.command.when else held.command)
+        return held.meanwhile if held and held.command.when else self.in_force(name)
 
     def accept(self, commands: list[Command], time: float | None, frequency: str | None) -> None:
         self.cleared = self.with_commands(commands, time)

@@ -56,11 +56,8 @@ def _note(commands: list[Command], crew: Crew) -> None:
     if flight.request and {each.channel for each in flight.request.commands} & {each.channel for each in commands}:
         flight.request = None
     for command in commands:
-        if (
-            (situation := requests.OWN_DECISIONS.get(command.action))
-            and not command.when
-            and flight.situation != situation
-        ):
+        situation = requests.OWN_DECISIONS.get(command.action)
+        if situation and not command.when and flight.situation != situation:
             flight.befall(situation, time, "instructed")
         elif command.action == _ENDED_BY.get(flight.situation or ""):
             flight.befall(None, time)

@@ -222,3 +222,22 @@ def test_an_ordered_error_is_shown_leaves_the_rate_alone_and_can_be_cancelled(ra
     assert on.notes("error_injected")[0]["error"] == "wrong_digit"
     assert on.control({"status": True}).notes[0]["next_error"] == "similar_callsign"
     assert on.control({"cancel_error": True}).notes[0]["next_error"] is None
+
+
+def test_an_error_that_the_crew_itself_overtakes_is_missed(radio):
+    on = radio(BAW)
+    on.control({"next_error": "wrong_digit"})
+    on.say("BAW12A", "descend to FL200")
+    notes = on.control({"emergency": {"callsign": "BAW12A", "kind": "depressurisation"}}).notes
+    assert [note["event"] for note in notes] == ["emergency", "error_missed"]
+
+
+def test_a_clearance_that_another_took_leaves_the_scope_when_that_one_is_stopped(radio):
+    on = radio(BAW, TWIN)
+    on.control({"next_error": "similar_callsign"})
+    on.say("BAW12A", "descend to FL120, heading 100")
+    on.say("BAW21A", "heading 200")
+    assert on.last.notes == []
+    on.say("BAW21A", "that was not for you")
+    assert on.notes("error_corrected")
+    assert on.last.status["cleared"]["BAW12A"] == {"frequency": "124.35"}

@@ -53,3 +53,8 @@ def test_a_misheard_value_is_never_gone_back_to(radio):
     on.say("FIN62", "heading 150")
     on.say("FIN62", "heading 300")
     assert on.flown("FIN62", "disregard") == [("heading", 150)]
+
+
+def test_a_clearance_that_was_waiting_comes_back_with_what_was_flown_meanwhile(radio):
+    on = after(radio, "heading 090", "after TULPO heading 180", "heading 270")
+    assert on.say("FIN62", "disregard").text == "Disregarding, heading 090, after TULPO heading 180, Finnair 62"

@@ -89,3 +89,62 @@ def test_a_resolution_advisory_goes_away_from_the_traffic_and_returns(radio):
     assert on.say("FIN62", "climb to FL260").text.startswith("Unable climb to FL260, TCAS RA")
     over = on.wait(30)
     assert (over.calls[0].reply.text.split(",")[0], flown(over)) == ("Clear of conflict", [("level", 24000)])
+
+
+def test_an_emergency_that_ends_by_itself_leaves_the_others(radio):
+    on = radio(JET)
+    declare(on, "engine_failure")
+    declare(on, "medical")
+    assert flown(declare(on, "radio_failure", lasts_s=100)) == [("squawk", "7700")]
+    declare(on, "tcas")
+    assert [note["kind"] for note in on.wait(30).notes] == ["tcas"]
+    assert on.say("FIN62", "heading 100").kind == "silence"
+    assert [call.reply.text for call in on.wait(70).calls] == ["Our radio is working again, Finnair 62"]
+    assert "engine out" in on.say("FIN62", "climb to FL300").text
+    assert flown(on.control({"end_emergency": "FIN62"})) == [("squawk", "4417")]
+
+
+def test_fuel_never_comes_back(radio):
+    on, left = radio(JET), []
+    on.control({"request": {"callsign": "FIN62", "kind": "fuel"}})
+    for kind in ("medical", "low_fuel", None):
+        on.wait(720)
+        declare(on, kind) if kind else on.control({"end_emergency": "FIN62"})
+        left.append(on.say("FIN62", "say endurance").text.split()[1])
+    assert left == ["38", "26", "14"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "state", "clearance"),
+    [
+        ("engine_failure", {"on_ground": True}, "cleared for take-off"),
+        ("engine_failure", {}, "climb via SID"),
+        ("depressurisation", {}, "maintain FL170"),
+        ("tcas", {}, "descend via STAR"),
+    ],
+)
+def test_a_crew_in_trouble_refuses_what_its_trouble_rules_out(radio, kind, state, clearance):
+    on = radio(JET | state)
+    declare(on, kind)
+    assert on.say("FIN62", clearance).kind == "unable"
+
+
+def test_an_engine_failure_stops_a_climb_that_a_later_descent_waits_behind(radio):
+    on = radio(JET)
+    on.say("FIN62", "climb to FL250")
+    on.say("FIN62", "after TULPO descend to FL120")
+    assert dict(flown(declare(on, "engine_failure")))["level"] == 18000
+
+
+def test_an_ident_shows_that_it_hears_and_soon_goes(radio):
+    on = radio(JET)
+    declare(on, "transmitter_failure")
+    on.say("FIN62", "squawk ident")
+    assert "ident" in on.last.status["cleared"]["FIN62"]
+    assert "ident" not in on.wait(20).status["cleared"]["FIN62"]
+
+
+def test_the_instructor_is_told_once_of_a_scripted_emergency_with_no_aircraft(radio):
+    on = radio(JET, emergencies=[{"callsign": "FIN26", "kind": "medical"}])
+    (note,) = [note for _ in range(5) for note in on.wait(10).notes]
+    assert "FIN26 is not in the traffic" in note["message"]

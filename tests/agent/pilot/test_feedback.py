@@ -49,3 +49,20 @@ def test_a_go_around_is_announced_and_explained(radio):
 @pytest.mark.parametrize(("event", "words"), [("will_not_intercept", "not intercept"), ("too_fast", "too fast")])
 def test_the_crew_speaks_up(radio, event, words):
     assert words in report(radio(JET), event)[0][0]
+
+
+def test_a_report_that_crosses_a_newer_clearance_does_not_undo_it(radio):
+    on = radio(JET)
+    on.pilot.numbered(1, on.say("FIN62", "after TULPO heading 100, speed 220 knots"))
+    on.pilot.numbered(2, on.say("FIN62", "direct TULPO"))
+    met = {"action": "heading", "value": 100}
+    assert report(on, "cleared", met, channels=["lateral", "speed"], seq=1) == ([], {"direct"})
+    assert report(on, "complete", DIRECT, seq=1) == ([], {"direct"})
+    assert report(on, "complete", DIRECT, seq=2) == ([], set())
+
+
+def test_a_refused_hand_off_keeps_the_aircraft(radio):
+    on = radio(JET | {"frequency": "124.35"})
+    (sent,) = on.say("FIN62", "when advised contact tower 118.1").commands
+    report(on, "refused", sent.model_dump(), reason="unknown_condition")
+    assert on.say("FIN62", "heading 100", on="118.1").kind == "silence"

@@ -85,3 +85,18 @@ def test_the_second_aircraft_of_a_transmission_answers_in_a_call(radio):
     (call,) = on.last.calls
     assert (call.type, call.reply.text) == ("readback", "Heading 200, Lufthansa 9CK")
     assert set(on.last.status["cleared"]) == {"FIN62", "DLH9CK"}
+
+
+def test_a_hand_off_with_a_condition_is_followed_on_the_scope_and_may_find_nobody(radio):
+    on = charted(radio)
+    on.say("FIN62", "passing 4000 feet contact tower 118.1", on="124.35")
+    assert calls_in(on, 60) == []
+    assert on.wait(1, "FIN62", frequency="118.1").status["cleared"]["FIN62"]["frequency"] == "118.1"
+    assert [call.reply.text[:19] for call in calls_in(on, 60)] == ["No contact on 118.1"]
+
+
+def test_the_scope_follows_an_aircraft_that_the_simulator_retunes(radio):
+    on = radio(JET)
+    on.say("FIN62", "contact tower 118.6")
+    on.wait(1, "FIN62", frequency="118.6")
+    assert on.wait(1, "FIN62", frequency="121.9").status["cleared"]["FIN62"] == {"frequency": "121.9"}

@@ -154,3 +154,11 @@ def test_the_other_aircraft_stops_at_its_cleared_level(radio):
     on.wait(25, "DLH9CK", altitude_ft=20700, vertical_rate_fpm=1800)
     on.say("BAW12A", "descend to FL230")
     assert not on.notes("conflict")
+
+
+def test_a_fix_is_known_from_the_chart_or_from_the_aircraft(radio):
+    on = radio({"callsign": "FIN62", "fixes": ["TULPO"]})
+    on.control({"chart": {"fixes": {"ABSOL": [50, 1]}}})
+    assert on.flown("FIN62", "direct TULPO") == [("direct", "TULPO")]
+    assert on.flown("FIN62", "direct ABSOL", unknown_fixes=("ABSOL",)) == [("direct", "ABSOL")]
+    assert [on.say("FIN62", text).kind for text in ("direct KELDA", "affirm")] == ["query", "unable"]

@@ -80,3 +80,12 @@ def test_a_dictated_go_around_is_flown_and_has_a_reason(radio):
     (call,) = on.control({"say": {"callsign": "FIN62", "text": "going around"}}).calls
     assert [command.action for command in call.reply.commands] == ["go_around"]
     assert on.say("FIN62", "say reason, say intentions").text.count("approach") + ("shear" in on.last.reply.text) == 2
+
+
+def test_a_crew_that_asked_for_time_is_ready_when_it_has_passed(radio):
+    on = radio({"callsign": "FIN62", "on_ground": True})
+    on.control({"request": {"callsign": "FIN62", "kind": "delay"}})
+    minutes = int(on.say("FIN62", "how long do you need").text.split()[1])
+    assert on.say("FIN62", "are you ready").text.startswith("Negative")
+    on.wait(60 * minutes)
+    assert on.say("FIN62", "are you ready").text.startswith("Affirm")
