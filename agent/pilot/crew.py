@@ -79,8 +79,7 @@ class Crew:
         """Those of the aircraft's last level. Chinese airspace is metric in English too."""
         if level := self.cleared_level:
             return Terms.of(level)
-        metric, transition_ft = "zh" in (self.language, self.chart.language), self.chart.transition_level_ft
-        return Terms(metric, round(transition_ft)) if transition_ft else Terms(metric)
+        return Terms.local(self.chart.transition_level_ft, metric="zh" in (self.language, self.chart.language))
 
     @property
     def exchange(self) -> LastTransmission | None:

@@ -1,6 +1,7 @@
 """What a crew makes of the simulator's reports, so that it never claims a clearance that is not being flown."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from agent.phraseology.phrases import say
 from agent.pilot import instruments
@@ -46,7 +47,7 @@ def hear(report: CockpitReport, crew: Crew) -> Speech | None:
             return Speech("report", [say(going, crew.language), *([crew.says(cause)] if known else [])])
         case "will_not_meet" if report.fix:
             return Speech("report", [crew.says("will_not_meet_at", instruments.fix_words(report.fix, crew))])
-        case "will_not_meet" | "will_not_intercept" | "too_fast":
+        case "will_not_meet" | "will_not_intercept" | "too_fast" | "stopped_short":
             return Speech("report", [crew.says(report.event)])
     return None
 
@@ -60,7 +61,10 @@ def _take(commands: list[Command], channels: Collection[str], unseen: list[Comma
     commands = [command for command in commands if not any(supersedes(later, command) for later in unseen)]
     if channels:
         new = {name: held for name, held in old.items() if name not in channels}
-        new |= {command.channel: Clearance(command, time, crew.aircraft.track_deg) for command in commands}
+        for command in commands:
+            held, flown = old.get(command.channel), new.get(command.channel)
+            since = held if held and held.command == command else Clearance(command, time, crew.aircraft.track_deg)
+            new[command.channel] = replace(since, meanwhile=flown.command if flown and command.when else None)
     else:
         new = flight.with_commands(commands, time)
     new |= {command.channel: old[command.channel] for command in unseen if command.channel in old}

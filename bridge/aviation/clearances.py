@@ -35,14 +35,18 @@ def same_clearance(one: Command | None, other: Command | None) -> bool:
 
 
 def after(held: InForce, commands: Iterable[Command]) -> dict[Channel, Command]:
-    """What is in force after one transmission's commands. Of two on a channel, the one that applies first counts."""
+    """What is in force after one transmission's commands.
+
+    Of two on a channel, the one that applies first counts, and a crossing is only a restriction on the way.
+    """
     given = [command for command in standing(commands) if command.action != "report"]
     lasting = [
         command
         for at, command in enumerate(given)
         if not any(_completes(later, command) and not later.when for later in given[at + 1 :])
     ]
-    first_last = [command for command in reversed(lasting) if command.when] + [c for c in lasting if not c.when]
+    at_once = sorted((command for command in lasting if not command.when), key=lambda each: each.action != "cross")
+    first_last = [command for command in reversed(lasting) if command.when] + at_once
     kept = {name: old for name, old in held.items() if not any(supersedes(command, old) for command in given)}
     return kept | {command.channel: command for command in first_last}
 

@@ -40,6 +40,11 @@ class Terms(NamedTuple):
     flight_levels_from_ft: int = 17_950  # everywhere; lower down it depends on the country
 
     @classmethod
+    def local(cls, transition_level_ft: float | None, *, metric: bool) -> "Terms":
+        """Those of a chart."""
+        return cls(metric, round(transition_level_ft)) if transition_level_ft else cls(metric)
+
+    @classmethod
     def of(cls, level: Command) -> "Terms":
         """Those of a level that the controller gave."""
         if level.is_flight_level:

@@ -12,13 +12,14 @@ from bridge.aviation.geometry import along_and_right
 from bridge.client import Client
 from bridge.flying.events import notice
 from bridge.flying.exercise import Exercise
+from bridge.flying.feedback import Feedback
 from bridge.flying.fleet import Fleet
 from bridge.flying.orders import ClearTraffic, DrawChart, ShowReadback
 from bridge.flying.simulator import Simulator, Update
-from bridge.messages import MAX_TEXT, Call, Error, Message, Response, Status
+from bridge.messages import MAX_TEXT, Ack, Call, Error, Message, Response, Status
 from bridge.messages.controls import Pace
 
-TOPICS = ("status",)
+TOPICS = ("status", "ack")
 FASTEST_S = 0.2  # between two traffic messages, on the wall clock
 SLOWEST_S = 1.0
 LONGEST_GAP_S = 5.0  # and on the simulator's
@@ -36,6 +37,7 @@ class Adapter:
         """With no `pace`, a simulator that the user runs keeps its own until the instructor sets one."""
         self._simulator, self._client, self._exercise, self._pace = simulator, client, exercise, pace
         self._fleet: Fleet | None = None
+        self._feedback = Feedback(client)
         self._run: str | None = None  # of the daemon that has told us its status
         self._asked_at = 0.0
         self._status = Status()
@@ -70,10 +72,13 @@ class Adapter:
         if isinstance(message, Call):
             if self._fleet and message.callsign and message.commands:
                 delay_s = message.delay_s if isinstance(message, Response) else 0
-                self._fleet.obey(message.callsign, message.commands, delay_s)
+                self._fleet.obey(message.callsign, message.commands, delay_s, message.seq)
             if self._simulator.attached and message.text:
                 self._simulator.carry_out([ShowReadback(message.text)])
+        elif isinstance(message, Ack):
+            self._feedback.settle(message)
         elif isinstance(message, Error):
+            self._feedback.settle(message)
             log.warning("daemon refused a message", code=message.code, cause=message.message)
         elif isinstance(message, Status):
             self._hear_status(message)
@@ -84,6 +89,8 @@ class Adapter:
             self._run, self._status = heartbeat.run, status
             if self._fleet and not self._is_ours(status):
                 log.info("the daemon has started afresh")
+                for cockpit in self._fleet.cockpits.values():
+                    cockpit.agenda.in_force.tell_all()
                 self._introduce()
         elif self._fleet and status.simulator and not status.whole:
             self._pace = status.simulator
@@ -115,11 +122,13 @@ class Adapter:
         fleet = self._fleet
         assert fleet is not None
         self._simulator.carry_out(fleet.fly(update))
-        self._tell([*filter(None, map(notice, fleet.events()))])
+        events = fleet.events()
+        self._tell([*filter(None, map(notice, events))])
         self._tell_refusals(update)
         for text in update.typed:
             self._client.say(text[:MAX_TEXT], frequency=fleet.chart.frequency)
         self._publish(fleet)
+        self._feedback.send(fleet.feedback(events))
 
     def _tell_refusals(self, update: Update) -> None:
         self._tell([f"{self._simulator.name}: {refusal}" for refusal in update.refusals])
@@ -147,6 +156,7 @@ class Adapter:
     def _begin(self) -> None:
         log.info("exercise begins", exercise=self._exercise.chart.name)
         first, self._fleet = self._fleet is None, Fleet(self._exercise)
+        self._feedback.forget()
         self._client.send("reset")
         if first:
             self._introduce()

@@ -1,6 +1,6 @@
 """The commands that one aircraft has yet to begin, and when each falls due."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from bridge.aviation.clearances import in_case_of, standing, supersedes
@@ -10,6 +10,7 @@ from bridge.flying import conditions
 from bridge.flying.autopilot import Autopilot
 from bridge.flying.conditions import Senses, Test
 from bridge.flying.events import CannotFlyError, Completed, Refusal, Refused, WillNotPass
+from bridge.flying.in_force import InForce
 from bridge.flying.marks import ABEAM_NM
 
 Begin = Callable[[Command, list[Command]], None]  # a command, and all that were said with it
@@ -27,6 +28,8 @@ class _Pending:
     command: Command
     said: list[Command]
     due: Test | None = None  # None: not until the command before it has begun
+    deferred: bool = False  # it has been begun once, or is what a command lapses to
+    followed: bool = False  # it waited for the command before it to end
     checked: bool = False  # that the fix which it waits for is ahead
     beside: list["_Pending"] = field(default_factory=list)  # a rate, which begins with its level
     after: list["_Pending"] = field(default_factory=list)  # "then ..."
@@ -39,6 +42,7 @@ def _changes_level(command: Command) -> bool:
 class Agenda:
     def __init__(self, autopilot: Autopilot, senses: Senses, begin: Begin) -> None:
         self._autopilot, self._nav, self._senses, self._begin = autopilot, autopilot.nav, senses, begin
+        self.in_force = InForce(autopilot)
         self._pending: list[_Pending] = []
         self._under_way: list[tuple[Command, Test]] = []
         self._missed_approach: list[Command] = []
@@ -53,16 +57,24 @@ class Agenda:
         for item in list(self._pending):
             if any(supersedes(new, item.command) for new in commands):
                 self._drop(item, commands)
+        for command in commands:
+            if command.when:
+                self.in_force.await_condition(command)
         self._queue(commands)
 
     def go_around(self) -> None:
         """What was given for a missed approach falls due."""
+        self.in_force.go_around()
         self._queue(self._missed_approach)
         self._missed_approach = []
 
     def defer(self, command: Command, said: list[Command], due: Test) -> None:
         """Begin it again later."""
-        self._pending.append(_Pending(command, said, due))
+        self._pending.append(_Pending(command, said, due, deferred=True))
+
+    def waiting(self) -> Iterator[tuple[Command, list[Command]]]:
+        """Each command that has yet to begin, with its reply."""
+        return ((item.command, item.said) for item in self._pending if not item.deferred)
 
     def waits_at(self) -> set[str]:
         """The fixes where a turn is to begin, which must be flown over."""
@@ -77,6 +89,7 @@ class Agenda:
         for command, done in list(self._under_way):
             if done():
                 self._under_way.remove((command, done))
+                self.in_force.complete(command)
                 self._nav.events.append(Completed(self._nav.state.callsign, command))
         for item in list(self._pending):
             if item in self._pending and item.due and (airborne or item.command.traits.where != "air") and item.due():
@@ -152,11 +165,13 @@ class Agenda:
             self._begin(command, item.said)
         except CannotFlyError as error:
             if error.reason == "not_flown" and command.traits.where == "ground":
+                self.in_force.begin(command, item.said, unasked=False)
                 self._follow_up(item, None)  # a taxi takes no time here
                 item.after = []
             self._refuse(item, error.reason, error.name)
             return
         self._pending.remove(item)
+        self.in_force.begin(command, item.said, unasked=item.deferred or item.followed or command.when is not None)
         self._under_way = [each for each in self._under_way if not supersedes(command, each[0])]
         if done := conditions.completion(command, self._autopilot, self._senses):
             self._under_way.append((command, done))
@@ -170,7 +185,7 @@ class Agenda:
         ends = conditions.watch(command.until, self._autopilot, self._senses) if command.until else None
         followers = [other for other in item.after if other in self._pending]
         for other in followers:
-            other.due = ends or done or (lambda: True)
+            other.due, other.followed = ends or done or (lambda: True), True
             if command.until and not ends:
                 self._refuse(other, "unknown_condition", command.until.event)
         replaced = any(other.command.channel == command.channel for other in followers)

@@ -31,7 +31,7 @@ class Autopilot:
         self.runway: Runway | None = None  # whose localizer is armed
         self.may_descend = False  # cleared for the approach, not only to intercept
         self.on_localizer = False
-        self._gliding = False
+        self.gliding = False
         self._heading_deg: float | None = None
         self._sent_level: SelectLevel | None = None
         self._sent_speed: SelectSpeed | None = None
@@ -86,12 +86,12 @@ class Autopilot:
         """Leave the approach, and stop any descent on the glide path."""
         if self.on_localizer:
             self.manoeuvre = None
-            if self._gliding:
+            if self.gliding:
                 self.vertical.go_to(round(self.state.altitude_ft, -2))
-        self.runway, self.on_localizer, self.may_descend, self._gliding = None, False, False, False
+        self.runway, self.on_localizer, self.may_descend, self.gliding = None, False, False, False
 
     def leave_glide_path(self) -> None:
-        self.may_descend = self._gliding = False
+        self.may_descend = self.gliding = False
 
     def orders(self) -> list[Order]:
         """For whatever has changed."""
@@ -163,8 +163,8 @@ class Autopilot:
     def _vertical(self) -> SelectLevel | None:
         callsign, runway = self.state.callsign, self.runway
         if runway and self.may_descend and self.on_localizer:
-            self._gliding |= self.established and self.above_glide_ft > -50
-            if self._gliding:
+            self.gliding |= self.established and self.above_glide_ft > -50
+            if self.gliding:
                 path_fpm = (glide_ft(runway, 1) - glide_ft(runway, 0)) * self.state.groundspeed_kt / 60
                 sink_fpm = max(50, min(path_fpm + 3 * self.above_glide_ft, MAX_SINK_FPM))
                 return SelectLevel(callsign, runway.elevation_ft, round(sink_fpm, -1))
@@ -178,7 +178,7 @@ class Autopilot:
         """It waits at 10,000 ft until it is down to 250 kt."""
         slowing = self._sent_speed is None or self._sent_speed.speed_kt <= LIMIT_KT
         fast = self.speeds.limited and slowing and self.state.airspeed_kt > LIMIT_KT + 4
-        if level and fast and self._through_limit(level) and not self._gliding:
+        if level and fast and self._through_limit(level) and not self.gliding:
             return SelectLevel(level.callsign, LIMIT_FT, level.rate_fpm)
         return level
 
@@ -190,6 +190,6 @@ class Autopilot:
             if not self._through_limit(level):  # a restriction keeps it above for now
                 after_s = 60 * (level.level_ft - LIMIT_FT) / self.nav.performance.descent_fpm
                 to_limit_s = vertical.held_s + after_s
-        steepness = 0 if self._gliding or vertical.level_ft is None else vertical.steepness
+        steepness = 0 if self.gliding or vertical.level_ft is None else vertical.steepness
         knots = self.speeds.target_kt(to_limit_s, steepness, self.to_go_nm if self.may_descend else None)
         return None if knots is None else SelectSpeed(self.state.callsign, round(knots))

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from bridge.aviation import notation
 from bridge.aviation.chart import Chart
 from bridge.aviation.routes import unknown
 from bridge.flying.plans import FlightPlan, Flow, Plan
+from bridge.messages.controls import Control, Emergency, PilotSettings
 
 
 class Mistake(NamedTuple):
@@ -27,6 +29,23 @@ def mistakes(chart: Chart, flights: Sequence[FlightPlan], flows: Sequence[Flow])
         yield from _under(("flights", number), _in_plan(flight, chart))
     for number, flow in enumerate(flows):
         yield from _under(("flows", number), _in_plan(flow, chart))
+
+
+def strangers(
+    flights: Sequence[FlightPlan], pilot: PilotSettings, script: Sequence[Control | None]
+) -> Iterator[Mistake]:
+    """Scripted emergencies for a callsign that no listed flight has."""
+    scripted: list[tuple[tuple[str | int, ...], Emergency]] = [
+        (("pilot", "emergencies", number), emergency) for number, emergency in enumerate(pilot.emergencies)
+    ]
+    for number, control in enumerate(script):
+        ordered = (control.emergency, *(control.settings.emergencies if control.settings else ())) if control else ()
+        scripted += [(("script", number, "control"), emergency) for emergency in ordered if emergency]
+    listed = [flight.callsign for flight in flights]
+    for where, emergency in scripted:
+        if emergency.callsign not in listed:
+            hint = "".join(f"; is it {near}?" for near in get_close_matches(emergency.callsign.upper(), listed, n=1))
+            yield Mistake(where, f"{emergency.callsign[:20]!r} is not among the exercise's flights{hint}")
 
 
 def _under(where: tuple[str | int, ...], found: Iterable[Mistake]) -> Iterator[Mistake]:

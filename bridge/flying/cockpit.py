@@ -42,6 +42,7 @@ class Cockpit:
         self.frequency = tuned((plan and plan.frequency) or chart.frequency)
         self.squawk = plan.squawk if plan else None
         self.requested_level_ft = (filed.plan.requested_level_ft or filed.route.level_ft) if filed else None
+        self.seq: int | None = None  # of the last reply that it has taken in
         self.created = False  # in the simulator, by us
         self._traffic = traffic
         self._orders: list[Order] = []
@@ -85,13 +86,28 @@ class Cockpit:
             self.limits(),
         ]
 
+    def enter(self) -> None:
+        """Its pilot is to be told what it was cleared to before the exercise began."""
+        plan, in_force, self.seq = self.plan, self.agenda.in_force, 0
+        if plan and plan.cleared_level_ft is not None:
+            in_force.hold_level(plan.cleared_level_ft)
+        if plan and plan.heading_deg is not None and not plan.runway:
+            in_force.begin(Command(action="heading", value=round(plan.heading_deg) % 360 or 360), [], unasked=True)
+        if plan and plan.cleared_approach and not plan.runway:
+            in_force.begin(Command(action="approach"), [], unasked=True)
+
     def limits(self) -> SetLimits:
         return SetLimits(self.state.callsign, self.nav.performance)
 
     def events(self) -> list[Event]:
         """Each once."""
         events, self.nav.events = self.nav.events, []
-        return events
+        in_force = self.agenda.in_force
+        for event in events:
+            in_force.note(event)
+        in_force.see(self.arrival, on_ground=self.ground is not None, vectored=self.steering.vectored)
+        news = in_force.news(self.agenda.waiting()) if self.shown else None
+        return [*events, news] if news else events
 
     def fly(self, time: float, state: AircraftState | None) -> list[Order]:
         """The orders for this update. `state` is None while the simulator does not show the aircraft."""

@@ -88,6 +88,14 @@ class Completed(_Event):
 
 
 @dataclass(frozen=True)
+class Cleared(_Event):
+    """All that it flies or waits to fly on these channels, where no reply has just said so."""
+
+    commands: tuple[Command, ...]
+    channels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class WentAround(_Event):
     """Of its own accord."""
 
@@ -162,6 +170,7 @@ class Strayed(_Event):
 Event = (
     Refused
     | Completed
+    | Cleared
     | WentAround
     | Landed
     | Vacated
@@ -189,7 +198,7 @@ def _words(event: Event) -> str | None:
             named = command.traits.value in ("echo", "words", "fix") and command.value
             what = f"{command.action} {command.value}" if named else command.action
             return f"does not fly {what}: {_REFUSALS[reason].format(name)}"
-        case Completed() | Vacated():
+        case Completed() | Cleared() | Vacated():
             return None
         case WentAround(_, reason):
             return f"goes around: {_GO_AROUND[reason]}"

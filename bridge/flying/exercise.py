@@ -1,5 +1,6 @@
 """Exercises as files: a chart, the traffic, the pilots' settings and a script for the demonstration."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +10,7 @@ from bridge.aviation.chart import Chart
 from bridge.aviation.performance import TYPES
 from bridge.errors import PilotseatError
 from bridge.files.settings import Strict, read_toml
-from bridge.flying.checks import mistakes
+from bridge.flying.checks import mistakes, strangers
 from bridge.flying.mistakes import report
 from bridge.flying.plans import FlightPlan, Flow, Seconds
 from bridge.messages.base import Text
@@ -73,7 +74,8 @@ class Exercise(Strict):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if mistake := next(mistakes(self.chart, self.flights, self.flows), None):
+        unlisted = () if self.scenario else strangers(self.flights, self.pilot, [cue.control for cue in self.script])
+        if mistake := next(chain(mistakes(self.chart, self.flights, self.flows), unlisted), None):
             raise ValueError(f"{'.'.join(map(str, mistake.where))}: {mistake.cause}")
         return self
 

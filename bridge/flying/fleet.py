@@ -10,11 +10,13 @@ from bridge.flying.cockpit import Cockpit
 from bridge.flying.entry import Entries, first_state
 from bridge.flying.events import Event, Refused
 from bridge.flying.exercise import Exercise
+from bridge.flying.feedback import report
 from bridge.flying.orders import Order, Remove, SetWind
 from bridge.flying.plans import Filed
 from bridge.flying.reports import Reports
 from bridge.flying.runways import Other
 from bridge.flying.simulator import AircraftState, Update
+from bridge.messages.controls import CockpitReport
 from bridge.traffic import MAX_AIRCRAFT, MAX_FIXES
 
 LEAVES_NM = 40  # beyond the chart's farthest point, a listed flight is removed
@@ -41,7 +43,7 @@ class Fleet:
         self._entries, self._reports = Entries(exercise, from_s), Reports(chart)
         self._seen: dict[str, float] = {}
         self._removed: set[str] = set()  # until the simulator stops showing them
-        self._replies: list[tuple[float, str, list[Command]]] = []
+        self._replies: list[tuple[float, str, list[Command], int | None]] = []
         self._events: list[Event] = []
         corners = [corner for outline in chart.outlines for corner in outline]
         self._whole = _circle([*chart.fixes.values(), *corners, *self._entries.places])
@@ -51,10 +53,10 @@ class Fleet:
             [SetWind(wind.from_deg, wind.speed_kt)] if wind and wind.speed_kt and not from_s else []
         )
 
-    def obey(self, callsign: str, commands: list[Command], delay_s: float = 0.0) -> None:
+    def obey(self, callsign: str, commands: list[Command], delay_s: float = 0.0, seq: int | None = None) -> None:
         """Fly a reply once the pilot has had time to say it, and never before an earlier one."""
-        due = max([self.time + delay_s, *(due for due, name, _ in self._replies if name == callsign)])
-        self._replies.append((due, callsign, commands))
+        due = max([self.time + delay_s, *(due for due, name, *_ in self._replies if name == callsign)])
+        self._replies.append((due, callsign, commands, seq))
 
     def fly(self, update: Update) -> list[Order]:
         """The orders for this update."""
@@ -65,8 +67,9 @@ class Fleet:
         orders, self._setup = self._setup + self._adopt(shown) + self._bring_in(), []
         due = [reply for reply in self._replies if reply[0] <= self.time]
         self._replies = [reply for reply in self._replies if reply[0] > self.time]
-        for _, callsign, commands in due:
+        for _, callsign, commands, seq in due:
             if cockpit := self.cockpits.get(callsign):
+                cockpit.seq = seq
                 cockpit.agenda.add(commands)
                 orders += cockpit.fly(self.time, shown.get(callsign))
             else:
@@ -84,6 +87,11 @@ class Fleet:
         """What has happened in the cockpits, each once."""
         events, self._events = self._events, []
         return events
+
+    def feedback(self, events: list[Event]) -> list[CockpitReport]:
+        """This update's events, for the pilot."""
+        heard = ((event, self.cockpits.get(event.callsign)) for event in events)
+        return [*filter(None, (report(event, cockpit.seq) for event, cockpit in heard if cockpit and cockpit.shown))]
 
     def traffic(self) -> list[dict[str, Any]]:
         return [self._reports.of(cockpit) for cockpit in self.cockpits.values() if cockpit.shown][:MAX_AIRCRAFT]
@@ -132,6 +140,7 @@ class Fleet:
         orders: list[Order] = []
         for flight in self._entries.due(self.time, self._others()):
             cockpit = self._seat(first_state(flight, self.chart), flight)
+            cockpit.enter()
             orders += [] if cockpit.ground else cockpit.create(flight.plan.speed_kt)
         return orders
 

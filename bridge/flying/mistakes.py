@@ -9,8 +9,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bridge.aviation.chart import Chart
-from bridge.flying.checks import Mistake, mistakes
+from bridge.flying.checks import Mistake, mistakes, strangers
 from bridge.flying.plans import FlightPlan, Flow
+from bridge.messages.controls import Control, PilotSettings
 
 MOST_LISTED = 1000
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -118,7 +119,11 @@ def _between_parts(fields: dict[str, Any]) -> Iterator[Mistake]:
 
     flights = each("flights", FlightPlan, {"callsign": "X", "type": "A320"})
     flows = each("flows", Flow, {"rate_per_hour": 1, "airlines": "X"})
-    return mistakes(_salvaged(Chart, fields.get("chart"), {}), flights, flows)
+    yield from mistakes(_salvaged(Chart, fields.get("chart"), {}), flights, flows)
+    if "scenario" not in fields:
+        cues = script if isinstance(script := fields.get("script"), list) else []
+        controls = [_salvaged(Control, cue.get("control"), {}) if isinstance(cue, dict) else None for cue in cues]
+        yield from strangers(flights, _salvaged(PilotSettings, fields.get("pilot"), {}), controls)
 
 
 def _salvaged(model: type[_Model], given: object, stand_ins: dict[str, object]) -> _Model:

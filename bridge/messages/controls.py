@@ -54,6 +54,7 @@ class CockpitReport(Strict):
         "will_not_intercept",
         "will_not_meet",  # the restriction at `fix`
         "too_fast",  # on final
+        "stopped_short",  # of its cleared level
     ]
     commands: Annotated[list[Command], Field(max_length=50)] = Field([])
     channels: Annotated[list[Name], Field(max_length=50)] = Field([])

@@ -130,6 +130,14 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         (GOOD.replace("WESKO = ", '"A;QUIT" = [1, 1], WESKO = '), "capital letters and digits"),
         (GOOD.replace("[52, 1]", "[152, 1]"), "a mistake:\n  chart.fixes.ESTRA: the latitude 152 is beyond 89"),
         (GOOD + 'scenario = "gone.scn"', "no scenario file"),
+        (
+            GOOD + 'pilot.emergencies = [{ callsign = "BAW21A", kind = "medical" }]',
+            r"pilot.emergencies .item 1.: 'BAW21A' is not among the exercise's flights; is it BAW12A",
+        ),
+        (
+            GOOD + 'script = [{ at_s = 1, control.emergency = { callsign = "KLM1", kind = "tcas" } }]',
+            "script step 1, control: 'KLM1' is not among",
+        ),
         (GOOD[:-5], "not TOML"),
         ("", "no flights, no flows and no scenario"),
     ],
