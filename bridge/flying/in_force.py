@@ -40,9 +40,10 @@ class InForce:
         channel, before, level_ft = command.channel, self._held, self._autopilot.vertical.level_ft
         if command.when and command.when.event == "transition":
             return
-        if command.action == "cross" and self.action(channel) == "level" and self._level_ft == level_ft != command.feet:
-            self._changed.add(channel)  # only a restriction on the way to its level
-            return
+        if command.action == "cross" and self.action(channel) == "level":
+            self._changed.add(channel)
+            if self._level_ft == level_ft != command.feet:  # only a restriction on the way to its level
+                return
         if command.action == "orbit" and self.action(channel) != "orbit":
             self._before_orbit = before.get(channel)
         self._held = {name: old for name, old in before.items() if old.said is said or not supersedes(command, old[0])}
@@ -104,6 +105,8 @@ class InForce:
             self._level_ft = None
         elif vertical.level_ft is not None and vertical.level_ft != self._level_ft and not on_ground:
             self.hold_level(vertical.level_ft)
+        if approaching and not autopilot.may_descend and self.action("approach") == "approach":
+            self.begin(Command(action="intercept", value=self._held["approach"].command.value), [], unasked=True)
         left = {
             "rate": vertical.rate is None and self.action("rate") != "resume_rate",
             "level_limit": vertical.limit is None,
