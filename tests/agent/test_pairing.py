@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from agent.cli.pairing import app
 from agent.launch.spawn import in_thread
 from bridge.client import Client
-from bridge.messages import TOPICS, Call
+from bridge.messages import TOPICS, Call, Status
 from bridge.wire.sockets import free_endpoints
 from tools import protocol_page
 
@@ -69,16 +69,21 @@ def test_conform_starts_a_daemon_and_finds_what_a_simulator_gets_wrong():
     """This one reads `value` as feet whatever its unit, and jumps there."""
     inbound, outbound = free_endpoints()
     command = [*PILOTSEAT, "conform", "--in", inbound, "--out", outbound]
-    aircraft, time = {"callsign": "BAW12", "altitude_ft": 20000}, 0
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as conform, Client(inbound, outbound) as client:
+    aircraft, time, until_s = {"callsign": "BAW12", "altitude_ft": 20000}, 0, 0
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as conform,
+        Client(inbound, outbound, topics=["status"]) as client,
+    ):
         while conform.poll() is None:
             if isinstance(message := client.receive(0.02), Call):
                 levels = [command.value for command in message.commands if command.action == "level"]
                 aircraft["altitude_ft"] = next(iter(levels), aircraft["altitude_ft"])
+            elif isinstance(message, Status) and message.simulator:
+                until_s = message.simulator.until_s or until_s
             elif client.ready:
-                client.traffic(time := time + 25, [aircraft])
+                client.traffic(time := time + 25 * (until_s > time), [aircraft])
         printed = conform.stdout.read()
     assert conform.returncode == 1
     assert "\nflown      level " in printed
-    assert "\nwrong      metric_level   BAW12, descend to 5400 metres: it did not reach 17700 ft" in printed
+    assert "\nwrong      metric_level   BAW12, descend to 4800 metres: it did not reach 15700 ft" in printed
     assert "\nnot tried  speed          the traffic has no airspeed_kt" in printed
