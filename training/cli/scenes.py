@@ -20,7 +20,7 @@ Dates = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Whether 01/02
 
 @app.command()
 def scenes(
-    tracks: Annotated[list[Path], typer.Argument(help="CSV or Parquet tracks, or pilotseat recordings.")],
+    tracks: Annotated[list[Path], typer.Argument(help="Files of tracks, pilotseat recordings, or folders of them.")],
     out: Annotated[Path, typer.Option(help="The folder to write the library to.")],
     labels: LabelsFile = None,
     outline: Outline = None,
@@ -39,6 +39,7 @@ def scenes(
 
     from agent.scenes.library import FILE_NAME, About
     from bridge.errors import PilotseatError
+    from bridge.files.text import printable
     from training.scenes.build import read_history
     from training.scenes.evaluation import report
     from training.scenes.labelling import Labelling
@@ -59,6 +60,8 @@ def scenes(
     print(f"Read {source.rows:,} rows and left out {source.left_out.total():,}.")
     for cause, count in source.left_out.most_common():
         print(f"{count:>12,}  {cause}")
+    if others := source.passed_over:
+        print(printable(f"Passed over {len(others):,} files that hold no tracks: {', '.join(map(str, others[:10]))}"))
 
     found = source.history.scenes
     given = (

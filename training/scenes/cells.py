@@ -3,11 +3,11 @@
 import gzip
 import math
 import re
-import shutil
 import tempfile
 import warnings
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -19,10 +19,15 @@ import pyarrow.parquet
 from bridge.errors import PilotseatError
 from bridge.files.tables import Delimited, Table, column_key, find_tables
 from bridge.files.times import COMPACT, DAY_S, SERIAL_DAYS, check_digits, may_be_clock, plain_time
+from training.scenes.traces import is_json, read_json
 
 DateOrder = Literal["dmy", "mdy"]
 
+BAD_GZIP = (EOFError, zlib.error, gzip.BadGzipFile)
+# Flightradar24's granular rows run on past their header. In any other table that is a comma gone astray.
+RAGGED = ("network_time",)
 MAX_UNIX_S = 1e10
+MAX_UNPACKED_BYTES = 16 * 2**30
 
 
 def read_columns(
@@ -32,9 +37,11 @@ def read_columns(
     others: bool = False,
     aliases: Mapping[str, Collection[str]] = {},
 ) -> pd.DataFrame:
-    """The `known` columns, and any `others`, of CSV, gzipped CSV, xlsx or Parquet. Those in `text` stay text."""
+    """The `known` columns, and any `others`, of CSV, JSON, xlsx or Parquet. Those in `text` stay text."""
 
     def read(file: Path) -> pd.DataFrame:
+        if is_json(file):
+            return read_json(file, known)
         return pd.concat(_frame(table, text) for table in find_tables(file, known, aliases, math.inf))
 
     with path.open("rb") as file:
@@ -49,13 +56,11 @@ def read_columns(
             table = pyarrow.parquet.read_table(path, columns=list(wanted.values())).rename_columns(list(wanted))
             frame = table.to_pandas(ignore_metadata=True)
         elif magic[:2] == b"\x1f\x8b":
-            with tempfile.TemporaryDirectory() as scratch, gzip.open(path) as packed:
-                with (unpacked := Path(scratch, path.stem)).open("wb") as plain:
-                    shutil.copyfileobj(packed, plain)
+            with _unpacked(path) as unpacked:
                 frame = read(unpacked)
         else:
             frame = read(path)
-    except (pyarrow.ArrowException, pd.errors.ParserError, pd.errors.ParserWarning, EOFError, zlib.error) as error:
+    except (pyarrow.ArrowException, pd.errors.ParserError, pd.errors.ParserWarning, *BAD_GZIP) as error:
         raise PilotseatError(f"{path} cannot be read: {str(error).strip()}") from error
     frame = frame[[name for name in frame if others or name in known]]
     for name in frame.columns.intersection(list(text)):
@@ -63,13 +68,30 @@ def read_columns(
     return frame.dropna(how="all").reset_index(drop=True)
 
 
+@contextmanager
+def _unpacked(path: Path) -> Iterator[Path]:
+    """An error about the unpacked copy names the user's file."""
+    with tempfile.TemporaryDirectory() as scratch:
+        with gzip.open(path) as packed, (unpacked := Path(scratch, path.stem)).open("wb") as plain:
+            while plain.write(packed.read(2**20)):
+                if plain.tell() > MAX_UNPACKED_BYTES:
+                    raise PilotseatError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 2**30} GB; split it")
+        try:
+            yield unpacked
+        except PilotseatError as error:
+            raise type(error)(str(error).replace(str(unpacked), str(path))) from None
+
+
 def _frame(table: Table, text: Collection[str]) -> pd.DataFrame:
     if not isinstance(table, Delimited):
         return pd.DataFrame([row for _, row in table.rows()], columns=table.columns, dtype="string").replace("", pd.NA)
+    options = table.pandas_options()
+    ragged = not set(RAGGED).isdisjoint(table.columns)
     with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
         return pd.read_csv(
             table.path,
-            **table.pandas_options(),
+            **options,
+            usecols=options["names"] if ragged else None,
             dtype=dict.fromkeys(text, "string"),
             keep_default_na=False,
             na_values={name: [""] if name in text else ["", "NaN", "nan", "NA"] for name in table.columns},
@@ -126,6 +148,8 @@ def _from_text(values: pd.Series, source: Path, date_order: DateOrder | None) ->
 
 
 def _moments(values: pd.Series, source: Path, date_order: DateOrder | None) -> pd.Series:
+    if not pd.api.types.is_datetime64_any_dtype(values):  # Flightradar24 writes 07:41:03Z.515
+        values = values.astype("string").str.replace(r"Z(\.\d+)$", r"\1Z", regex=True)
     moments = pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce")
     text = values[moments.isna()].astype(str).map(plain_time).astype("string")
     if len(clocks := text[text.str.fullmatch(r"\d\d?:\d\d[\d:.]*")]) > len(values) / 2:
