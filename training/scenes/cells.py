@@ -19,14 +19,13 @@ import pyarrow.parquet
 from bridge.errors import PilotseatError
 from bridge.files.tables import Delimited, Table, column_key, find_tables
 from bridge.files.times import COMPACT, DAY_S, SERIAL_DAYS, check_digits, may_be_clock, plain_time
-from training.scenes.traces import is_json, read_json
+from training.scenes.traces import MAX_UNIX_S, is_json, read_json
 
 DateOrder = Literal["dmy", "mdy"]
 
 BAD_GZIP = (EOFError, zlib.error, gzip.BadGzipFile)
 # Flightradar24's granular rows run on past their header. In any other table that is a comma gone astray.
 RAGGED = ("network_time",)
-MAX_UNIX_S = 1e10
 MAX_UNPACKED_BYTES = 16 * 2**30
 
 

@@ -13,6 +13,7 @@ from bridge.files.tables import NoHeaderError, column_key
 from bridge.files.text import read_text
 
 MAX_BYTES = 2**30  # unpacked
+MAX_UNIX_S = 1e10
 TRACE_COLUMNS = ["timestamp", "latitude", "longitude", "altitude", "groundspeed", "track", "flags", "vertical_rate"]
 DETAILS = len(TRACE_COLUMNS)  # their place in a row
 GEOMETRIC_ALTITUDE = 8  # a flag: the row has no pressure altitude
@@ -66,6 +67,5 @@ def _trace(content: dict[str, Any]) -> pd.DataFrame:
     table.loc[on_ground, "altitude"] = table["altitude"].where(table["altitude"] < HIGHEST_AIRFIELD_FT, 0)
     table.loc[on_ground, "vertical_rate"] = 0
     callsigns = [each.get("flight") if isinstance(each, dict) else None for each in details]
-    return table.assign(
-        timestamp=table["timestamp"] + float(content["timestamp"]), icao24=content["icao"].strip(), callsign=callsigns
-    )
+    start_s = start / 1_000 if (start := float(content["timestamp"])) > MAX_UNIX_S else start
+    return table.assign(timestamp=table["timestamp"] + start_s, icao24=content["icao"].strip(), callsign=callsigns)

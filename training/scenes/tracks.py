@@ -92,6 +92,9 @@ def _read(path: Path, text: Collection[str]) -> pd.DataFrame:
         return table
     if "position" in table and not any(name in table for name in COLUMNS["lat"]):
         table[["latitude", "longitude"]] = table["position"].str.extract(POSITION)
+    if "altitude" in table and "position" in table:  # in whole feet, so 12.025 is a spreadsheet's thousands
+        feet = read_columns(path, KNOWN, text=[*text, "altitude"], aliases=CHINESE)["altitude"]
+        table["altitude"] = feet.str.replace(r"^(\d\d?)\.(\d{3})$", r"\1\2", regex=True)
     if "no_position" in table:  # such a row repeats the last one
         table = table[~table["no_position"].astype("string").str.casefold().isin(["true", "1", "1.0"])]
     return table.rename(columns={name: ours for name, ours in FLIGHTRADAR.items() if ours not in table})

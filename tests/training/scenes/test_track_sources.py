@@ -87,6 +87,13 @@ def test_a_folder_from_each_source_gives_the_same_scenes(write, some, tmp_path):
     assert ours == pytest.approx(theirs, abs=1e-3)
 
 
+def test_a_spreadsheets_thousands_and_a_traces_milliseconds_are_read(tmp_path):
+    (tmp_path / "t.csv").write_text("Timestamp;Callsign;Position;Altitude\n1710403200;A1;51.4,-0.4;12.500")
+    assert read_tracks(tmp_path / "t.csv")["altitude_ft"].tolist() == [12_500]
+    (tmp_path / "t.json").write_text('{"icao": "a", "timestamp": 1710403200000, "trace": [[10, 1, 2, 300]]}')
+    assert read_tracks(tmp_path / "t.json")["timeline_s"].tolist() == [1_710_403_210]
+
+
 def test_a_trace_has_the_airfields_height_on_the_ground_and_no_geometric_altitude(tmp_path):
     levels = [("ground", 0), ("ground", 0), (5_400, 0), (6_300, 8), (6_500, 1)]
     trace = [[10 * at, 39.8 + at / 500, -104.6, feet, 40 * at, 0, flags] for at, (feet, flags) in enumerate(levels)]
