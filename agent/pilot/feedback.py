@@ -47,7 +47,9 @@ def hear(report: CockpitReport, crew: Crew) -> Speech | None:
             return Speech("report", [say(going, crew.language), *([crew.says(cause)] if known else [])])
         case "will_not_meet" if report.fix:
             return Speech("report", [crew.says("will_not_meet_at", instruments.fix_words(report.fix, crew))])
-        case "will_not_meet" | "will_not_intercept" | "too_fast" | "stopped_short":
+        case "too_fast":
+            return Speech("request", [crew.says("too_fast")], requested=[Command(action="resume_speed")])
+        case "will_not_meet" | "will_not_intercept" | "stopped_short":
             return Speech("report", [crew.says(report.event)])
     return None
 

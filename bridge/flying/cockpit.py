@@ -105,7 +105,7 @@ class Cockpit:
         in_force = self.agenda.in_force
         for event in events:
             in_force.note(event)
-        in_force.see(self.arrival, on_ground=self.ground is not None, vectored=self.steering.vectored)
+        in_force.see(self.arrival, self.steering, on_ground=self.ground is not None)
         news = in_force.news(self.agenda.waiting()) if self.shown else None
         return [*events, news] if news else events
 
@@ -229,6 +229,9 @@ class Cockpit:
 
     def _arrive(self, command: Command, _: Said) -> None:
         self.arrival.begin(command)
+        routing = self.agenda.in_force.command("lateral")
+        if command.action == "cancel_approach" and routing and routing.action == "direct" and self.steering.vectored:
+            self.steering.begin(routing.changed(direction=None), [], None)
 
     def _expect(self, command: Command, _: Said) -> None:
         self.arrival.expected = str(command.value) if command.value else self.arrival.expected

@@ -11,7 +11,7 @@ from bridge.aviation.traits import Channel
 from bridge.flying.arrival import Arrival
 from bridge.flying.autopilot import Autopilot
 from bridge.flying.events import Axis, Cleared, Event, Refused, SlowedForLimit, StoppedShort, Strayed
-from bridge.flying.steering import VECTORS
+from bridge.flying.steering import VECTORS, Steering
 
 Said = list[Command]
 AXES: dict[Axis, list[Channel]] = {"heading": ["lateral", "offset"], "level": ["level", "rate"], "speed": ["speed"]}
@@ -30,7 +30,11 @@ class InForce:
         self._held: dict[Channel, _Held] = {}
         self._changed: set[Channel] = set()
         self._level_ft: float | None = None  # that the pilot knows it to be going to
+        self._manoeuvre = autopilot.manoeuvre  # at the last update
         self._before_orbit: _Held | None = None
+
+    def command(self, channel: Channel) -> Command | None:
+        return self._held[channel].command if channel in self._held else None
 
     def action(self, channel: Channel) -> str | None:
         return self._held[channel].command.action if channel in self._held else None
@@ -38,7 +42,7 @@ class InForce:
     def begin(self, command: Command, said: Said, *, unasked: bool) -> None:
         """`unasked`: not as the direct result of a reply."""
         channel, before, level_ft = command.channel, self._held, self._autopilot.vertical.level_ft
-        if command.when and command.when.event == "transition":
+        if command.action == "go_around" or (command.when and command.when.event == "transition"):
             return
         if command.action == "cross" and self.action(channel) == "level":
             self._changed.add(channel)
@@ -65,9 +69,12 @@ class InForce:
                 self._held[command.channel] = self._before_orbit
 
     def go_around(self) -> None:
+        """Away from the final it may keep its heading or routing."""
         going = Command(action="go_around")
-        self.begin(going, [], unasked=True)
-        self._changed.update(going.traits.ends)
+        kept = AXES["heading"] if self._autopilot.manoeuvre is self._manoeuvre else ()
+        self._drop(*(name for name, held in self._held.items() if name not in kept and supersedes(going, held.command)))
+        self._held[going.channel] = _Held(going, [])
+        self._changed.update((going.channel, *going.traits.ends))
         self._level_ft = None
 
     def hold_level(self, level_ft: float) -> None:
@@ -96,10 +103,10 @@ class InForce:
             case SlowedForLimit():
                 self._drop("speed")
 
-    def see(self, arrival: Arrival, *, on_ground: bool, vectored: bool) -> None:
+    def see(self, arrival: Arrival, steering: Steering, *, on_ground: bool) -> None:
         """Let go of what the autopilot has left, as it does on an approach or a procedure."""
         autopilot, vertical, lateral = self._autopilot, self._autopilot.vertical, self.action("lateral")
-        approaching = autopilot.runway is not None
+        approaching, self._manoeuvre = autopilot.runway is not None, autopilot.manoeuvre
         if autopilot.gliding or (approaching and autopilot.may_descend and vertical.level_ft != self._level_ft):
             self._drop("level", "rate")
             self._level_ft = None
@@ -112,7 +119,8 @@ class InForce:
             "level_limit": vertical.limit is None,
             "offset": not self._nav.offset_nm and self.action("offset") != "cancel_offset",
             "lateral": autopilot.on_localizer
-            or (lateral in VECTORS and not vectored)
+            or (lateral != "orbit" and (lateral in VECTORS) != steering.vectored)
+            or (lateral == "direct" and approaching and not (steering.direct or self._nav.on_route))
             or (lateral in ("hold", "hold_here") and approaching),
             "landing": arrival.landing is None,
         }

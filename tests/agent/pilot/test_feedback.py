@@ -51,6 +51,18 @@ def test_the_crew_speaks_up(radio, event, words):
     assert words in report(radio(JET), event)[0][0]
 
 
+def test_a_crew_that_is_too_fast_can_be_let_slow_down(radio):
+    on = radio(JET)
+    report(on, "too_fast")
+    assert on.flown("FIN62", "approved") == [("resume_speed", None)]
+
+
+def test_a_crossing_on_the_way_leaves_the_cleared_level_alone(radio):
+    on = radio(JET)
+    on.say("FIN62", "descend to 3000 feet, cross TULPO at 5000 feet or above")
+    assert "3000 feet" in on.say("FIN62", "say cleared level").text
+
+
 def test_a_report_that_crosses_a_newer_clearance_does_not_undo_it(radio):
     on = radio(JET)
     on.pilot.numbered(1, on.say("FIN62", "after TULPO heading 100, speed 220 knots"))
