@@ -1,5 +1,6 @@
 """The Python client. It waits for the daemon, repeats what was lost, and delivers each reply once, in order."""
 
+import logging
 import math
 import time
 import uuid
@@ -84,10 +85,16 @@ class Client:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
+        self.close(finish=raised is None)
 
-    def close(self) -> None:
+    def close(self, *, finish: bool = True) -> None:
+        """First finishes sending what is queued, unless the daemon has gone."""
+        if finish and self._unanswered:
+            self._work_until(lambda: not self._unanswered or (self._met and not self.ready), None)
+            if self._unanswered or (isinstance(self._outcome, Error) and self._outcome.code == "timeout"):
+                logging.getLogger(__name__).warning("closed before the daemon at %s answered", self._where)
+        self._unanswered.clear()
         self._out.close(linger=500 if self._subscribed else 0)
         self._in.close()
         self._context.term()

@@ -51,7 +51,7 @@ class Dispatcher:
         self._seats, self._inbox, self._outbox, self._tags = seats, inbox, outbox, tags
         self._ports, self._recorder, self._metrics = ports, recorder, metrics
         self._throttle = throttle
-        self.simulators = Simulators()
+        self.simulators = Simulators(ports.senders.now)
 
     def admit(self, frames: Sequence[bytes], connection: int, *, stale: bool = False) -> None:
         """Queue a message, after only those checks that cost the same for any size.

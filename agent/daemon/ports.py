@@ -6,23 +6,24 @@ from pathlib import Path
 
 import zmq
 
+from bridge.wire.peers import Peers
 from bridge.wire.publishing import Publisher
 from bridge.wire.serving import guarded_context
-from bridge.wire.sockets import Socket, arrivals, attach, new_socket, open_socket, waiting
+from bridge.wire.sockets import Socket, arrivals, attach, new_socket, waiting
 
 READ_AHEAD = 32  # messages from each sender that ZeroMQ holds, of any size, before the daemon's own bounded queues
 
 
 class Ports:
-    def __init__(self, inbound: Socket, outbound: Socket, publisher: Publisher) -> None:
-        self._in, self._out, self._publisher = inbound, outbound, publisher
+    def __init__(self, inbound: Socket, outbound: Socket, senders: Peers, subscribers: Peers) -> None:
+        self._in, self._out, self._publisher = inbound, outbound, Publisher(outbound, subscribers)
+        self.senders, self._subscribers = senders, subscribers
         self.cut_off = 0  # subscribers that stopped reading, since this was last cleared
         self._echoes: set[bytes] = set()
         self.newcomer = False  # somebody has subscribed since the last heartbeat
         self._poller = zmq.Poller()
-        self._poller.register(inbound, zmq.POLLIN)
-        self._poller.register(outbound, zmq.POLLIN)
-        self._poller.register(publisher.monitor, zmq.POLLIN)
+        for socket in (inbound, outbound, senders.monitor, subscribers.monitor):
+            self._poller.register(socket, zmq.POLLIN)
 
     @property
     def echo_wanted(self) -> bool:
@@ -31,8 +32,9 @@ class Ports:
     def wait(self, timeout_s: float) -> bool:
         """Whether a message has come, after waiting up to `timeout_s` for one or for a subscriber."""
         ready = dict(self._poller.poll(round(timeout_s * 1000)))
-        if self._publisher.monitor in ready:
-            self._publisher.note_peers()
+        for peers in (self.senders, self._subscribers):
+            if peers.monitor in ready:
+                peers.now()
         if self._out in ready:
             for frames in waiting(self._out):
                 subscribes, prefix = frames[0].startswith(b"\x01"), frames[0][1:]
@@ -61,12 +63,14 @@ def _connection(frame: zmq.Frame) -> int:
 def open_ports(inbound: str, outbound: str, *, bind: bool, keys: Path | None) -> Iterator[Ports]:
     with (
         guarded_context(keys) as (context, curve),
-        open_socket(context, zmq.SUB, inbound, bind=bind, keys=curve, read_ahead=READ_AHEAD) as sub,
+        new_socket(context, zmq.SUB, inbound, keys=curve, read_ahead=READ_AHEAD) as sub,
         new_socket(context, zmq.XPUB, outbound, keys=curve) as pub,
-        closing(Publisher(pub)) as publisher,
+        closing(Peers(sub)) as senders,
+        closing(Peers(pub)) as subscribers,
     ):
+        attach(sub, inbound, bind=bind)
         pub.xpub_verbose = True
         attach(pub, outbound, bind=bind)
         pub.linger = 500
         sub.subscribe(b"")
-        yield Ports(sub, pub, publisher)
+        yield Ports(sub, pub, senders, subscribers)

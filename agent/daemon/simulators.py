@@ -1,6 +1,7 @@
 """Tells two simulators that use one exercise's name from one simulator that has started again."""
 
 import time
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from bridge.messages.pictures import shared_callsigns
 from bridge.recording.runs import CLOCK_BACK_S
 
 ALIVE_S = 10.0  # a simulator that has sent no picture for this long has gone
+LEAP_S = 60.0  # a second sender whose clock is this far ahead is telling another story
 _TWO = "two simulators are sending traffic as the exercise {!r}; give each its own name"
 
 
@@ -59,7 +61,8 @@ class _Feed:
 
 
 class Simulators:
-    def __init__(self) -> None:
+    def __init__(self, connected: Callable[[], Container[int]]) -> None:
+        self._connected = connected
         self._feeds: dict[str, _Feed] = {}
 
     def admit(self, picture: Traffic, connection: int, at: float) -> str:
@@ -69,16 +72,24 @@ class Simulators:
         last, clash = feed.last, not seen.follows(feed.last)
         if (clash or connection != last.connection) and at - last.at < ALIVE_S:
             handover = feed.handover if feed.handover and feed.handover.is_recent(at) else None
-            if handover and handover.shows_rival(last, seen):
+            returning = handover is not None and connection == handover.first.connection != last.connection
+            if not returning and self._intrudes(last, seen):
+                handover = feed.handover = _Handover(last, seen, clashed=True, rival_at=at)
+            if handover and (handover.second is seen or handover.shows_rival(last, seen)):
                 handover.rival_at = at
                 raise RefusedError("two_simulators", _TWO.format(picture.exercise))
-            if handover and connection == handover.first.connection != last.connection:
+            if handover and returning:
                 handover.clashed |= clash
             else:
                 feed.handover = _Handover(last, seen, clash)
         shared, told = shared_callsigns(picture), feed.shared
         feed.last, feed.shared = seen, shared
         return shared if shared != told else ""
+
+    def _intrudes(self, last: _Seen, seen: _Seen) -> bool:
+        """A simulator that starts again has hung up first."""
+        another_story = not seen.follows(last) or seen.picture.time > last.picture.time + LEAP_S
+        return another_story and seen.connection != last.connection and last.connection in self._connected()
 
     def forget(self, exercise: str) -> None:
         self._feeds.pop(exercise, None)

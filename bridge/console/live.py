@@ -217,7 +217,7 @@ async def attend(
                 news += link.news()
             elif first := link.daemon_is_back():  # go on as a page that opens now would, but for what it has
                 shown = log[-1]["seq"] if log and known and known.recording_id == first.recording_id else 0
-                link.client.close()
+                link.client.close(finish=False)
                 link = PageLink(daemon, role, exercise, naming, first, shown)
                 if not recalling and not shown and (recording := daemon.recording(first)):
                     recalling = asyncio.ensure_future(asyncio.to_thread(link.recall, recording))
@@ -241,4 +241,4 @@ async def attend(
     finally:
         for task in filter(None, (listening, recalling)):
             task.cancel()
-        link.client.close()
+        link.client.close(finish=False)

@@ -36,10 +36,11 @@ def test_a_subscriber_that_stops_reading_is_cut_off_and_the_others_miss_nothing(
     with (
         zmq.Context() as context,
         new_socket(context, zmq.XPUB, endpoint, keys=None) as out,
-        closing(Publisher(out)) as publisher,
+        closing(Peers(out)) as peers,
         open_socket(context, zmq.SUB, endpoint, read_ahead=1) as frozen,
         open_socket(context, zmq.SUB, endpoint) as healthy,
     ):
+        publisher = Publisher(out, peers)
         attach(out, endpoint, bind=True)
         out.rcvtimeo = healthy.rcvtimeo = 30_000
         frozen.subscribe("b"), healthy.subscribe("big")

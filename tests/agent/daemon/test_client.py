@@ -24,6 +24,15 @@ def test_a_new_client_that_speaks_at_once_gets_its_reply(start, monkeypatch):
                 assert client.receive(10).id == id
 
 
+def test_closing_first_sends_what_is_queued(start):
+    with start() as daemon:
+        with daemon.client() as client:
+            for _ in range(3):
+                client.say(TURN)
+        with daemon.client() as client:
+            assert client.ask(TURN).seq == 4
+
+
 def test_instructions_given_in_an_outage_time_out_together_and_none_is_flown_later(start, monkeypatch):
     endpoints = free_endpoints()
     with Client(*endpoints) as client:

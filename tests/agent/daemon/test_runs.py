@@ -53,9 +53,19 @@ def test_the_second_of_two_simulators_on_one_name_is_told_and_the_first_goes_on(
                 sender.send("resend", id="done")  # its error shows that the picture has been dealt with
                 while (error := first.next("error")).get("id") != "done":
                     codes.append((sender is second, error["code"]))
-        assert codes == [(True, "two_simulators")] * 3
+        assert codes == [(True, "two_simulators")] * (4 if own_connection else 3)
         assert first.ask("a", TURN)["kind"] == "readback"
         assert "two simulators" in first.next("heartbeat")["warnings"][0]
+    with Recording(daemon.record) as recording:
+        assert len(runs_of(recording)) == 1 or not own_connection
+
+
+def test_a_simulator_that_hangs_up_and_starts_again_is_no_rival(start, bare):
+    with start() as daemon:
+        for time in (500, 0):
+            with bare(daemon) as simulator:
+                simulator.send("traffic", time=time, aircraft=[SPEEDBIRD])
+                assert simulator.ask("1", HAND_OFF, frequency="118.1")["kind"] == "readback"
 
 
 def test_two_senders_of_one_story_are_not_two_simulators(start, bare):
