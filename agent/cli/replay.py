@@ -148,5 +148,5 @@ def pairs(
     check_free(out)
     with Recording(file) as recording:
         rows = list(export.pairs(recording, exercise and recording.choose(exercise)))
-    write_new({out: table_bytes(export.COLUMNS, rows)})
+    write_new({out: table_bytes(out, export.COLUMNS, rows)})
     print(f"{len(rows)} pairs in {out}")

@@ -57,7 +57,7 @@ def write_debrief(
         raise PilotseatError(f"--from {clock(review.start_s)} is after the end, {clock(review.end_s)}")
     language = language or review.language
     rows = _rows(review, _wording(language))
-    write_new({out: _render(review, language).encode(), table: table_bytes(COLUMNS, rows)})
+    write_new({out: _render(review, language).encode(), table: table_bytes(table, COLUMNS, rows)})
     return out, table
 
 

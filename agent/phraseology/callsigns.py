@@ -18,8 +18,8 @@ MAX_AIRLINES = 20_000
 _COLUMNS = {
     "icao": ("三字码", "三字代码", "ICAO代码", "ICAO三字码"),
     "iata": ("二字码", "二字代码", "两字码", "IATA代码", "IATA二字码"),
-    "telephony": ("英文呼号", "无线电呼号", "英文"),
-    "chinese": ("中文呼号", "中文", "中文名", "中文简称"),
+    "telephony": ("英文呼号", "无线电呼号", "英文", "英文名", "英文名称"),
+    "chinese": ("中文呼号", "中文", "中文名", "中文名称", "中文简称"),
     "other_names": ("别名", "其他名称", "其他呼号"),
 }
 
@@ -34,6 +34,11 @@ class Airline(NamedTuple):
     @property
     def names(self) -> list[str]:
         return [name for name in (self.telephony, self.chinese, *self.other_names) if name]
+
+    def amending(self, old: "Airline") -> "Airline":
+        """What it leaves empty stays as it was, and the old names are still understood."""
+        code, telephony, chinese = (new or kept for new, kept in zip(self[1:4], old[1:4], strict=True))
+        return Airline(self.icao, code, telephony, chinese, (*self.other_names, *old.names))
 
 
 class Callsign(NamedTuple):
@@ -76,12 +81,15 @@ def _names(cell: str) -> list[str]:
 
 
 class Airlines:
-    """The built-in table, with the rows of `extra` added or put in place of those with the same ICAO code."""
+    """The built-in table, with the rows of `extra` added, or amending those with the same ICAO code."""
 
     def __init__(self, extra: Path | None = None) -> None:
         files = [Path(__file__).with_name("airlines.csv"), *([extra] if extra else [])]
         tables = [table for file in files for table in find_tables(file, _COLUMNS, _COLUMNS)]
-        self.by_icao = {airline.icao: airline for table in tables for airline in _read(table)}
+        self.by_icao: dict[str, Airline] = {}
+        for airline in (airline for table in tables for airline in _read(table)):
+            # Put last, so that it wins a name that another has too.
+            self.by_icao[airline.icao] = airline.amending(self.by_icao.pop(airline.icao, Airline(airline.icao)))
         airlines = self.by_icao.values()
         self.by_code = {airline.iata: airline for airline in airlines if airline.iata} | self.by_icao
         self.by_name = {name_key(name): airline for airline in airlines for name in airline.names}

@@ -11,6 +11,7 @@ from bridge.files.times import DAY_S, SERIAL_DAYS, check_digits, may_be_clock, p
 
 _SECONDS = re.compile(r"\d+(?:\.\d*|,(?!\d{3}$)\d+)?(?:E[+-]?\d\d?)?")
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)\s*Z?")
+EARLIEST_HOUR = 5
 QUICKEST_S = 0.05  # transmissions that follow each other faster are timed in a spreadsheet's days
 
 
@@ -42,6 +43,9 @@ class TimeColumn:
         self._days = bool(gaps) and (in_a_day or (dated and (statistics.median(gaps) < QUICKEST_S or sum(gaps) < 1)))
         self._compact = any(re.fullmatch(r"0\d[0-5]\d[0-5]\d", cell) for cell in plain)
         self._doubtful = not self._compact and isinstance(next(iter(written), 0), str) and may_be_clock(numbers)
+        # Minutes and seconds count from the start, so they begin near 0:00.
+        leads = [int(short[1]) for cell in plain if (short := re.fullmatch(r"(\d\d?):\d\d", cell))]
+        self._doubtful |= 1 < len(leads) == len(plain) and leads[0] >= EARLIEST_HOUR and max(leads) < 24
         self._latest: dict[str, float] = {}
 
     def read(self, cell: object, exercise: str) -> float:

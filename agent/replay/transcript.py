@@ -9,8 +9,9 @@ from typing import Any
 from agent.replay.times import TimeColumn
 from bridge import messages
 from bridge.errors import PilotseatError
-from bridge.files.tables import NoHeaderError, column_key, find_tables, from_text, json_rows
+from bridge.files.tables import NoHeaderError, Table, column_key, find_tables, from_text, json_rows
 from bridge.files.text import lines
+from bridge.files.times import plain_time
 from bridge.files.workbooks import is_workbook
 from bridge.messages import DEFAULT_EXERCISE, Fields
 from bridge.recording import Event
@@ -18,6 +19,7 @@ from bridge.recording import Event
 COLUMNS = {
     "text": ("text", "instruction", "transmission", "message", "指令", "内容", "管制指令", "通话内容", "文本"),
     "time": ("time", "time_s", "timestamp", "时间", "时刻", "时间戳"),
+    "date": ("date", "day", "日期"),
     "frequency": ("frequency", "freq", "频率"),
     "exercise": ("exercise", "练习"),
     "speaker": ("speaker", "role", "说话人", "角色", "发话人"),
@@ -31,6 +33,7 @@ CONTROLLERS = (
 PILOTS = ("pilot", "pseudo_pilot", "aircraft", "飞行员", "机组", "机长")
 OUT_OF_ORDER_S = 60  # how much earlier than the line before a line may be
 
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE = r"\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?[ T]*"
 _CLOCK = r"(?:[凌早上中下晚][晨上午] ?)?(?:\d+[:：]\d\d(?:[:：]\d\d)?(?:[.,]\d+)?|\d+[时点]\d+分(?:\d+秒)?)"
 _TIME = rf"(?:{_DATE})?{_CLOCK}(?: ?(?:[ap]m\b|[上下]午))?(?:Z|[+-]\d\d:\d\d)?|\d{{14}}|\d{{6}}"
@@ -101,10 +104,14 @@ def _given(source: str, line: int, row: Fields | str) -> dict[str, Any]:
             raise PilotseatError(row)
         if not any(name in row for name in (*COLUMNS["text"], "traffic")):
             raise PilotseatError("there is no `text`")
-    return {
+    given = {
         name: next((row[each] for each in spellings if row.get(each) not in (None, "")), None)
         for name, spellings in COLUMNS.items()
     }
+    day = _ISO_DAY.match(plain_time(str(given["date"])))
+    if day and ":" in (time := plain_time(str(given["time"]))) and not _ISO_DAY.match(time):
+        given["time"] = f"{day[0]} {time}"
+    return given
 
 
 def _is_controller(speaker: object) -> bool:
@@ -141,11 +148,17 @@ def _rows(path: Path) -> Iterator[Row]:
         if workbook or path.suffix.lower() in (".csv", ".tsv"):
             raise
         return _text_rows(path)
-    return (
-        (table.source, line, {name: from_text(cell) for name, cell in row.items() if name != "traffic"})
-        for table in tables
-        for line, row in table.rows()
-    )
+    return (row for table in tables for row in _table_rows(table))
+
+
+def _table_rows(table: Table) -> Iterator[Row]:
+    """A column of any name that calls someone a pilot names the speakers."""
+    rows = list(table.rows())
+    others = set(table.columns).difference(*COLUMNS.values())
+    speakers = next((name for _, row in rows for name in others if column_key(row[name]) in PILOTS), None)
+    for line, row in rows:
+        cells = {name: from_text(cell) for name, cell in row.items() if name != "traffic"}
+        yield table.source, line, ({"speaker": cells[speakers]} if speakers else {}) | cells
 
 
 def _text_rows(path: Path) -> Iterator[Row]:

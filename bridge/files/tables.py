@@ -13,7 +13,7 @@ from typing import Any
 
 from bridge.errors import PilotseatError
 from bridge.files.text import MAX_BYTES, encoding_of, lines
-from bridge.files.workbooks import Records, is_workbook, read_sheets
+from bridge.files.workbooks import Records, is_workbook, read_sheets, workbook_bytes
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
@@ -164,7 +164,7 @@ def _delimited(path: Path, encoding: str, wanted: _Wanted) -> Delimited:
 
 
 def _sheets(path: Path, wanted: _Wanted) -> list[Sheet]:
-    """A sheet with no header is taken for notes, unless it looks like the rest of the table before it."""
+    """A sheet with no header is taken for notes, unless it is wide enough to go on with the table before it."""
     sheets: list[Sheet] = []
     for name, records in read_sheets(path).items():
         source = f"{path}, sheet {name!r}"
@@ -172,7 +172,7 @@ def _sheets(path: Path, wanted: _Wanted) -> list[Sheet]:
         width = max((len(cells) for _, cells in records), default=0)
         if wanted.score(cells):
             sheets.append(Sheet(*wanted.heading(source, line, cells), records))
-        elif sheets and width == len(sheets[-1].columns):
+        elif sheets and width >= max(len(sheets[-1].columns) / 2, min(len(sheets[-1].columns), 2)):
             raise wanted.missing(source)
     if not sheets:
         raise wanted.missing(path)
@@ -197,9 +197,12 @@ def from_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
 
 
-def table_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """CSV that Excel opens as UTF-8, and whose text stays text there."""
-    writer = csv.writer(file := io.StringIO())
-    writer.writerow(columns)
-    writer.writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+def table_bytes(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """A workbook if `path` is named so, or else CSV that Excel opens as UTF-8. Its text stays text there."""
+    safe = [
+        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in itertools.chain([columns], rows)
+    ]
+    if path.suffix.lower() == ".xlsx":
+        return workbook_bytes(safe)
+    csv.writer(file := io.StringIO()).writerows(safe)
     return file.getvalue().encode("utf-8-sig")

@@ -1,7 +1,9 @@
 """An xlsx workbook's sheets, as the text that a CSV of each would hold."""
 
+import io
 import warnings
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
@@ -40,6 +42,18 @@ def read_sheets(path: Path) -> dict[str, Records]:
     except (zipfile.BadZipFile, ParseError, KeyError, ValueError) as error:
         raise PilotseatError(f"{path} is not an xlsx workbook: {error}") from None
     return sheets
+
+
+def workbook_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append([ILLEGAL_CHARACTERS_RE.sub(" ", cell) if isinstance(cell, str) else cell for cell in row])
+    book.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def _text(cell: object) -> str:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.errors import PilotseatError
-from bridge.files.tables import NoHeaderError, as_text, find_tables, from_text
+from bridge.files.tables import NoHeaderError, as_text, find_tables, from_text, table_bytes
 
 KNOWN = ["instruction", "read back"]
 ROWS = [{"instruction": "climb, now", "read_back": "上到"}, {"instruction": "b", "read_back": ""}]
@@ -90,6 +90,18 @@ def test_every_sheet_with_a_header_is_read_and_one_that_lacks_it_is_named(tmp_pa
     assert [row for table in find_tables(path, KNOWN, {"read_back": ["复诵"]}) for _, row in table.rows()] == ROWS
     with pytest.raises(PilotseatError, match="sheet 'more': no header"):
         find_tables(workbook(path, monday=monday, more=[["b", "c"]]), KNOWN)
+
+
+def test_a_narrower_sheet_with_no_header_is_not_taken_for_notes(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", monday=[["Instruction", "Read back", "Notes"]], more=[["b", "c"]])
+    with pytest.raises(PilotseatError, match="sheet 'more': no header"):
+        find_tables(path, KNOWN)
+
+
+def test_a_table_that_is_named_as_a_workbook_is_one_and_holds_no_formula(tmp_path):
+    path = tmp_path / "a.XLSX"
+    path.write_bytes(table_bytes(path, ["instruction", "line"], [["=1+1\x07", 3]]))
+    assert list(openpyxl.load_workbook(path).active.values) == [("instruction", "line"), ("'=1+1 ", 3)]
 
 
 def test_a_columns_own_name_outweighs_an_alias(tmp_path):

@@ -121,7 +121,7 @@ def evaluate(
     print(f"ROUGE-1 {scores.rouge_1:.3f}, ROUGE-2 {scores.rouge_2:.3f}, ROUGE-L {scores.rouge_l:.3f}")
     print("accuracy: " + ", ".join(f"{name} {getattr(scores, name):.1%}" for name in scores._fields[3:]))
     if errors:
-        write_new({errors: table_bytes(("line", "instruction", "readback", "got"), wrong)})
+        write_new({errors: table_bytes(errors, ("line", "instruction", "readback", "got"), wrong)})
 
 
 @app.command()

@@ -7,6 +7,7 @@ import pandas as pd
 
 from agent.scenes.picture import QUANTITIES, Floats, wrap_deg
 from agent.scenes.tagger import STEP_S
+from bridge.errors import PilotseatError
 
 # A flight that is silent for longer has ended.
 MAX_GAP_S = 180
@@ -36,7 +37,12 @@ def clean(reports: pd.DataFrame, left_out: Counter[str]) -> pd.DataFrame:
     drop("impossible altitude", ~possible("altitude_ft"))
     reports = reports.assign(**{name: reports[name].where(possible(name)) for name in MOTION})
     reports = reports.sort_values(["airframe", "timeline_s"], kind="stable", ignore_index=True)
-    drop("repeated", _same(reports, "airframe", "timeline_s"))
+    repeated = _same(reports, "airframe", "timeline_s")
+    if (repeated & ~_same(reports, "lat", "lon")).mean() > 0.25 and not (reports["timeline_s"] % 60).any():
+        raise PilotseatError(
+            "the times have lost their seconds; in Excel, format them as yyyy-mm-dd hh:mm:ss and save again"
+        )
+    drop("repeated", repeated)
     drop("position not updated", _same(reports, "airframe", "lat", "lon") & ~(reports["groundspeed_kt"] < 50))
 
     # A callsign is not in every report, so it is carried along an airframe's unbroken track.

@@ -112,6 +112,8 @@ def _timed(
 
     if {"start", "end"} <= set(table):
         start_s, end_s = times("start"), times("end")
+        if (backwards := end_s < start_s).any():
+            raise PilotseatError(f"{path}: the label from {table['start'][backwards].iloc[0]} ends before it starts")
     elif column := next((name for name in ("time", "timestamp") if name in table), None):
         start_s = times(column) - every_s / 2
         end_s = start_s + every_s

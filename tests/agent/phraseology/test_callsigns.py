@@ -38,6 +38,14 @@ def test_a_centre_adds_its_own_airlines(tmp_path):
     assert Airlines(table).words(Aircraft(callsign="TRN101"), "zh").text == "教练101"
 
 
+def test_a_row_for_a_known_airline_keeps_what_it_leaves_out(tmp_path):
+    table = tmp_path / "ours.csv"
+    table.write_text("三字码,中文名称\nCES,燕子\n", encoding="utf-8")
+    airlines, flight = Airlines(table), Aircraft(callsign="CES101")
+    assert [airlines.words(flight, language).text for language in ("zh", "en")] == ["燕子101", "China Eastern 101"]
+    assert airlines.by_name["东方"].icao == airlines.by_code["MU"].icao == "CES"
+
+
 def test_a_bad_airline_is_named_by_its_line(tmp_path):
     table = tmp_path / "ours.csv"
     table.write_text("icao,telephony\nTRN,Trainer\nTRAIN,Trainer\n", encoding="utf-8")

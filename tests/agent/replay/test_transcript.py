@@ -35,6 +35,8 @@ def read(tmp_path, name, content):
             f"0:00 ATC: {FIRST}\nSpeedbird one two alpha: up\nSpeedbird 12 heavy: up\n"
             f"1:30 学员2：{SECOND}\n东方五四两四：好",
         ),
+        ("a.csv", f"日期;时间;内容\n2024/3/14;23:59;{FIRST}\n2024/3/15;0:00:30;{SECOND}"),
+        ("a.csv", f"time;who;text\n0;ATC;{FIRST}\n5;飞行员;roger\n90;塔台;{SECOND}"),
         ("a.txt", f"095900 {FIRST}\n100030 {SECOND}"),
         ("a.csv", f"时间;内容\n20240314085900;{FIRST}\n20240314090030;{SECOND}"),
         ("a.csv", f"time;text\n45365.375;{FIRST}\n45365.37604167;{SECOND}"),
@@ -83,6 +85,7 @@ def test_a_json_line_may_bring_its_traffic(tmp_path):
         ("a.txt", "ATC: climb\nInstructor: no\n", "line 2: the speaker 'Instructor'"),
         ("a.txt", "12:59:00 a\n1:00:30 b\n", "line 2: '1:00:30' is earlier"),
         ("a.csv", "time,text\n95900,a\n100030,b\n", "may be a time of day or seconds"),
+        ("a.csv", "time,text\n9:00,a\n10:30,b\n", "may be a time of day or seconds"),
         ("a.csv", "time,text\n2.02403E+13,a\n", "a spreadsheet has rounded the times"),
         ("a.txt", "climb\nSpeedbird one two: climbing\n", "line 2: the speaker 'Speedbird one two'"),
         ("a.csv", "a,b\n1,2\n", "no header"),

@@ -169,6 +169,7 @@ def test_a_label_names_its_scene_by_id_or_time(built, tmp_path):
         f"id,label\n{scenes.id(3)},a\n{scenes.id(3)},b": "both a and b",
         f"id,label\n{scenes.id(3)},a": "2 to 50 classes",
         "time,label\n5,a": "no label in .* matches a scene",
+        "start,end,label\n1700000900,1700000000,a": "ends before it starts",
         "time,label\nsoon,a": "'soon'",
         "label\na": "needs a time column",
     }.items():

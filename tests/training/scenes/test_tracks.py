@@ -166,6 +166,13 @@ def test_a_bad_file_is_refused_with_its_cause(content, cause, tmp_path):
         read_tracks(tmp_path / "bad")
 
 
+def test_times_that_a_spreadsheet_cut_to_the_minute_are_refused(tmp_path):
+    rows = "".join(f"2024/3/14 9:0{step // 6},CES1,{30 + step / 100},120,9000\n" for step in range(30))
+    (tmp_path / "cut.csv").write_text("time,callsign,latitude,longitude,altitude_ft\n" + rows)
+    with pytest.raises(PilotseatError, match="lost their seconds"):
+        clean(read_tracks(tmp_path / "cut.csv"), Counter())
+
+
 def test_a_spreadsheets_negatives_and_full_width_digits_are_numbers():
     assert numbers(pd.Series(["(64)", "64-", "−64", "６４．５"])).tolist() == [-64, -64, -64, 64.5]
 
