@@ -8,7 +8,7 @@ def happen(page, event):
     page.click("#happen button")
 
 
-def test_the_instructor_runs_emergencies_and_errors_through_a_reload(site, simulator, visit):
+def test_the_instructor_runs_emergencies_and_errors_through_a_reload(site, simulator, visit, scope_shows):
     simulator.traffic(0, [{"callsign": "BAW123", **STATE}])
     instructor, trainee = visit(site.link("/instructor"), locale="zh-CN"), visit(site.link())
     expect(instructor.locator("#speaker")).to_have_value("BAW123")
@@ -17,7 +17,8 @@ def test_the_instructor_runs_emergencies_and_errors_through_a_reload(site, simul
     happen(instructor, "emergency transmitter_failure")
     instructor.click("#next-error [value=missing_item]")
     expect(instructor.locator("#cancel-error")).to_be_enabled()
-    simulator.ask("Speedbird 123, turn left heading 040")
+    simulator.ask("Speedbird 123, squawk ident")
+    scope_shows(trainee, "scope.tracks.get('BAW123')?.block?.lines[0][1]?.[0]", " RCF IDENT")
     expect(instructor.locator("[data-event=unheard]")).to_have_count(2)
 
     instructor.reload()

@@ -48,7 +48,7 @@ function assigned(cleared) {
 export function blockLines({ aircraft, cleared, clearedFt }, unit, brief) {
   const { callsign, altitude_ft: feet, vertical_rate_fpm: rate, groundspeed_kt: knots, type } = aircraft;
   const trend = rate > FACTS.level_fpm ? "↑" : rate < -FACTS.level_fpm ? "↓" : " ";
-  const special = SPECIAL_SQUAWKS[cleared.squawk?.value];
+  const special = [SPECIAL_SQUAWKS[cleared.squawk?.value], cleared.ident && "IDENT"].filter(Boolean).join(" ");
   const lines = [
     [[callsign, "track"], ...(special ? [[` ${special}`, "alarm"]] : [])],
     [
