@@ -9,6 +9,7 @@ import pytest
 import zmq
 
 from bridge.errors import PilotseatError
+from bridge.wire.peers import Peers
 from bridge.wire.publishing import QUEUED_BYTES, Publisher
 from bridge.wire.sockets import attach, free_endpoints, new_socket, open_socket, waiting
 
