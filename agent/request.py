@@ -3,19 +3,31 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
+from agent.alternatives import hear
 from agent.pilot import Pilot
 from agent.readback.listener import Listener
+from bridge.aviation.chart import Language
 from bridge.aviation.replies import Reply
 from bridge.errors import PilotseatError, explain
 from bridge.messages import MAX_TEXT
+from bridge.messages.recognition import Recognition
 from bridge.traffic import MAX_AIRCRAFT, Aircraft
 
 
-class Request(BaseModel):
+class Request(Recognition):
+    audio: Annotated[str, Field(min_length=1, max_length=4096)] | None = None  # a sound file, where there is no text
+    language: Language | None = None  # of the sound
     text: Annotated[str, Field(max_length=MAX_TEXT)]
     traffic: Annotated[list[Aircraft], Field(max_length=MAX_AIRCRAFT, fail_fast=True)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_or_audio(cls, fields: object) -> object:
+        if isinstance(fields, dict) and fields.get("audio") is not None:
+            return {**fields, "text": ""} if fields.get("text") is None else {**fields, "audio": None}
+        return fields
 
 
 def parse_request(request: bytes | Mapping[str, Any]) -> Request:
@@ -36,5 +48,5 @@ def reply_to(request: Request, listener: Listener) -> Reply:
     pilot = Pilot(airlines=listener.airlines)
     if request.traffic is not None:
         pilot.see(0, request.traffic)
-    (heard,) = listener.hear([pilot.transmission(request.text)])
+    (heard,) = hear(listener, [(pilot.transmission(request.text), request)])
     return pilot.answer(heard).reply

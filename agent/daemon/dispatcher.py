@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agent.alternatives import hear
 from agent.daemon.inbox import Inbox, Waiting
 from agent.daemon.monitoring import Metrics
 from agent.daemon.outbox import Outbox
@@ -105,7 +106,7 @@ class Dispatcher:
     def answer(self, listener: Listener, batch: Sequence[Unheard]) -> None:
         """Hear instructions of different exercises together, and reply to each."""
         try:
-            hearings = listener.hear([unheard.transmission for unheard in batch])
+            hearings = hear(listener, [(unheard.transmission, unheard.instruction) for unheard in batch])
         except Exception as error:
             if len(batch) == 1:
                 self._refuse(batch[0].waiting, error)

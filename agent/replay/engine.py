@@ -12,6 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agent.alternatives import hear
 from agent.pilot import Pilot
 from agent.readback.listener import Listener
 from agent.replay.steps import Step, steps
@@ -130,7 +131,7 @@ class Replay:
     def _take(self, event: Event) -> list[Output]:
         seat, message = self._seat(event.exercise), event.message()
         if isinstance(message, Instruction):
-            (heard,) = self._equipped().listener.hear([seat.transmission(message)])
+            (heard,) = hear(self._equipped().listener, [(seat.transmission(message), message)])
             return seat.answer(message, heard, event.wall).outputs
         try:
             outputs, tagging = seat.apply(message)

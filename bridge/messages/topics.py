@@ -8,12 +8,13 @@ from bridge.aviation.replies import Reply
 from bridge.errors import explain
 from bridge.messages.base import MAX_TEXT, Fields, Label, Message, RefusedError, Seconds, Seq
 from bridge.messages.controls import Control, Pace
+from bridge.messages.recognition import Recognition
 from bridge.traffic import MAX_AIRCRAFT, Aircraft, Name
 
 HEARTBEAT_S = 0.5
 
 
-class Instruction(Message):
+class Instruction(Message, Recognition):
     """What the controller says."""
 
     id: Label
