@@ -136,10 +136,10 @@ class Client:
     def reset(self) -> None:
         self._send_when_heard("reset")
 
-    def say(self, text: str, *, frequency: str | None = None, time: float | None = None) -> str:
+    def say(self, text: str, *, frequency: str | None = None, time: float | None = None, **more: Any) -> str:
         """Queue an instruction and give its id. `receive` brings the reply or, 5 s from now at most, an error."""
         given = {name: value for name, value in (("frequency", frequency), ("time", time)) if value is not None}
-        return self._queue("instruction", {"text": text, **given})
+        return self._queue("instruction", {"text": text, **given, **more})
 
     def ask(self, text: str, *, frequency: str | None = None, time: float | None = None) -> Response:
         """Send an instruction and wait for its reply, which `receive` also gives in its turn."""

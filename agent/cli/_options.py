@@ -17,6 +17,11 @@ Model = Annotated[str | None, typer.Option(help="A model's folder or hub name, i
 Device = Annotated[
     Literal["auto", "cpu", "cuda"] | None, typer.Option(help="Where the network runs.", show_default="auto")
 ]
+RecogniserName = Annotated[str, typer.Option("--recogniser", help="A Whisper model's folder or hub name.")]
+Voices = Annotated[
+    list[str] | None, typer.Option("--voice", help="A Piper voice's name or .onnx file. Give it once for each.")
+]
+KeepAudio = Annotated[bool, typer.Option("--keep-audio", help="Keep the controller's speech beside the recording.")]
 AirlinesFile = Annotated[Path | None, typer.Option("--airlines", help="More airlines, as a table.")]
 Scenes = Annotated[Path | None, typer.Option(help="A scene library.", show_default="the simulated one")]
 DaemonIn = Annotated[str | None, typer.Option("--in", help="The daemon's --in.")]

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli._options import AirlinesFile, Device, Model
+from agent.cli._options import AirlinesFile, Device, Model, RecogniserName
 from bridge.errors import PilotseatError
 from bridge.files.text import printable
+from bridge.voice.settings import RECOGNISER
 
 if TYPE_CHECKING:
     from agent.readback.listener import Listener
+    from agent.voice.requests import SpokenRequests
 
 app = typer.Typer()
 
@@ -23,6 +25,7 @@ def readback(
     model: Model = None,
     device: Device = None,
     airlines: AirlinesFile = None,
+    recogniser: RecogniserName = RECOGNISER,
 ) -> None:
     """Print the pilot's reply to one instruction."""
     if jsonl == (text is not None):
@@ -31,11 +34,12 @@ def readback(
     from agent.logs import configure_logs
     from agent.readback.listener import Listener
     from agent.request import parse_request, reply_to
+    from agent.voice.requests import SpokenRequests
 
     configure_logs("warning")
     listener = Listener(model, device or "auto", airlines)
     if text is None:
-        raise typer.Exit(_serve_lines(listener))
+        raise typer.Exit(_serve_lines(listener, SpokenRequests(listener, recogniser, device or "auto")))
     reply = reply_to(parse_request({"text": text}), listener)
     if as_json:
         print(reply.model_dump_json())
@@ -45,7 +49,7 @@ def readback(
         print(printable(reply.text))
 
 
-def _serve_lines(listener: "Listener") -> int:
+def _serve_lines(listener: "Listener", spoken: "SpokenRequests") -> int:
     """A bad line gets a line with `error`, so that the replies stay in step, and makes the exit status 1."""
     import json
 
@@ -62,7 +66,8 @@ def _serve_lines(listener: "Listener") -> int:
                 raise PilotseatError(f"a request has at most {MAX_MESSAGE_BYTES} bytes")
             if not line.strip():
                 continue
-            answer = reply_to(parse_request(line.removeprefix(b"\xef\xbb\xbf")), listener).model_dump_json()
+            request = parse_request(line.removeprefix(b"\xef\xbb\xbf"))
+            answer = (spoken.reply_to(request) if request.audio else reply_to(request, listener)).model_dump_json()
         except PilotseatError as error:
             print(f"error: line {number}: {printable(error)}", file=sys.stderr)
             answer, status = json.dumps({"error": f"line {number}: {error}"}), 1

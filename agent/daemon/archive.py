@@ -16,6 +16,7 @@ from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.files.output import free_name
 from bridge.recording import days, place
+from bridge.recording.audio import delete_audio
 from bridge.recording.days import Days
 from bridge.recording.format import FORMAT_VERSION, SEQ_SUFFIX
 from bridge.recording.handover import Opening
@@ -93,6 +94,7 @@ class Archive:
     def _delete(self, before: date) -> None:
         for path in self._days.files(before):
             if path != self._recorder.path:
+                delete_audio(path)
                 place.remove(path)
                 log.info("deleted an old recording", record=str(path), keep_days=self._settings.keep_days)
 

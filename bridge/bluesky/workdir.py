@@ -1,16 +1,16 @@
 """BlueSky's working folder: its settings, its cache of navigation data, and our plugin."""
 
-import os
 from pathlib import Path
 
 from bridge.files.output import write_new, write_over
+from bridge.files.places import cache_folder
 
 _PLUGIN = Path(__file__).with_name("plugin.py")
 
 
 def own_workdir() -> Path:
     """For the BlueSky that pilotseat starts. The user's own folder is left alone."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pilotseat" / "bluesky"
+    return cache_folder("bluesky")
 
 
 def install_plugin(workdir: Path, *, replace: bool = True) -> Path:

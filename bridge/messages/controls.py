@@ -17,6 +17,7 @@ EmergencyKind = Literal[
 ]
 RADIO_FAILURES: frozenset[EmergencyKind] = frozenset({"radio_failure", "transmitter_failure"})
 RequestKind = Literal["climb", "descend", "direct", "deviation", "delay", "fuel"]
+SpeechPace = Annotated[float, Field(ge=0.7, le=1.5)]
 
 
 class Emergency(Strict):
@@ -76,6 +77,7 @@ class PilotSettings(Strict):
     requests_per_hour: Annotated[float, Field(ge=0, le=120)] = 0  # by each aircraft
     requests: Annotated[tuple[RequestKind, ...], Field(max_length=10)] = ("climb", "descend", "direct")
     human_delay: bool = False
+    speech_pace: SpeechPace = 1.0  # of the pilots' voices
     error_rate: Annotated[float, Field(ge=0, le=1)] = 0
     errors: Annotated[tuple[ErrorKind, ...], Field(max_length=10)] = get_args(ErrorKind)
     emergencies: Annotated[tuple[Emergency, ...], Field(max_length=1000)] = ()

@@ -144,6 +144,13 @@ def waiting(source: Socket) -> Iterator[list[bytes]]:
 
 
 def free_endpoints() -> tuple[str, str]:
-    """Two loopback endpoints that nothing is bound to."""
-    with socket.create_server(("127.0.0.1", 0)) as inbound, socket.create_server(("127.0.0.1", 0)) as outbound:
-        return f"tcp://127.0.0.1:{inbound.getsockname()[1]}", f"tcp://127.0.0.1:{outbound.getsockname()[1]}"
+    """For a daemon's `--in` and `--out`."""
+    inbound, outbound = unbound_endpoints(2)
+    return inbound, outbound
+
+
+def unbound_endpoints(count: int) -> list[str]:
+    """Loopback endpoints that nothing is bound to."""
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [f"tcp://127.0.0.1:{each.getsockname()[1]}" for each in held]

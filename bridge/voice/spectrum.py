@@ -1,0 +1,63 @@
+"""What is measured in a sound before it is recognised: where the speech is, and Whisper's features."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from bridge.voice.settings import RATE
+from bridge.voice.sound import Sound
+
+WINDOW, HOP = 400, 160
+QUIETEST = 3e-4  # 70 dB below full scale
+ABOVE_NOISE = 2.0  # in amplitude
+LEAST_VOICED_S = 0.15
+MARGIN_S = 0.3
+PITCH_HZ = (70, 400)
+
+
+class Speech(NamedTuple):
+    sound: Sound  # without the silence around it, and at a usual loudness
+    voiced_s: float
+
+
+def speech_in(sound: Sound) -> Speech | None:
+    """None if nothing in the sound has a voice's pitch."""
+    size = 640
+    if len(sound) < size:
+        return None
+    frames = sliding_window_view(sound, size)[::HOP]
+    power = np.abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * np.hanning(size), 2 * size)) ** 2
+    power[:, : 2 * size * 120 // RATE] = 0  # hum and rumble
+    likeness = np.fft.irfft(power)[:, : RATE // PITCH_HZ[0]]  # of each frame to itself a little later
+    level = np.sqrt(np.maximum(likeness[:, 0], 0) / size)
+    loud = level > max(ABOVE_NOISE * np.percentile(level, 5), level.max() / 100, QUIETEST)
+    pitched = likeness[:, RATE // PITCH_HZ[1] :].max(axis=1) > 0.45 * likeness[:, 0]
+    if (voiced_s := int(np.count_nonzero(loud & pitched)) * HOP / RATE) < LEAST_VOICED_S:
+        return None
+    first, last = np.flatnonzero(loud)[[0, -1]] * HOP
+    speech = sound[max(first - int(MARGIN_S * RATE), 0) : last + size + int(MARGIN_S * RATE)]
+    return Speech(np.asarray((speech - speech.mean()) * (0.08 / speech.std()), np.float32), voiced_s)
+
+
+def log_mel(sound: Sound, bands: int, frames: int) -> NDArray[np.float32]:
+    """[band, frame], of the sound followed by silence."""
+    padded = np.pad(np.pad(sound, (0, frames * HOP - len(sound))), WINDOW // 2, "reflect")
+    power = np.abs(np.fft.rfft(sliding_window_view(padded, WINDOW)[::HOP][:frames] * np.hanning(WINDOW + 1)[:-1])) ** 2
+    decades = np.log10(np.maximum(_filters(bands) @ power.T.astype(np.float32), 1e-10))
+    return np.asarray((np.maximum(decades, decades.max() - 8) + 4) / 4, np.float32)
+
+
+@cache
+def _filters(bands: int) -> NDArray[np.float32]:
+    """Triangles of equal area on Slaney's scale, which is linear up to 1 kHz."""
+    step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, bands + 2)
+    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
+    hertz = np.fft.rfftfreq(WINDOW, 1 / RATE)
+    return np.array(
+        [np.interp(hertz, three, (0, 2 / (three[2] - three[0]), 0)) for three in sliding_window_view(edges, 3)],
+        np.float32,
+    )

@@ -1,0 +1,1 @@
+"""Generated transmissions and other sounds, for measuring the recogniser."""
