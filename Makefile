@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint
+.PHONY: demo voice test lint
 
 demo: .venv/.demo
 	$(BIN)/pilotseat demo $(ARGS)
+
+voice: .venv/.voice
+	$(BIN)/pilotseat exercise --speech $(ARGS)
 
 test: lint
 	$(BIN)/python tools/chromium.py
@@ -24,6 +27,10 @@ $(BIN)/pip:
 	$(INSTALL) ".[bluesky,console]"
 	touch $@
 
+.venv/.voice: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) ".[bluesky,console,voice]"
+	touch $@ .venv/.demo
+
 .venv/.all: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) ".[all]"
-	touch $@ .venv/.demo
+	touch $@ .venv/.demo .venv/.voice

@@ -34,11 +34,11 @@ def install():
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     with sync_playwright() as playwright:
         if (path := _found(playwright)) is None:
             raise RuntimeError("there is no Chromium; run: python tools/chromium.py")
-        with playwright.chromium.launch(executable_path=path, args=FLAGS) as browser:
+        with playwright.chromium.launch(executable_path=path, args=[*FLAGS, *flags]) as browser:
             yield browser
 
 

@@ -8,6 +8,7 @@ import typer
 from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut
 from agent.cli._serving import DEFAULT_PORT, Host, Port, Token
 from agent.launch.children import wait_for_stop
+from bridge.voice.settings import ENDPOINT
 
 app = typer.Typer()
 
@@ -21,6 +22,7 @@ def console(
     inbound: DaemonIn = None,
     outbound: DaemonOut = None,
     keys: ClientKeys = None,
+    voice: Annotated[str, typer.Option(help="The --listen of `pilotseat voice`.")] = ENDPOINT,
     recordings: Annotated[
         Path | None, typer.Option(help="The folder of recordings to replay.", show_default="recordings")
     ] = None,
@@ -32,7 +34,7 @@ def console(
     from bridge.wire.sockets import reachable
 
     settings = load_settings(config, inbound=inbound, outbound=outbound)
-    daemon = DaemonAddress(reachable(settings.inbound), reachable(settings.outbound), keys)
+    daemon = DaemonAddress(reachable(settings.inbound), reachable(settings.outbound), keys, voice)
     if recordings and not recordings.is_dir():
         raise typer.BadParameter(f"{recordings} is not a folder", param_hint="--recordings")
     with console(

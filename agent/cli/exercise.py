@@ -2,14 +2,26 @@
 
 import sys
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from agent.cli._options import EXERCISE_HELP, AirlinesFile, Model, Scenes, command_line
+from agent.cli._options import (
+    EXERCISE_HELP,
+    AirlinesFile,
+    KeepAudio,
+    Model,
+    RecogniserName,
+    Scenes,
+    Voices,
+    command_line,
+)
 from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
 from agent.launch.children import wait_for_stop
+from bridge.voice import installed
+from bridge.voice.settings import RECOGNISER
 
 app = typer.Typer()
 
@@ -24,29 +36,40 @@ def exercise(
     model: Model = None,
     scenes: Scenes = None,
     airlines: AirlinesFile = None,
+    speech: Annotated[
+        bool | None, typer.Option("--speech/--no-speech", help="Start `pilotseat voice`.", show_default="if installed")
+    ] = None,
+    recogniser: RecogniserName = RECOGNISER,
+    voices: Voices = None,
+    keep_audio: KeepAudio = False,
     port: Port = DEFAULT_PORT,
     host: Host = "127.0.0.1",
     token: Token = False,
     browser: Browser = True,
 ) -> None:
-    """Control an exercise in the browser: starts BlueSky, the daemon and the console. Ctrl-C ends all three."""
+    """Control an exercise in the browser: starts BlueSky, the daemon, the console and voice. Ctrl-C ends them all."""
     from agent.exercise import running
     from agent.launch.console import console, links
+    from agent.launch.voice import voice_beside
     from bridge.console.live import DaemonAddress
     from bridge.flying.exercise import load_exercise
     from bridge.recording import DEFAULT_RECORDING
-    from bridge.wire.sockets import free_endpoints
+    from bridge.wire.sockets import unbound_endpoints
 
     chosen = load_exercise(name)
     record = record or DEFAULT_RECORDING.with_name(f"{Path(name).stem}-{datetime.now():%Y%m%d-%H%M%S}.db")
-    daemon = DaemonAddress(*free_endpoints())
+    inbound, outbound, listen = unbound_endpoints(3)
+    speech = (installed() or keep_audio or bool(voices)) if speech is None else speech
+    daemon = DaemonAddress(inbound, outbound, voice=listen if speech else None)
+    tell = partial(print, file=sys.stderr)
+    voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, model=model, airlines=airlines)
     # The console first: a port that is taken should be named before the wait for BlueSky.
-    with console(daemon, record.parent, host, port, token=token, airlines=airlines) as site:
+    with console(daemon, record.parent, host, port, token=token, airlines=airlines) as site, voice as watch_voice:
         print("Starting BlueSky and the pilot...", flush=True)
         equipment: dict[str, Any] = {"model": model, "scenes": scenes, "airlines": airlines}
         with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused, **equipment) as run:
             print(f"{links(site)}\nRecording to {record}. Ctrl-C ends the exercise.", flush=True)
             if browser:
                 open_in_browser(site.link("/instructor") if paused else site.link("/", "trainee"))
-            wait_for_stop(lambda: run.mend(lambda news: print(news, file=sys.stderr)))
+            wait_for_stop(lambda: run.mend(tell), watch_voice)
     print(f"For the debrief, run: {command_line('debrief', record)}")

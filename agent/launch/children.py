@@ -88,10 +88,11 @@ def end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def wait_for_stop(check: Callable[[], None] = lambda: None) -> None:
-    """Until Ctrl-C or SIGTERM, or until `check` raises."""
+def wait_for_stop(*checks: Callable[[], None]) -> None:
+    """Until Ctrl-C or SIGTERM, or until one of the `checks` raises."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         while True:
-            check()
+            for check in checks:
+                check()
             time.sleep(0.2)

@@ -13,7 +13,8 @@ from bridge.wire.sockets import is_local
 
 Role = Literal["trainee", "instructor"]
 
-TRAINEE_PATHS = ("/", "/live/trainee")  # with the static files; everything else shows what a trainee must not see
+# With the static files. Everything else shows what a trainee must not see.
+TRAINEE_PATHS = ("/", "/live/trainee", "/voice", "/voice-check")
 MAX_BODY_BYTES = 64 * 1024
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",

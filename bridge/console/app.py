@@ -14,6 +14,7 @@ from bridge.console import views
 from bridge.console.access import Role
 from bridge.console.live import DaemonAddress, Naming, attend
 from bridge.console.server import new_app
+from bridge.console.talk import add_voice
 from bridge.console.timeline import timeline_of
 from bridge.errors import PilotseatError
 from bridge.messages import DEFAULT_EXERCISE, MAX_NAME, Heartbeat
@@ -66,6 +67,7 @@ def console_app(daemon: DaemonAddress, recordings: Path, *, naming: Naming, debr
     daemon.client().close()  # a bad endpoint or key file is refused now, not when a page opens
     app = new_app(PAGES)
     shelf = Shelf(recordings, daemon)
+    add_voice(app, daemon.voice, shelf.path)
     open_pages: set[int] = set()
     last_heard: deque[Heartbeat] = deque(maxlen=1)
 

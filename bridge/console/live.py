@@ -40,6 +40,7 @@ IDLE_POLL_S = 0.04
 ANSWER_POLL_S = 0.002
 FIRST_HEARTBEAT_S = 0.5
 MESSAGES_A_TURN = 200
+RECOGNISED = ("id", "source", "alternatives", "confidence")  # of a spoken instruction; its sound is kept under the id
 
 Naming = Callable[[Aircraft], dict[str, str]]
 """An aircraft's callsign as it is written in each language."""
@@ -52,6 +53,7 @@ class DaemonAddress:
     inbound: str = DEFAULT_IN
     outbound: str = DEFAULT_OUT
     keys: Path | None = None
+    voice: str | None = None  # where its voice process listens
 
     def client(self, exercise: str = DEFAULT_EXERCISE, **options: Any) -> Client:
         return Client(self.inbound, self.outbound, exercise, keys=self.keys, **options)
@@ -150,7 +152,9 @@ class PageLink:
         elif len(self.unanswered) >= MAX_UNANSWERED:
             raise PilotseatError(f"{MAX_UNANSWERED} instructions are already waiting, so this was not sent")
         else:
-            self.unanswered[self.client.say(fields.get("text", ""), frequency=fields.get("frequency"))] = page_id
+            spoken = {name: value for name, value in fields.get("recognised", {}).items() if name in RECOGNISED}
+            id = self.client.say(fields.get("text", ""), frequency=fields.get("frequency"), **spoken)
+            self.unanswered[id] = page_id
 
     def _translate(self, message: Message) -> Iterator[Fields]:
         fields = message.model_dump(exclude_unset=isinstance(message, Status))

@@ -3,7 +3,7 @@
 import { byId, element, setOptions } from "./dom.js";
 import { toast } from "./page.js";
 import { asideLine, controllerLine, pilotLine } from "./transcript.js";
-import { speak } from "./voice.js";
+import { frequencyFree, hush, speak } from "./voice.js";
 import { t } from "./words.js";
 
 const MOST_EXCHANGES = 500;
@@ -26,7 +26,7 @@ export class Radio {
     byId("voice").checked = localStorage.getItem("voice") === "true";
     byId("voice").onchange = ({ target }) => {
       localStorage.setItem("voice", target.checked);
-      window.speechSynthesis?.cancel();
+      hush();
     };
     this.offer([], null);
   }
@@ -77,7 +77,8 @@ export class Radio {
       return;
     }
     const delay = new Promise((due) => setTimeout(due, (1000 * (message.delay_s ?? 0)) / Math.max(pace, 1)));
-    this.#turn = Promise.all([this.#turn, delay]).then(() => {
+    this.#turn = Promise.all([this.#turn, delay]).then(async () => {
+      await frequencyFree();
       this.#answer(exchange, pilotLine(message));
       if (byId("voice").checked && message.spoken && !exchange.hidden && !speak(message)) toast(t("no_voice"));
     });

@@ -3,6 +3,7 @@
 import { byId, clock, element, request, setOptions } from "./dom.js";
 import { banner, exerciseName, scope, showChart, showMinima } from "./page.js";
 import { showScene } from "./scenes.js";
+import { findSounds, playSound, soundButton } from "./talk/replay.js";
 import { asideLine, controllerLine, isFlagged, noteLine, pilotLine } from "./transcript.js";
 import { language, t } from "./words.js";
 
@@ -25,7 +26,7 @@ const fail = (error) => banner(error.message, true);
 function linesOf(entry) {
   if (entry.topic === "reset") return [asideLine(t("restarted"))];
   if (entry.topic === "instructor") return [noteLine(entry)];
-  return [entry.instruction != null && controllerLine(entry.instruction, entry.time), pilotLine(entry)];
+  return [entry.instruction != null && controllerLine(entry.instruction, entry.time), soundButton(entry), pilotLine(entry)];
 }
 
 function showLog() {
@@ -93,7 +94,9 @@ function play(playing) {
   let before = performance.now();
   player = setInterval(() => {
     const now = performance.now();
+    const passed = current;
     seek(Math.min(endS, atS + ((now - before) / 1000) * byId("pace").value));
+    entries.slice(passed + 1, current + 1).forEach(playSound);
     before = now;
     if (atS >= endS) play(false);
   }, TICK_MS);
@@ -120,6 +123,7 @@ const chosen = (...names) => String(new URLSearchParams(names.map((name) => [nam
 async function openRun() {
   const query = chosen("recording", "exercise", "run");
   const timeline = await request(`/api/timeline?${query}`);
+  await findSounds(byId("recording").value);
   [source, entries, logged, shown] = [query, timeline.entries, null, {}];
   history.replaceState(null, "", `?${query}`);
   Object.assign(byId("debrief"), { href: `/debrief?${query}&language=${language}`, hidden: false });

@@ -94,12 +94,15 @@ function watchTraffic() {
   }, FROZEN_MS);
 }
 
-const input = new InputLine((text) => {
-  const instruction = { topic: "instruction", id: ++instructions, text, frequency: radio.frequency };
+/** Send an instruction and log it. False if it did not go out. */
+export function transmit(text, more = {}) {
+  const instruction = { topic: "instruction", id: ++instructions, text, frequency: radio.frequency, ...more };
   if (!send(instruction)) return false;
   radio.sent(instruction, state.picture.time);
   return true;
-});
+}
+
+const input = new InputLine(transmit);
 
 function startAfresh() {
   Object.assign(state, { picture: NO_PICTURE, scene: null, cleared: {} });

@@ -1,8 +1,10 @@
 // Every word on the pages, in English and Chinese.
 
 import { FACTS } from "./facts.js";
+import { TALK_WORDS } from "./talk/words.js";
 
 const WORDS = {
+  ...TALK_WORDS,
   trainee: ["Trainee", "学员"],
   instructor: ["Instructor", "教员"],
   replay: ["Replay", "回放"],

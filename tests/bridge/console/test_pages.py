@@ -1,13 +1,8 @@
 """Every page, in Chromium, against the real daemon."""
 
 import json
-import os
 import re
 import shutil
-import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -19,6 +14,7 @@ from agent.scenes import DEFAULT_LIBRARY
 from bridge.console.live import DaemonAddress
 from bridge.wire.sockets import free_endpoints
 from tools.chromium import on_scope
+from tools.serving import command
 from training.scenes.labelling import Labelling
 
 CHART = {
@@ -55,23 +51,9 @@ def click_aircraft(page, callsign):
     page.click("#scope", position=on_scope(page, f"scope.tracks.get({json.dumps(callsign)}).screen"))
 
 
-@contextmanager
-def command(package, *arguments, cwd):
-    """Run a command that serves pages, and give the first link it prints. Ctrl-C must end it cleanly."""
-    line = [sys.executable, "-c", f"from {package}.cli import main; main()", *map(str, arguments), "--port", "0"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=cwd, env=environment) as process:
-        try:
-            yield next(found[0] for printed in process.stdout if (found := re.search(r"http://\S+", printed)))
-        finally:
-            process.send_signal(signal.SIGINT)
-            process.communicate(timeout=60)
-    assert process.returncode == 0
-
-
 def test_a_typed_climb_is_read_back_and_flown_in_bluesky(tmp_path, visit, scope_shows):
     (tmp_path / "names.csv").write_text("icao,telephony\nEZY,Orange\n")
-    options = ["--paused", "--no-browser", "--airlines", "names.csv"]
+    options = ["--paused", "--no-browser", "--no-speech", "--airlines", "names.csv"]
     with command("agent", "exercise", "approach-en", *options, cwd=tmp_path) as link:
         page = visit(f"{link}instructor")
         expect(page.locator("#banner")).to_have_text("Paused")
