@@ -190,7 +190,11 @@ class Cockpit:
 
     def _speed(self, command: Command, said: Said) -> None:
         low = min(self.state.altitude_ft, self.autopilot.vertical.cleared_ft) < LIMIT_FT - 50
-        self.autopilot.speeds.begin(command, said, low=low)
+        speeds = self.autopilot.speeds
+        # With no speed of the controller's to end, "no speed restriction" can only mean the standing ones.
+        if command.action == "resume_speed" and command in said and not speeds.controlled:
+            self._cancel_restriction(Command(action="cancel_restriction", type="speed"), said)
+        speeds.begin(command, said, low=low)
         self.autopilot.reselect()
 
     def _time(self, command: Command, _: Said) -> None:
@@ -233,8 +237,15 @@ class Cockpit:
         if command.action == "cancel_approach" and routing and routing.action == "direct" and self.steering.vectored:
             self.steering.begin(routing.changed(direction=None), [], None)
 
-    def _expect(self, command: Command, _: Said) -> None:
+    def _expect(self, command: Command, said: Said) -> None:
+        """A runway that is assigned, and not only expected, also chooses the last part of its STAR."""
         self.arrival.expected = str(command.value) if command.value else self.arrival.expected
+        following = self.airborne and self.nav.on_route and self.nav.holding_at is None and not self.autopilot.runway
+        alone = not any(each.channel in ("procedure", "approach", "landing", "lateral", "join") for each in said)
+        if command.action == "runway" and following and alone and self.routing.change_runway(str(command.value)):
+            hold = self.routing.hold
+            self.steering.follow_route()
+            self.routing.hold = hold
 
     def _contact(self, command: Command, _: Said) -> None:
         if command.action == "contact":

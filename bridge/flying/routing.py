@@ -176,7 +176,7 @@ class Routing:
         return name, published[name]
 
     def load_star(self, name: str, star: Procedure, runway: str | None) -> None:
-        """From the first of the route's fixes that is on it, or else from its nearest start."""
+        """From the first of the route's fixes that is on it; or from its nearest start, if it comes another way."""
         nav = self.nav
         wanted = (runway, self.arrival_runway, nav.chart.arrival_runway, *star.runways)
         runway = next((each for each in wanted if each and star.serves(each)), None)
@@ -186,7 +186,7 @@ class Routing:
         entries = [star.legs("STAR", runway, transition) for transition in (*star.transitions, None)]
         on_it = {leg.fix for legs in entries for leg in legs if leg.fix} | star.transitions.keys()
         at = next((at for at, leg in enumerate(nav.route) if leg.fix in on_it), None)
-        if at is not None:
+        if at is not None and not (at and self._comes_another_way(star, entries, nav.route[:at])):
             legs = joined(
                 [*nav.route[:at], Leg(fix=nav.route[at].fix), *through(star, "STAR", runway, nav.route[at].fix)]
             )
@@ -200,6 +200,25 @@ class Routing:
                 default=entries[-1],
             )
         nav.route, self.procedures["STAR"], self.arrival_runway = legs, name, runway
+
+    def _comes_another_way(self, star: Procedure, entries: list[list[Leg]], before: list[Leg]) -> bool:
+        """Than the STAR that it has, whose legs are `before` the place where the two meet."""
+        old = self.nav.chart.stars.get(self.procedures["STAR"] or "")
+        if old is None or old is star or not any(leg.part_of == "STAR" for leg in before):
+            return False
+        starts = {legs[0].fix for legs in entries if legs}
+        return starts.isdisjoint(leg.fix for leg in old.every_leg() if leg.fix)
+
+    def change_runway(self, runway: str) -> bool:
+        """Its STAR's part for another runway, if it has not yet come to where they divide. True if the route is new."""
+        route, star = self.nav.route, self.nav.chart.stars.get(self.procedures["STAR"] or "")
+        if star is None or runway == self.arrival_runway or runway not in star.runways:
+            return False
+        on_it = {leg.fix for name in (*star.transitions, None) for leg in star.legs("STAR", runway, name) if leg.fix}
+        if not any(leg.fix in on_it for leg in route):
+            raise CannotFlyError("too_late")
+        self.load_star(self.procedures["STAR"] or "", star, runway)
+        return True
 
     def load_sid(self, name: str, sid: Procedure, runway: str | None, *, waiting: bool) -> None:
         """As far as it leads towards the rest of the route. In the air, from its next fix that the route has."""

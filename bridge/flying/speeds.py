@@ -87,6 +87,11 @@ class Speeds:
             self._crossing = None
 
     @property
+    def controlled(self) -> bool:
+        """The controller has given it a speed, or a speed or time to cross at."""
+        return bool(self.assigned or self._crossing or self._timing)
+
+    @property
     def limited(self) -> bool:
         return not (self.released or (self.assigned and self.given_low))
 

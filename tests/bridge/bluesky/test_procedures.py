@@ -72,6 +72,42 @@ def test_a_procedures_levels_hold_only_while_it_is_cleared_via_them():
     assert events.Completed("PLAIN", read("descend to 5000 feet")[0]) in sky.events
 
 
+def test_no_speed_restriction_ends_an_assigned_speed_or_else_the_standing_ones():
+    arrival = {"route": "NORBO NORBO1A", "altitude_ft": 11000, "speed_kt": 280}
+    sky = flying(MIDLAND, **dict.fromkeys(("FREE", "ASSIGNED", "LAPSED"), arrival))
+    say(sky, ASSIGNED="speed 260 knots", LAPSED="speed 260 knots until passing FL100, descend via STAR")
+    sky.fly(5)
+    say(sky, **dict.fromkeys(("FREE", "ASSIGNED"), "descend via STAR, no speed restriction"))
+    sky.fly(420)
+    assert all(state.altitude_ft < 8000 for state in sky.states.values())
+    speeds = {callsign: round(state.airspeed_kt) for callsign, state in sky.states.items()}
+    assert speeds == {"FREE": 280, "ASSIGNED": 250, "LAPSED": 250}
+
+
+def test_another_star_is_flown_from_its_start_and_another_runway_by_its_own_part():
+    fields = MIDLAND.model_dump()
+    fields["runways"]["09"] = {"lat": 52, "lon": -1.28, "course_deg": 90}
+    fields["stars"]["NORBO2B"] = {"route": "NORBO, KELDA", "runways": {"27": "MARLO, TIMBA", "09": "BRINK"}}
+    two_ways = {"route": "NORBO NORBO2B", "altitude_ft": 11000}
+    sky = flying(
+        MIDLAND.model_validate(fields),
+        OTHER=two_ways | {"route": "NORBO NORBO1A"},
+        LATE=two_ways | {"position": "KELDA"},
+        **dict.fromkeys(("GIVEN", "EXPECTS", "ALIKE"), two_ways),
+    )
+    say(sky, OTHER="ESTRA1A arrival", ALIKE="NORBO1A arrival", EXPECTS="expect ILS approach runway 09")
+    say(sky, GIVEN="runway 09", LATE="runway 09")
+    sky.fly(2)
+    assert {each["callsign"]: " ".join(each["route"]) for each in sky.fleet.traffic()} == {
+        "OTHER": "ESTRA MARLO",
+        "ALIKE": "KELDA MARLO",
+        "GIVEN": "KELDA BRINK",
+        "EXPECTS": "KELDA MARLO TIMBA",
+        "LATE": "MARLO TIMBA",
+    }
+    assert told(sky) == ["LATE does not fly runway: it is too late"]
+
+
 def test_the_crew_tells_what_will_not_work():
     far = {"position": (52, -0.9), "altitude_ft": 3000, "speed_kt": 250, "heading_deg": 270}
     sky = flying(
