@@ -10,6 +10,9 @@ from bridge.openscope.places import Fixes
 from bridge.openscope.source import Source, as_list, as_map, as_text, ident, number, runway_ident
 
 _RESTRICTION = re.compile(r"(A|S|FL)\s*(\d{1,6}(?:\.\d+)?)\s*([-+]?)")
+_HOLD_PART = re.compile(
+    r"(?P<radial>\d{1,3})|(?P<turns>left|right)|(?P<minutes>[\d.]+)min|(?P<leg_nm>[\d.]+)nm|s(?P<max_kt>\d+)-?"
+)
 
 
 class Published:
@@ -44,7 +47,10 @@ class Published:
                 self._source.note(f"runway {written} is left out of {title}: the airport has no such runway")
         route = self._legs(given.get("body"), title)
         if not (route or any(legs for part in parts.values() for legs in part.values())):
-            raise ValueError("it has no legs")
+            # One that is all vectors names only the fixes that it begins or ends at.
+            parts["transitions"] = {name: fix for name in parts["transitions"] if (fix := self._fixes.find(name))}
+            if not parts["transitions"]:
+                raise ValueError("it has no legs")
         if as_map(given.get("rwy")) and self._runways and not parts["runways"]:
             raise ValueError("none of its runways is the airport's")
         first, last = ("runways", "transitions") if key == "sids" else ("transitions", "runways")
@@ -93,18 +99,27 @@ class Published:
         return found
 
     def holds(self) -> dict[str, dict[str, Any]]:
-        """From the likes of "360|right|4nm|S230-", which begins with the radial that the hold lies on."""
         found = {}
         for name, given in self._source.part("holds", dict).items():
             with self._source.or_leave_out(f"the hold at {name}"):
-                form = r"(\d{1,3})\|(left|right)\|([\d.]+)(min|nm)(?:\|s(\d+)-?)?"
-                parts, fix = re.fullmatch(form, str(given).lower().replace(" ", "")), self._fixes.find(name)
-                if not parts or not fix:
-                    raise ValueError(f"{given!r} is not understood" if fix else "it is not among the fixes")
-                hold = {"inbound_deg": (int(parts[1]) + 180) % 360, "turns": parts[2], "max_kt": parts[5]}
-                hold["minutes" if parts[4] == "min" else "leg_nm"] = parts[3]
-                found[fix] = Hold.model_validate(hold).model_dump(exclude_none=True)
+                if not (fix := self._fixes.find(name)):
+                    raise ValueError("it is not among the fixes")
+                found[fix] = self._hold(name, str(given)).model_dump(exclude_none=True)
         return found
+
+    def _hold(self, name: str, written: str) -> Hold:
+        """From the likes of "360|right|4nm|S230-", in any order. The number is the radial that the hold lies on."""
+        fields: dict[str, object] = {}
+        parts = [(part, _HOLD_PART.fullmatch(part)) for part in written.lower().replace(" ", "").split("|")]
+        for _, found in parts:
+            fields |= {key: value for key, value in found.groupdict().items() if value} if found else {}
+        if not fields:
+            raise ValueError(f"{written!r} is not understood")
+        if unknown := [part for part, found in parts if part and not found]:
+            self._source.note(f"{', '.join(unknown)} is left out of the hold at {name}: it is not understood")
+        if radial := fields.pop("radial", None):
+            fields["inbound_deg"] = (int(str(radial)) + 180) % 360
+        return Hold.model_validate(fields)
 
 
 def _restrictions(written: str) -> dict[str, float]:

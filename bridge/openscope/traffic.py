@@ -23,7 +23,7 @@ class Traffic:
         """Adds to the chart's fixes where a flow needs one."""
         self._source, self._fixes, self._chart, self._centre = source, fixes, chart, centre
         elevation_ft = max((runway.elevation_ft for runway in chart.runways.values()), default=0)
-        self._entry_ft = round(elevation_ft + 10_000, -3)
+        self._entry_ft, self._lowest_ft = round(elevation_ft + 10_000, -3), round(elevation_ft + 500, -2)
 
     def flows(self) -> list[Flow]:
         flows = []
@@ -69,7 +69,10 @@ class Traffic:
         )
         if "runway" not in flow:
             levels = [feet for feet in map(height_ft, as_list(pattern.get("altitude"))) if feet and 0 < feet <= 60_000]
-            levels = sorted({feet * 100 if feet <= 600 else feet for feet in levels}) or [self._entry_ft]
+            levels = sorted({feet * 100 if feet <= 600 else feet for feet in levels})
+            if levels and levels[0] < self._lowest_ft:
+                source.note(f"the traffic on {written} would start too near the ground, and starts higher")
+            levels = [feet for feet in levels if feet >= self._lowest_ft] or [self._entry_ft]
             flow["altitude_ft"] = levels[0] if len(levels) == 1 else [levels[0], levels[-1]]
             flow["speed_kt"] = number(pattern.get("speed"), 60, 600) or 250
         flow["rate_per_hour"] = max(round(rate, 2), 0.01) if rate and rate <= 120 else 4

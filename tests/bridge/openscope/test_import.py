@@ -80,6 +80,25 @@ def test_an_old_file_keeps_its_traffic_and_its_map(tmp_path):
     assert (chart.arrival_runway, chart.airspace[0].ceiling_ft, chart.maps[0].name) == ("27", 21000, "base")
 
 
+def test_holds_in_any_order_a_sid_of_vectors_and_traffic_below_the_ground(tmp_path):
+    exercise = changed(
+        tmp_path,
+        holds={"BASIN": "LEFT|1.5min|090|A50+", "GATEE": "010", "MIDEL": "soon"},
+        sids={"RADAR1": {"rwy": {"XMPL27": []}, "body": [], "exitPoints": {"WESTA": []}}},
+        spawnPatterns=[
+            {"category": "departure", "route": "XMPL27.RADAR1.WESTA", "rate": 5},
+            {"category": "arrival", "route": "NORDA..SUDAR", "altitude": [700, 9000], "rate": 5},
+        ],
+    )
+    chart, (departure, arrival) = exercise.chart, exercise.flows
+    holds = {fix: (hold.inbound_deg, hold.turns, hold.minutes) for fix, hold in chart.holds.items()}
+    assert holds == {"BASIN": (270, "left", 1.5), "GATEE": (190, "right", None)}
+    assert (departure.routing(chart).sid, departure.routing(chart).fixes) == ("RADAR1", ["WESTA"])
+    assert arrival.altitude_ft == (9000,)
+    for left_out in ("a50+ is left out", "hold at MIDEL is left out", "starts higher"):
+        assert any(left_out in note for note in exercise.left_out)
+
+
 @pytest.mark.parametrize(
     "missing", [("spawnPatterns",), ("stars", "airspace"), ("sids", "stars", "spawnPatterns", "fixes"), ("runways",)]
 )
