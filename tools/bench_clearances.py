@@ -1,44 +1,29 @@
 """How many generated clearances, and how many published restrictions, BlueSky's aircraft really fly.
 
 Each clearance is spoken to its own aircraft and goes through the listener, the pilot's judgement and the cockpit.
-The verdict is read from the track. One that is asked about, refused or misheard counts as not flown.
+The verdict is read from the track. One that is asked about, refused or misheard counts as not flown. With
+--no-listener the same clearances are given as commands, so the difference between two runs is the listener's.
 """
 
 import argparse
 import random
-import re
 from collections import Counter
 
 from agent.phraseology.callsigns import Airlines
-from agent.phraseology.phrases import say
 from agent.readback.listener import Listener
 from bridge.flying.events import notice
 from bridge.flying.exercise import load_exercise
 from bridge.messages.controls import PilotSettings
 from tools.clearances import KINDS, Draw, restrictions
 from tools.clearances.cases import FLY_S
+from tools.clearances.speech import spoken
 from tools.flying import Sky
 
 AIRLINES = {"en": ["BAW", "DLH", "AFR", "KLM", "DAL", "UAL"], "zh": ["CCA", "CES", "CSN", "CHH", "CSC", "CXA"]}
-# Where a controller's words are not the pilot's.
-AS_CONTROLLER = {
-    "going around": "go around",
-    "turning base": "turn base",
-    "leaving the hold": "leave the hold",
-    "stopping": "stop immediately",
-    "short approach": "make short approach",
-}
-
-
-def spoken(aircraft, commands, language, airlines):
-    """In radio words, with no digits."""
-    words = [airlines.words(aircraft, language).spoken, *(say(command, language).spoken for command in commands)]
-    text = ("，" if language == "zh" else ", ").join(words)
-    return re.sub("|".join(AS_CONTROLLER), lambda found: AS_CONTROLLER[found[0]], text)
 
 
 def fly(chart, cases, seconds, listener, dice):
-    """Each case's track, and what was said and told about it."""
+    """Each case's track for its number of `seconds`, and what was said and told about it."""
     numbers = dice.sample(range(1000, 9000), len(cases))
     named = {
         f"{dice.choice(AIRLINES[chart.language])}{number}": case for number, case in zip(numbers, cases, strict=True)
@@ -48,15 +33,17 @@ def fly(chart, cases, seconds, listener, dice):
     wide = chart.model_copy(update={"sector": [(lat - 9, lon), (lat + 9, lon)], "frequency": None})
     sky = Sky(wide, [case.flight | {"callsign": name} for name, case in named.items()], PilotSettings(conflicts="off"))
     said, airlines = {name: [] for name in named}, Airlines()
-    for second in range(seconds):
+    for second in range(max(seconds, default=0)):
         due = {name: case.said[second] for name, case in named.items() if second in case.said}
         if due:
             sky.look()
         for name in due.keys() & sky.traffic.keys() if due else ():
-            text = spoken(sky.traffic[name], due[name], chart.language, airlines)
+            text = spoken(sky.traffic[name], due[name], chart.language, airlines, random.Random(name))
             answer = sky.say(text, listener) if listener else sky.clear(name, due[name])
             said[name].append(f"{text} -> {answer.reply.text}")
         sky.fly(1)
+        for name in (name for name, most in zip(named, seconds, strict=True) if most == second + 1):
+            sky.remove(name)
     for event in sky.events:
         said[event.callsign] += filter(None, [notice(event)])
     return [(sky.tracks[name], said[name]) for name in named]
@@ -75,7 +62,7 @@ def clearances(chart, each, listener, dice, kinds=tuple(KINDS)):
     for kind in kinds:
         tries = (KINDS[kind](Draw(chart, dice)) for _ in range(30 * each) if chart.runways or not _on_runway(kind))
         made += [(kind, case) for _, case in zip(range(each), filter(None, tries), strict=False)]
-    flown = fly(chart, [case for _, case in made], FLY_S, listener, dice)
+    flown = fly(chart, [case for _, case in made], [FLY_S] * len(made), listener, dice)
     for (kind, case), (track, said) in zip(made, flown, strict=True):
         yield kind, is_flown(case, track), f"{kind}: {case.flight} {said}"
 
@@ -84,9 +71,10 @@ def _on_runway(kind):
     return KINDS[kind].__module__.endswith("runways")
 
 
-def published(chart, listener, dice, seconds=restrictions.FLY_S):
+def published(chart, listener, dice):
     """For each restriction: whether the type can meet it, whether it did, and what to print if not."""
     ways = list(restrictions.ways(chart, dice))
+    seconds = [restrictions.seconds(way, chart) for way in ways]
     for way, (track, said) in zip(ways, fly(chart, ways, seconds, listener, dice) if ways else (), strict=True):
         for leg, axis, possible, met, state in restrictions.verdicts(way, track, chart):
             there = state and f"{state.altitude_ft:.0f} ft, {state.airspeed_kt:.0f} kt"

@@ -7,6 +7,7 @@ from agent.readback.heard import Addressee, Heard
 from bridge.bluesky.embedded import Embedded
 from bridge.flying.exercise import Exercise
 from bridge.flying.fleet import Fleet
+from bridge.flying.orders import Remove
 from bridge.flying.simulator import Update
 from bridge.messages import Control
 from bridge.traffic import Aircraft
@@ -32,6 +33,9 @@ class Apart:
         orders = (fleet.fly(Update(update.time, shown.get(name, []))) for name, fleet in self._fleets.items())
         return list(dict.fromkeys(order for each in orders for order in each))
 
+    def forget(self, callsign):
+        del self._fleets[callsign]
+
     def events(self):
         return [event for fleet in self._fleets.values() for event in fleet.events()]
 
@@ -54,6 +58,11 @@ class Flights:
     def _noted(self, update):
         self.refusals += update.refusals
         return update
+
+    def remove(self, callsign):
+        """Its track ends here."""
+        self.fleet.forget(callsign)
+        self.simulator.carry_out([Remove(callsign)] * (callsign in self.states))
 
     def fly(self, seconds):
         """`states` are BlueSky's own, and the cockpit's for an aircraft on the ground."""

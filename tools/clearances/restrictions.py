@@ -7,7 +7,6 @@ from bridge.aviation.performance import TYPES, true_kt
 from tools.clearances.cases import Draw, command, nearest
 
 FEET, KNOTS = 200, 10  # the tolerances
-FLY_S = 3600
 LEAD_IN_NM = 20
 
 
@@ -29,6 +28,14 @@ def ways(chart, dice):
                         seen.add((restricted, kind == "SID" and runway))
                         make = _departure if kind == "SID" else _arrival
                         yield make(Draw(chart, dice), name, runway, transition, legs)
+
+
+def seconds(way, chart):
+    """Time enough to pass its last restriction."""
+    last = max(at for at, leg in enumerate(way.legs) if _limits(leg))
+    start = way.flight.get("position") or chart.runways[way.flight["runway"]].threshold
+    places = [start, *(chart.fixes[leg.fix] for leg in way.legs[: last + 1])]
+    return 240 + round(3600 * sum(map(distance_nm, places, places[1:])) / 200)
 
 
 def _until_it_waits(legs):

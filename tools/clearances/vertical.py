@@ -1,7 +1,10 @@
 """Levels, restrictions and speeds."""
 
+from itertools import pairwise
+
 from bridge.aviation.commands import Level
 from bridge.aviation.geometry import distance_nm, moved, turn_to
+from bridge.aviation.notation import is_named
 from bridge.aviation.performance import indicated_kt, sound_kt, true_kt
 from tools.clearances.cases import Case, command, kind, knots, level_at, nearest, turned, when
 
@@ -217,6 +220,27 @@ def via_except_cross(draw):
     flight["altitude_ft"], feet = draw.usable(leg.above_ft + 3000), draw.usable(leg.above_ft + 2000)
     said = [via, draw.level(feet, "cross", fix=leg.fix)]
     return Case(flight, {0: said}, lambda track: abs(track[nearest(track, place)].altitude_ft - feet) <= 100)
+
+
+@kind
+def via_speeds_cancelled(draw):
+    """Before a fix whose published speed is lower than its own."""
+    choices = [
+        (name, runway, legs[0].fix, legs[1].fix)
+        for name, star in draw.chart.stars.items()
+        for runway in star.runways or [None]
+        for whole in [star.legs("STAR", runway, next(iter(star.transitions), None))]
+        for legs in pairwise(whole)
+        if legs[0].fix and is_named(legs[0].fix) and legs[1].fix and (legs[1].max_kt or 999) < 260
+        if not legs[1].hold and 4 < distance_nm(*(draw.chart.fixes[leg.fix] for leg in legs)) < 60
+    ]
+    if not choices:
+        return None
+    name, runway, before, fix = draw.dice.choice(choices)
+    flight = {"type": draw.type, "position": before, "route": [before, name], "arrival_runway": runway}
+    flight |= {"altitude_ft": draw.usable(14_000), "speed_kt": 280}
+    said = [command("cancel_restriction", type="speed")]
+    return Case(flight, {0: said}, lambda track: track[nearest(track, draw.chart.fixes[fix])].airspeed_kt > 275)
 
 
 @kind

@@ -44,7 +44,7 @@ def test_a_clearance_of_every_kind_is_flown():
 
 
 def test_published_restrictions_are_met():
-    verdicts = list(published(MIDLAND, None, random.Random(0), seconds=1200))
+    verdicts = list(published(MIDLAND, None, random.Random(0)))
     assert len(verdicts) > 10
     assert [account for _, met, account in verdicts if not met] == []
 
