@@ -57,6 +57,7 @@ class Agenda:
         for item in list(self._pending):
             if any(supersedes(new, item.command) for new in commands):
                 self._drop(item, commands)
+                self._autopilot.speeds.withdrawn |= item.command.channel == "speed"
         for command in commands:
             if command.when:
                 self.in_force.await_condition(command)

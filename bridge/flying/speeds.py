@@ -27,6 +27,7 @@ class Speeds:
         self.phase_kt: float | None = None  # of a circuit or a climb-out
         self.released = False  # from the limit below 10,000 ft
         self.given_low = False  # the speed was assigned for below 10,000 ft, which releases it too
+        self.withdrawn = False  # a speed that was still to come has just been taken back
         self._nav = nav
         self._crossing: tuple[Mark, Command] | None = None
         self._timing: tuple[Mark, Command, float] | None = None
@@ -47,7 +48,7 @@ class Speeds:
         if crossing and self.assigned:
             self.cruise_kt = state.airspeed_kt
         before, self.assigned, self._crossing, self.given_low = self.assigned, [], crossing, low
-        self._timing, self._told = None, set()
+        self._timing, self._told, self.withdrawn = None, set(), False
         match command.action:
             case "present_speed":
                 self.assigned = [_knots(state.airspeed_kt)]
@@ -89,7 +90,7 @@ class Speeds:
     @property
     def controlled(self) -> bool:
         """The controller has given it a speed, or a speed or time to cross at."""
-        return bool(self.assigned or self._crossing or self._timing)
+        return bool(self.assigned or self._crossing or self._timing or self.withdrawn)
 
     @property
     def limited(self) -> bool:

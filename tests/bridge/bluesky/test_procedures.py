@@ -74,14 +74,15 @@ def test_a_procedures_levels_hold_only_while_it_is_cleared_via_them():
 
 def test_no_speed_restriction_ends_an_assigned_speed_or_else_the_standing_ones():
     arrival = {"route": "NORBO NORBO1A", "altitude_ft": 11000, "speed_kt": 280}
-    sky = flying(MIDLAND, **dict.fromkeys(("FREE", "ASSIGNED", "LAPSED"), arrival))
+    sky = flying(MIDLAND, **dict.fromkeys(("FREE", "ASSIGNED", "LAPSED", "WAITING"), arrival))
     say(sky, ASSIGNED="speed 260 knots", LAPSED="speed 260 knots until passing FL100, descend via STAR")
+    say(sky, WAITING="after KELDA speed 220 knots")
     sky.fly(5)
-    say(sky, **dict.fromkeys(("FREE", "ASSIGNED"), "descend via STAR, no speed restriction"))
+    say(sky, **dict.fromkeys(("FREE", "ASSIGNED", "WAITING"), "descend via STAR, no speed restriction"))
     sky.fly(420)
     assert all(state.altitude_ft < 8000 for state in sky.states.values())
     speeds = {callsign: round(state.airspeed_kt) for callsign, state in sky.states.items()}
-    assert speeds == {"FREE": 280, "ASSIGNED": 250, "LAPSED": 250}
+    assert speeds == {"FREE": 280, "ASSIGNED": 250, "LAPSED": 250, "WAITING": 250}
 
 
 def test_another_star_is_flown_from_its_start_and_another_runway_by_its_own_part():
