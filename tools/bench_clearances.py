@@ -71,9 +71,10 @@ def _on_runway(kind):
     return KINDS[kind].__module__.endswith("runways")
 
 
-def published(chart, listener, dice):
+def published(chart, listener, dice, most=None):
     """For each restriction: whether the type can meet it, whether it did, and what to print if not."""
     ways = list(restrictions.ways(chart, dice))
+    ways = ways if most is None else dice.sample(ways, min(most, len(ways)))
     seconds = [restrictions.seconds(way, chart) for way in ways]
     for way, (track, said) in zip(ways, fly(chart, ways, seconds, listener, dice) if ways else (), strict=True):
         for leg, axis, possible, met, state in restrictions.verdicts(way, track, chart):
@@ -92,7 +93,7 @@ def main():
     parser.add_argument("--each", type=int, default=5, help="clearances of each kind on each chart")
     parser.add_argument("--kinds", nargs="*", choices=list(KINDS), default=list(KINDS), metavar="KIND")
     parser.add_argument("--no-listener", action="store_true", help="each clearance is heard as it was meant")
-    parser.add_argument("--no-restrictions", action="store_true")
+    parser.add_argument("--ways", type=int, help="through each chart's SIDs and STARs, drawn by lot; by default all")
     parser.add_argument("--model", help="instead of the shipped one")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
@@ -104,7 +105,7 @@ def main():
             given[kind], flown[kind] = given[kind] + 1, flown[kind] + was_flown
             if not was_flown:
                 print(f"missed at {chart.name}: {account}")
-        for possible, met, account in () if args.no_restrictions else published(chart, listener, dice):
+        for possible, met, account in published(chart, listener, dice, args.ways):
             limits[possible, met] += 1
             if possible and not met:
                 print(f"missed at {chart.name}: {account}")
