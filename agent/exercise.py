@@ -55,6 +55,7 @@ def running(
     *,
     paused: bool = False,
     pace: float = 1.0,
+    trainee: str = "",
     **daemon_settings: Any,
 ) -> Iterator[Run]:
     """Start an exercise, by default on free loopback ports and with a recording that is not kept.
@@ -72,7 +73,7 @@ def running(
         run, deadline = Run(daemon, adapter), time.monotonic() + START_S
         with daemon.client(topics=["echo.traffic"]) as client:
             # All of them, as a resumed recording brings its own.
-            client.control(settings=settings.model_dump(mode="json"))
+            client.control(settings=settings.model_dump(mode="json"), trainee=trainee)
             while not isinstance(client.receive(0.2), Traffic):
                 run.check()
                 if time.monotonic() > deadline:

@@ -29,6 +29,10 @@ DaemonOut = Annotated[str | None, typer.Option("--out", help="The daemon's --out
 ClientKeys = Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")]
 Exercise = Annotated[str | None, typer.Option(help="Which exercise, if the recording holds several.")]
 RecordingFile = Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")]
+Trainee = Annotated[str | None, typer.Option(help="The trainee's name, for the debrief.")]
+RubricFile = Annotated[Path | None, typer.Option("--rubric", help="How to mark.", show_default="configs/rubric.toml")]
+From = Annotated[str, typer.Option("--from", help="Begin this far in: seconds or H:MM:SS.")]
+RunNumber = Annotated[int | None, typer.Option("--run", min=1, help="Which run, as `pilotseat runs` numbers them.")]
 
 
 def command_line(*arguments: object) -> str:

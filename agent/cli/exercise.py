@@ -15,6 +15,7 @@ from agent.cli._options import (
     Model,
     RecogniserName,
     Scenes,
+    Trainee,
     Voices,
     command_line,
 )
@@ -32,6 +33,7 @@ def exercise(
     record: Annotated[
         Path | None, typer.Option(help="The recording.", show_default="recordings/NAME-DATE-TIME.db")
     ] = None,
+    trainee: Trainee = None,
     paused: Annotated[bool, typer.Option("--paused", help="Wait until the instructor's page resumes it.")] = False,
     model: Model = None,
     scenes: Scenes = None,
@@ -66,7 +68,7 @@ def exercise(
     # The console first: a port that is taken should be named before the wait for BlueSky.
     with console(daemon, record.parent, host, port, token=token, airlines=airlines) as site, voice as watch_voice:
         print("Starting BlueSky and the pilot...", flush=True)
-        equipment: dict[str, Any] = {"model": model, "scenes": scenes, "airlines": airlines}
+        equipment: dict[str, Any] = {"model": model, "scenes": scenes, "airlines": airlines, "trainee": trainee or ""}
         with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused, **equipment) as run:
             print(f"{links(site)}\nRecording to {record}. Ctrl-C ends the exercise.", flush=True)
             if browser:

@@ -1,15 +1,15 @@
-"""`pilotseat runs`, `replay`, `debrief` and `pairs`: what is done with a recording afterwards."""
+"""`pilotseat runs`, `replay` and `pairs`: what is done with a recording afterwards."""
 
 import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli._options import AirlinesFile, Device, Exercise, Model, RecordingFile
+from agent.cli._options import AirlinesFile, Device, From, Model, RecordingFile, RunNumber
 from bridge.errors import PilotseatError
 from bridge.files.text import printable
 
@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from bridge.recording import Event, Run
 
 app = typer.Typer()
-
-From = Annotated[str, typer.Option("--from", help="Begin this far in: seconds or H:MM:SS.")]
-RunNumber = Annotated[int | None, typer.Option("--run", min=1, help="Which run, as `pilotseat runs` numbers them.")]
 
 
 @app.command()
@@ -107,30 +104,6 @@ def runs(file: RecordingFile) -> None:
 
     with Recording(file) as recording:
         print(printable("\n".join(map(str, runs_of(recording))) or "no traffic or instruction yet"))
-
-
-@app.command()
-def debrief(
-    file: RecordingFile,
-    exercise: Exercise = None,
-    run: RunNumber = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(help="The new report. The CSV goes beside it.", show_default="debrief.html, then debrief-2.html"),
-    ] = None,
-    language: Annotated[Literal["zh", "en"] | None, typer.Option(show_default="the one most spoken")] = None,
-    start: From = "0",
-    end: Annotated[str | None, typer.Option("--to", help="End this far in.")] = None,
-) -> None:
-    """Turn a run of a recording into a report for the debriefing, as one HTML file, and its transcript as CSV."""
-    from agent.debrief import write_debrief
-    from agent.replay.times import parse_time
-    from bridge.files.output import free_name
-
-    out = out or free_name(Path("debrief.html"), ".csv")
-    span_s = (parse_time(start), parse_time(end) if end else float("inf"))
-    for path in write_debrief(file, out, exercise, language, span_s, run):
-        print(path)
 
 
 @app.command()

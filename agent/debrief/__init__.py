@@ -1,5 +1,6 @@
 """Turns a recording into a report for the debriefing."""
 
-from agent.debrief.report import debrief_html, write_debrief
+from agent.debrief.report import Debrief, Options, debrief_html, write_debrief
+from agent.debrief.rubric import load_rubric
 
-__all__ = ["debrief_html", "write_debrief"]
+__all__ = ["Debrief", "Options", "debrief_html", "load_rubric", "write_debrief"]

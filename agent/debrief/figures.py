@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from agent.debrief.review import Point, Review, Track
+from agent.debrief.review import Review
+from agent.debrief.tracks import Point, Track
 from bridge.aviation.clearances import standing
 from bridge.aviation.commands import Command
 from bridge.aviation.geometry import Position, offset_nm
-from bridge.aviation.units import FEET_PER_METRE
+from bridge.aviation.units import FEET_PER_METRE, NM_PER_KM
 from bridge.messages import Fields
 
 TIME_STEPS_S = (5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400)
@@ -54,7 +55,12 @@ class Plan:
         self._centre = ((max(east) + min(east)) / 2, (max(north) + min(north)) / 2)
         self.px_per_nm = min((width - 2 * margin) / wide_nm, (tallest - 2 * margin) / tall_nm)
         self.width, self.height = width, max(round(tall_nm * self.px_per_nm + 2 * margin), min(tallest, 240))
-        self.bar_nm = round_up(width / 12 / self.px_per_nm)
+
+    def bar(self, metric: bool) -> tuple[float, float]:
+        """A round distance, in kilometres or miles, and its length on the map."""
+        px_per_unit = self.px_per_nm * (NM_PER_KM if metric else 1)
+        distance = round_up(self.width / 12 / px_per_unit)
+        return distance, round(distance * px_per_unit, 1)
 
     @classmethod
     def of(cls, aircraft: Iterable[Fields], side: int) -> "Plan":

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from agent.phraseology.phrases import say
@@ -24,37 +25,47 @@ class Departure(NamedTuple):
     words: str = ""
 
 
-def departures(text: str, heard: Heard) -> list[Departure]:
-    """Of a transmission that one aircraft understood."""
+def departures(text: str, heard: Heard, *, confirmed: bool = True, recognised: bool = False) -> list[Departure]:
+    """Of a transmission that one aircraft understood.
+
+    Unless the text has `confirmed` what was heard, only what shows in the text itself is found. Of `recognised` speech,
+    nothing is found that a recogniser could have misspelt or dropped.
+    """
     if len(heard.addressees) > 1 or heard.doubts or not _instructions(heard):
         return []
     said = unicodedata.normalize("NFKC", text).lower()
-    actions = [command.action for command in heard.commands]
-    found = (
-        []
-        if heard.addressees or any(each.traits.role == "dialogue" for each in heard.commands)
-        else [Departure("no_callsign")]
-    )
+    found = []
     if chatter := dict.fromkeys(CHATTER.findall(said)):
         found.append(Departure("chatter", ", ".join(chatter)))
-    if digit := PLAIN_DIGITS.search(said):
+    if not recognised and (digit := PLAIN_DIGITS.search(said)):
         found.append(Departure("plain_digit", digit[1]))
-    if sum(map(_to_be_set, heard.commands)) > MOST_ITEMS and "route_clearance" not in actions:
-        found.append(Departure("too_many"))
     if re.search(r"ready for take.?off|after take.?off", said):
         found.append(Departure("takeoff"))
+    routed = any(command.action == "route_clearance" for command in heard.commands)
+    if confirmed and sum(map(_to_be_set, heard.commands)) > MOST_ITEMS and not routed:
+        found.append(Departure("too_many"))
+    if confirmed and not recognised:
+        found += _left_unsaid(said, heard)
+    return list(dict.fromkeys(found))
+
+
+def _left_unsaid(said: str, heard: Heard) -> Iterator[Departure]:
+    """A correction needs neither the callsign nor the whole phrase."""
+    if any(command.traits.role == "dialogue" for command in heard.commands):
+        return
+    if not heard.addressees:
+        yield Departure("no_callsign")
     for command in _instructions(heard):
         keywords = command.traits.keywords
         if keywords and not re.search(keywords[heard.language == "zh"], said):
-            found.append(Departure("keyword", say(command, heard.language).text))
+            yield Departure("keyword", say(command, heard.language).text)
         elif (
             command.action == "level"
             and command.is_flight_level
             and heard.language == "en"
             and not re.search(r"flight.?level|\bfl ?\d", said)
         ):
-            found.append(Departure("flight_level"))
-    return list(dict.fromkeys(found))
+            yield Departure("flight_level")
 
 
 def standard_wording(heard: Heard, name: Words) -> str:

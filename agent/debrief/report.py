@@ -1,42 +1,146 @@
 """The report, as one HTML file with no scripts, and its transcript as CSV."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 import jinja2
 
 from agent.debrief import figures
-from agent.debrief.review import Review
+from agent.debrief.exchanges import Exchange
+from agent.debrief.review import WHOLE, Review
+from agent.debrief.rubric import Rubric
+from agent.debrief.words import Wording
 from agent.phraseology.words import Language
 from agent.replay.times import clock
 from bridge.errors import PilotseatError
 from bridge.files.output import write_new
-from bridge.files.settings import read_toml
 from bridge.files.tables import table_bytes
 from bridge.recording import Recording, choose_run
 
-FOLDER = Path(__file__).parent
-WHOLE = (0.0, math.inf)
+CONSOLE = "http://127.0.0.1:8600"
 LANES = 40
 PROFILES = 48
 SCENES = 8
-HTML_START = "<!doctype html>"
 COLUMNS = (
     *("time", "elapsed_s", "seq", "frequency", "callsign", "instruction", "reply", "kind", "departures"),
     *("standard_wording", "injected_error", "caught", "caught_after_s", "predicted_conflict", "airtime_s"),
 )
 
 
+@dataclass(frozen=True)
+class Options:
+    """How a run is marked and presented."""
+
+    rubric: Rubric | None = None
+    trainee: str | None = None  # instead of the recorded name
+    frequency: str | None = None  # the trainee's
+    console: str = CONSOLE  # where its links open the replay; empty for the site that serves it
+
+    def __post_init__(self) -> None:
+        if self.console and urlsplit(self.console).scheme not in ("http", "https"):
+            raise PilotseatError(f"--console is an address such as {CONSOLE}, not {self.console!r}")
+
+
+class Debrief:
+    def __init__(
+        self,
+        path: Path,
+        exercise: str | None = None,
+        language: Language | None = None,
+        span_s: tuple[float, float] = WHOLE,
+        run: int | None = None,
+        options: Options | None = None,
+    ) -> None:
+        self._path, self._options = path, options or Options()
+        with Recording(path) as recording:
+            chosen = choose_run(recording, exercise, run)
+            self.review = review = Review(recording, chosen, span_s, self._options.rubric, self._options.frequency)
+        if review.start_s > review.end_s:
+            raise PilotseatError(f"--from {clock(review.start_s)} is after the end, {clock(review.end_s)}")
+        review.trainee = self._options.trainee or review.trainee
+        self._words = Wording(language or review.language, metric=review.metric)
+
+    def html(self) -> str:
+        return render("report.html", self._words, review=self.review, replay=self._replay, **self._views())
+
+    def write(self, out: Path) -> tuple[Path, Path]:
+        """The report and, beside it, the CSV."""
+        if out == (table := out.with_suffix(".csv")):
+            raise PilotseatError(
+                f"--out names the HTML report, such as {out.with_suffix('.html')}; the CSV goes beside it"
+            )
+        write_new({out: self.html().encode(), table: table_bytes(table, COLUMNS, self._rows())})
+        return out, table
+
+    def _replay(self, at_s: float, callsign: str | None) -> str:
+        run = self.review.run
+        place = {"recording": self._path.name, "exercise": run.exercise, "run": run.number, "at": f"{at_s:.2f}"}
+        return f"{self._options.console.rstrip('/')}/replay?{urlencode(place | {'callsign': callsign or ''})}"
+
+    def _rows(self) -> Iterator[tuple[object, ...]]:
+        for each in self.review.exchanges:
+            said = each.said
+            yield (
+                *(clock(each.elapsed_s), round(each.elapsed_s, 1), said["seq"], said["frequency"], said["callsign"]),
+                *(each.instruction, said["text"], "call" if each.kind == "distress" else each.kind),
+                self._words.departed(each.departures),
+                *(each.standard, each.error, each.caught if each.error else None, each.caught_after_s),
+                " ".join(conflict["other"] for conflict in each.conflicts),
+                round(each.airtime_s, 1),
+            )
+
+    def _transcript(self) -> list[tuple[float, Exchange | None, tuple[str, str] | None]]:
+        """Transmissions, and between them what did not go out on the air."""
+        review, words = self.review, self._words
+        asides = [(at_s, ("notice", text)) for at_s, text in review.notices]
+        for each in review.emergencies:
+            named = f"{each.callsign}: {words[each.kind]}"
+            asides.append((each.at_s, ("emergency", named)))
+            if each.ended_s is not None and each.ended_s <= review.end_s:
+                asides.append((each.ended_s, ("ended", named)))
+        said = [(each.elapsed_s, each, None) for each in review.exchanges]
+        return sorted([*((at_s, None, aside) for at_s, aside in asides), *said], key=lambda row: row[0])
+
+    def _views(self) -> dict[str, Any]:
+        review, exchanges = self.review, self.review.exchanges
+        busiest = {name for name, _ in Counter(one.said["callsign"] for one in exchanges).most_common(LANES)}
+        routes = figures.routes(review.tracks)
+        outline = review.chart.get("sector", [])
+        # The busiest spells of each label in turn, so that a rare label is not crowded out.
+        ranks: Counter[str] = Counter()
+        ranked = []
+        for spell in sorted(review.spells, key=lambda spell: -spell.scene["aircraft_count"]):
+            ranks[spell.label] += 1
+            ranked.append((ranks[spell.label], spell.start_s, spell))
+        return {
+            "instructions": [one for one in exchanges if one.heard],
+            "transcript": self._transcript(),
+            "lanes": list(
+                dict.fromkeys(name for one in exchanges if (name := one.said["callsign"]) in busiest and name)
+            ),
+            "routes": routes,
+            "plan": figures.Plan([at for _, route in routes for at in route] + outline, 1000, 720, 40),
+            "costs": review.costs,
+            "profiles": figures.profiles(review, self._words.metric, PROFILES),
+            "loads": figures.frequency_load(review),
+            "labels": sorted(ranks),
+            "scenes": [spell for *_, spell in sorted(ranked, key=lambda entry: entry[:2])[:SCENES]],
+        }
+
+
 def debrief_html(
-    path: Path, exercise: str | None = None, language: Language | None = None, run: int | None = None
+    path: Path,
+    exercise: str | None = None,
+    language: Language | None = None,
+    run: int | None = None,
+    options: Options | None = None,
 ) -> str:
-    with Recording(path) as recording:
-        review = Review(recording, choose_run(recording, exercise, run), WHOLE)
-    return _render(review, language or review.language)
+    return Debrief(path, exercise, language, WHOLE, run, options).html()
 
 
 def write_debrief(
@@ -46,76 +150,22 @@ def write_debrief(
     language: Language | None = None,
     span_s: tuple[float, float] = WHOLE,
     run: int | None = None,
+    options: Options | None = None,
 ) -> tuple[Path, Path]:
     """Write the report and, beside it, the CSV."""
-    table = out.with_suffix(".csv")
-    if out == table:
-        raise PilotseatError(f"--out names the HTML report, such as {out.with_suffix('.html')}; the CSV goes beside it")
-    with Recording(path) as recording:
-        review = Review(recording, choose_run(recording, exercise, run), span_s)
-    if review.start_s > review.end_s:
-        raise PilotseatError(f"--from {clock(review.start_s)} is after the end, {clock(review.end_s)}")
-    language = language or review.language
-    rows = _rows(review, _wording(language))
-    write_new({out: _render(review, language).encode(), table: table_bytes(table, COLUMNS, rows)})
-    return out, table
+    return Debrief(path, exercise, language, span_s, run, options).write(out)
 
 
-def _wording(language: Language) -> dict[str, str]:
-    both = read_toml(FOLDER / "wording.toml")
-    return {key: forms[language == "zh"] for key, forms in both.items()}
-
-
-def _rows(review: Review, wording: dict[str, str]) -> Iterator[tuple[object, ...]]:
-    for each in review.exchanges:
-        said = each.said
-        yield (
-            *(clock(each.elapsed_s), round(each.elapsed_s, 1), said["seq"], said["frequency"], said["callsign"]),
-            *(each.instruction, said["text"], each.kind),
-            "; ".join(wording[kind].format(words) for kind, words in each.departures),
-            *(each.standard, each.error, each.caught if each.error else None, each.caught_after_s),
-            " ".join(conflict["other"] for conflict in each.conflicts),
-            round(each.airtime_s, 1),
-        )
-
-
-def _render(review: Review, language: Language) -> str:
+def render(template: str, words: Wording, **values: object) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(FOLDER / "templates"),
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(clock=clock, utc=_utc, percent="{:.0%}".format)
-    environment.globals.update(Plan=figures.Plan, Scale=figures.Scale, t=_wording(language), language=language)
-    return HTML_START + environment.get_template("report.html").render(review=review, **_views(review))
-
-
-def _views(review: Review) -> dict[str, Any]:
-    exchanges = review.exchanges
-    units = Counter(each["unit"] for one in exchanges for each in one.said["commands"] if each["action"] == "level")
-    metric = units["m"] > units["ft"] if units else review.language == "zh"
-    busiest = {name for name, _ in Counter(one.said["callsign"] for one in exchanges).most_common(LANES)}
-    routes = figures.routes(review.tracks)
-    outline = review.chart.get("sector", [])
-    # The busiest spells of each label in turn, so that a rare label is not crowded out.
-    ranks: Counter[str] = Counter()
-    ranked = []
-    for spell in sorted(review.spells, key=lambda spell: -spell.scene["aircraft_count"]):
-        ranks[spell.label] += 1
-        ranked.append((ranks[spell.label], spell.start_s, spell))
-    shown = [spell for *_, spell in sorted(ranked, key=lambda entry: entry[:2])[:SCENES]]
-    return {
-        "instructions": [one for one in exchanges if "id" in one.said],
-        "lanes": list(dict.fromkeys(name for one in exchanges if (name := one.said["callsign"]) and name in busiest)),
-        "routes": routes,
-        "plan": figures.Plan([at for _, route in routes for at in route] + outline, 1000, 720, 40),
-        "metric": metric,
-        "profiles": figures.profiles(review, metric, PROFILES),
-        "loads": figures.frequency_load(review),
-        "labels": sorted(ranks),
-        "scenes": sorted(shown, key=lambda spell: spell.start_s),
-    }
+    environment.globals.update(Plan=figures.Plan, Scale=figures.Scale, t=words)
+    return "<!doctype html>" + environment.get_template(template).render(values)
 
 
 def _utc(unix_s: float) -> str:

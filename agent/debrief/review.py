@@ -1,67 +1,45 @@
 """What happened in a run, gathered in one pass over its recording."""
 
-import re
+import math
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
 
-from agent.debrief.phraseology import Departure, departures, standard_wording
-from agent.debrief.separation import Loss, Separation
-from agent.phraseology.tokens import language_of
-from agent.phraseology.words import Language, Words
+from agent.debrief.checks.airspace import CruisingLevels, Restricted, Terrain
+from agent.debrief.checks.answers import Answers
+from agent.debrief.checks.base import Check
+from agent.debrief.checks.emergencies import Emergencies
+from agent.debrief.checks.go_arounds import GoArounds
+from agent.debrief.checks.handoffs import Handoffs
+from agent.debrief.checks.losses import Losses
+from agent.debrief.checks.runway import Runways
+from agent.debrief.checks.transmissions import Transmissions
+from agent.debrief.checks.wake import Wake
+from agent.debrief.corroboration import borne_out
+from agent.debrief.exchanges import Exchange
+from agent.debrief.findings import Finding, Kind
+from agent.debrief.rubric import Rubric, assess, load_rubric
+from agent.debrief.separation import Separation
+from agent.debrief.sky import Flight, Sky
+from agent.debrief.tracks import Cost, Track
+from agent.phraseology.words import Language
 from agent.replay.steps import Step, steps
+from bridge.aviation.chart import Chart
+from bridge.aviation.clearances import tuned
 from bridge.messages import Fields
-from bridge.messages.controls import RADIO_FAILURES, PilotSettings
+from bridge.messages.controls import RADIO_FAILURES, Annotation, PilotSettings
 from bridge.recording import Recording, Run
+from bridge.recording.notes import Timed, read_notes
 
+WHOLE = (0.0, math.inf)
 HIGHEST_FT = 100_000
+LOOK_S = 2.0  # between two looks at the picture by the checks
 TRACK_STEP_S = 5.0
 TRACK_POINTS = 720  # a longer exercise is sampled less often
-# For the time that a transmission takes: the radio's usual rates, and a pause to key the microphone.
-WORDS_PER_S, CHARACTERS_PER_S, KEYING_S = 2.5, 4.0, 0.5
-
-
-class Point(NamedTuple):
-    elapsed_s: float
-    lat: float
-    lon: float
-    altitude_ft: float
-
-
-@dataclass
-class Track:
-    callsign: str
-    points: list[Point] = field(default_factory=list)
-
-
-@dataclass
-class Exchange:
-    """An instruction and its reply, or a call with no instruction."""
-
-    elapsed_s: float
-    said: Fields
-    misheard: bool = False
-    departures: list[Departure] = field(default_factory=list)
-    standard: str = ""
-    error: str = ""  # the kind of error injected into the readback
-    caught: bool = False
-    caught_after_s: float | None = None
-    conflicts: list[Fields] = field(default_factory=list)
-
-    @property
-    def instruction(self) -> str:
-        return str(self.said.get("instruction", ""))
-
-    @property
-    def kind(self) -> str:
-        """The reply's own, or else `call` or `unheard`."""
-        if "id" in self.said:
-            return str(self.said["kind"])
-        return "unheard" if self.said.get("type") == "unheard" else "call"
-
-    @property
-    def airtime_s(self) -> float:
-        return _airtime_s(self.instruction) + _airtime_s(self.said["spoken"])
+_NEEDS_NO_PICTURE: set[Kind] = {"bad_clearance", "non_standard", "unanswered_query"}
+_NEEDS_ITS_OCCASION: set[Kind] = {"missed_error", "slow_to_emergency"}
+_SHOWN_OF_OTHERS: set[Kind] = {"loss_of_separation", "runway_conflict", "go_around"}
 
 
 @dataclass
@@ -76,98 +54,167 @@ class Spell:
     scene_s: float
 
 
+def waives(timed: Timed, finding: Finding) -> bool:
+    at_s, note = timed
+    return note.waive and int(at_s) == int(finding.at_s) and note.callsign in (None, *finding.callsigns)
+
+
 class Review:
-    def __init__(self, recording: Recording, run: Run, span_s: tuple[float, float]) -> None:
-        self.exercise = run.exercise
+    """The whole run is always read, since what comes before and after `span_s` bears on what is in it."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        run: Run,
+        span_s: tuple[float, float] = WHOLE,
+        rubric: Rubric | None = None,
+        frequency: str | None = None,
+    ) -> None:
+        """The trainee is the controller on `frequency`: by default, the one most spoken on, or else the chart's."""
+        self.run, self.rubric = run, rubric or load_rubric()
         self.start_s, self.end_s = span_s[0], min(span_s[1], run.end_s - run.start_s)
-        self.began_wall = run.began_wall
+        self.trainee = ""
         self.exchanges: list[Exchange] = []
-        self.tracks: list[Track] = []
         self.spells: list[Spell] = []
+        self.notices: list[tuple[float, str]] = []
+        self.notes: list[Timed] = read_notes(recording, run.number)
         self.chart: Fields = {}
         self.minima = PilotSettings()
         self.gaps = 0
+        self._sky = sky = Sky()
+        limits = self.rubric.limits
+        self._emergencies, self._losses = Emergencies(sky, limits), Losses(sky, limits)
+        others = (Transmissions, Answers, Runways, Wake, Terrain, Restricted, CruisingLevels, Handoffs, GoArounds)
+        self._checks: list[Check] = [self._emergencies, self._losses, *(check(sky, limits) for check in others)]
         self._separation = Separation(self.minima)
-        self._languages: Counter[Language] = Counter()
-        self._names: dict[str, Words] = {}
-        self._errors: dict[int, Exchange] = {}
-        self._mute: set[str] = set()  # by a radio failure
-        self._flying: dict[str, Track] = {}
-        self._picture: list[Fields] = []
+        self._tracks: dict[Flight, Track] = {}
         self._track_step_s = max(TRACK_STEP_S, (self.end_s - self.start_s) / TRACK_POINTS)
+        self._picture: list[Fields] = []
+        self._looked_s = -math.inf
         self._live = False
         for step in steps(run.events(recording)):
-            if step.cause.elapsed_s > self.end_s:
-                break
             self._take(step)
-        self.losses: list[Loss] = self._separation.losses()
-        self.losses_until_s = self._separation.gave_up_s
+        self._conclude(frequency)
 
     @property
     def language(self) -> Language:
-        return next((language for language, _ in self._languages.most_common(1)), "en")
+        spoken = Counter(each.heard.language for each in self.exchanges if each.heard)
+        return next((language for language, _ in spoken.most_common(1)), self._sky.chart.language)
+
+    @property
+    def metric(self) -> bool:
+        units = Counter(each.get("unit") for one in self.exchanges for each in one.said["commands"] if "feet" in each)
+        if self.chart:
+            return self._sky.chart.language == "zh"
+        return units["m"] > units["ft"] if units else self.language == "zh"
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.excuse is None]
+
+    @property
+    def costs(self) -> list[Cost]:
+        return [cost for track in self.tracks if (cost := track.cost)]
+
+    def _within(self, at_s: float) -> bool:
+        return self.start_s <= at_s <= self.end_s
+
+    def _conclude(self, frequency: str | None) -> None:
+        for check in self._checks:
+            check.finish()
+        spoken_on = Counter(each.frequency for each in self.exchanges if each.heard and each.frequency)
+        usual = next((name for name, _ in spoken_on.most_common(1)), tuned(self._sky.chart.frequency))
+        self.frequency = tuned(frequency) or usual
+        losses = self._separation.losses()
+        self.losses = [loss for loss in losses if loss.start_s <= self.end_s and loss.end_s >= self.start_s]
+        self.losses_until_s = self._separation.gave_up_s
+        self.exchanges = [each for each in self.exchanges if self._within(each.elapsed_s)]
+        self.emergencies = [each for each in self._emergencies.handled if self._within(each.at_s)]
+        self.tracks = list(self._tracks.values())
+        in_span = (each for each in self.notes if self._within(min(each.at_s, self._sky.now_s)))
+        self.notes = sorted(in_span, key=lambda each: each.at_s)
+        found = [
+            *(each for each in self._sky.findings if self._within(each.at_s)),
+            *map(self._losses.judge, self.losses),
+        ]
+        self.findings = self._apportion(found)
+        self.result = assess(self.rubric, self.faults, self._tested(), [each.note for each in self.notes])
+
+    def _apportion(self, found: Sequence[Finding]) -> list[Finding]:
+        """Without the routine of other controllers' frequencies."""
+        for finding in found:
+            if self.frequency and not {None, self.frequency} & set(finding.frequencies):
+                finding.excuse = "other_controller"
+            elif any(waives(note, finding) for note in self.notes):
+                finding.excuse = "waived"
+        kept = [each for each in found if each.excuse != "other_controller" or each.kind in _SHOWN_OF_OTHERS]
+        return sorted(kept, key=lambda finding: finding.at_s)
+
+    def _tested(self) -> set[Kind]:
+        tested = set(get_args(Kind)) - _NEEDS_NO_PICTURE - _NEEDS_ITS_OCCASION if self.tracks else set()
+        tested |= _NEEDS_NO_PICTURE if any(each.heard for each in self.exchanges) else set()
+        tested |= {"missed_error"} if any(each.error for each in self.exchanges) else set()
+        ours = (each for each in self.emergencies if not self.frequency or each.frequency in (None, self.frequency))
+        return tested | ({"slow_to_emergency"} if any(each.call for each in ours) else set())
 
     def _take(self, step: Step) -> None:
-        cause = step.cause
+        cause, sky = step.cause, self._sky
         if cause.topic == "start":
             self._defaults = PilotSettings.model_validate(cause.fields["settings"]["pilot"])
             return
         if not self._live:
             self._set_minima(self._defaults)
-            self.chart = {}
-        self._live = cause.topic != "expire"
+            self.chart, sky.chart = {}, Chart()
+        self._live, sky.now_s = cause.topic != "expire", cause.elapsed_s
         if cause.topic in ("reset", "expire", "gap"):
-            self._interrupt()
+            sky.forget()
+            self._separation.interrupt()
             self.gaps += cause.topic == "gap" and cause.elapsed_s >= 0
         elif cause.topic in ("control", "carried"):
-            self.chart = next(
-                (status["chart"] for status in step.recorded("status") if status.get("chart")), self.chart
-            )
-            for note in step.recorded("instructor"):
-                if note["event"] == "settings":
-                    self._set_minima(PilotSettings.model_validate(note["settings"]))
-        self._follow_radios(step)
-        if cause.elapsed_s < self.start_s:
+            self._set_up(step)
+        if cause.elapsed_s < 0:
             return
         if cause.topic == "traffic":
-            self._see(cause.elapsed_s, cause.fields)
-        elif cause.topic == "scene":
+            self._see(cause.fields)
+        elif cause.topic == "scene" and self._within(cause.elapsed_s):
             self._tag(cause.elapsed_s, cause.fields)
-        elif cause.topic == "instruction":
-            self._hear(step)
-        self.exchanges += [Exchange(cause.elapsed_s, call) for call in step.recorded("call")]
+        self._follow_radio(step)
+        for status in step.recorded("status"):
+            sky.clear(status.get("cleared") or {})
 
-    def _follow_radios(self, step: Step) -> None:
-        if step.cause.topic in ("reset", "expire"):
-            self._mute.clear()
+    def _set_up(self, step: Step) -> None:
+        for status in step.recorded("status"):
+            if status.get("chart") and status["chart"] != self.chart:
+                self.chart, self._sky.chart = status["chart"], Chart.model_validate(status["chart"])
         for note in step.recorded("instructor"):
-            if note.get("kind") in RADIO_FAILURES:
-                (self._mute.add if note["event"] == "emergency" else self._mute.discard)(note["callsign"])
+            if note["event"] == "settings":
+                self._set_minima(PilotSettings.model_validate(note["settings"]))
+            elif note["event"] == "trainee" and not (self.trainee and any(each.heard for each in self.exchanges)):
+                self.trainee = note["name"]
 
     def _set_minima(self, minima: PilotSettings) -> None:
-        self.minima = minima
+        self.minima = minima if self._sky.now_s <= self.end_s else self.minima
         self._separation.change(minima)
 
-    def _interrupt(self) -> None:
-        self._flying = {}
-        self._separation.interrupt()
-
-    def _see(self, elapsed_s: float, traffic: Fields) -> None:
+    def _see(self, traffic: Fields) -> None:
+        sky = self._sky
         self._picture = [
             one
             for one in traffic["aircraft"]
             if one.get("lat") is not None and one.get("lon") is not None and one.get("altitude_ft") is not None
             if abs(float(one["altitude_ft"])) < HIGHEST_FT
         ]
-        self._separation.see(elapsed_s, self._picture)
-        flying, due_s = {}, elapsed_s - self._track_step_s
-        for one in self._picture:
-            if (track := self._flying.get(one["callsign"])) is None:
-                self.tracks.append(track := Track(str(one["callsign"])))
-            if not track.points or track.points[-1].elapsed_s <= due_s:
-                track.points.append(Point(elapsed_s, float(one["lat"]), float(one["lon"]), float(one["altitude_ft"])))
-            flying[one["callsign"]] = track
-        self._flying = flying
+        self._separation.see(sky.now_s, self._picture)
+        known = sky.flights.keys()
+        sky.see(self._picture)
+        if sky.now_s - self._looked_s < LOOK_S and sky.flights.keys() <= known:
+            return
+        self._looked_s = sky.now_s
+        for check in self._checks:
+            check.see()
+        for flight in sky.flights.values() if self._within(sky.now_s) else ():
+            track = self._tracks.get(flight) or self._tracks.setdefault(flight, Track(flight.callsign))
+            track.follow(sky.now_s, flight, sky.chart, self._track_step_s)
 
     def _tag(self, elapsed_s: float, scene: Fields) -> None:
         now = Spell(elapsed_s, elapsed_s, scene["label"], scene, self._picture, elapsed_s)
@@ -179,29 +226,34 @@ class Review:
         elif scene["aircraft_count"] > last.scene["aircraft_count"]:
             last.scene, last.aircraft, last.scene_s = scene, self._picture, elapsed_s
 
-    def _hear(self, step: Step) -> None:
-        heard, (reply,) = step.heard, step.recorded("reply")
-        exchange = Exchange(step.cause.elapsed_s, reply)
+    def _follow_radio(self, step: Step) -> None:
+        """An instruction comes before the notes that it causes, and a call after the note that causes it."""
+        now_s, notes = self._sky.now_s, step.recorded("instructor")
+        if step.cause.topic == "instruction" and step.recorded("reply"):
+            self._hear(self._instruction(step, notes))
+        reports = (step.cause.fields.get("cockpit") or []) if step.cause.topic == "control" else []
+        for note in (*notes, *reports):
+            for check in self._checks:
+                check.note(note)
+            if note["event"] == "notice" and self._within(now_s):
+                self.notices.append((now_s, note["message"]))
+            elif note["event"] == "note":
+                self.notes.append(Timed(now_s, Annotation.model_validate(note["note"])))
+        for call in step.recorded("call"):
+            self._hear(Exchange(now_s, call))
+
+    def _instruction(self, step: Step, notes: list[Fields]) -> Exchange:
+        (reply,) = step.recorded("reply")
+        exchange = Exchange(self._sky.now_s, reply, step.heard, step.cause.fields.get("source") == "recognised")
+        exchange.confirmed = borne_out(exchange.instruction, step.heard)
+        exchange.to_mute = any(each.kind in RADIO_FAILURES for each in self._emergencies.going_on(exchange.addressed))
+        exchange.error = next((note["error"] for note in notes if note["event"] == "error_injected"), "")
+        exchange.conflicts = [note for note in notes if note["event"] == "conflict"]
+        if flight := self._sky.flights.get(reply["callsign"]):
+            flight.instructed_on = exchange.frequency or flight.frequency
+        return exchange
+
+    def _hear(self, exchange: Exchange) -> None:
         self.exchanges.append(exchange)
-        self._languages[heard.language] += 1
-        self._names |= {addressee.aircraft.callsign: addressee.words for addressee in heard.addressees}
-        addressed = heard.addressees[0].aircraft.callsign if heard.addressees else reply["callsign"]
-        exchange.misheard = reply["kind"] in ("say_again", "silence") and addressed not in self._mute
-        if not exchange.misheard and (found := departures(exchange.instruction, heard)):
-            name = self._names.get(addressed, Words.plain(addressed))
-            exchange.departures, exchange.standard = found, standard_wording(heard, name)
-        for note in step.recorded("instructor"):
-            if note["event"] == "error_injected":
-                exchange.error, self._errors[note["error_id"]] = note["error"], exchange
-            elif note["event"] == "error_corrected" and (made := self._errors.get(note["error_id"])):
-                made.caught, made.caught_after_s = True, note["after_s"]
-            elif note["event"] == "conflict":
-                exchange.conflicts.append(note)
-
-
-def _airtime_s(text: str) -> float:
-    if not text:
-        return 0.0
-    if language_of(text) == "zh":
-        return KEYING_S + len(re.findall(r"\w", text)) / CHARACTERS_PER_S
-    return KEYING_S + len(re.findall(r"\d|[^\W\d]+", text)) / WORDS_PER_S
+        for check in self._checks:
+            check.hear(exchange)

@@ -14,9 +14,9 @@ from bridge.traffic import Aircraft
 
 
 def _debrief(recording: Path, exercise: str, language: Language, run: int | None) -> str:
-    from agent.debrief import debrief_html  # slow to load, and seldom wanted
+    from agent.debrief import Options, debrief_html  # slow to load, and seldom wanted
 
-    return debrief_html(recording, exercise, language, run)
+    return debrief_html(recording, exercise, language, run, Options(console=""))
 
 
 @contextmanager

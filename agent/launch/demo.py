@@ -50,7 +50,7 @@ class Account:
             silence = f"({message.callsign} acts without a word)" if message.type == "unheard" else "(nobody answers)"
             self.line(who, (message.text or silence) + elsewhere, _STYLES.get(message.kind, ""))
             self._awaited |= {(message.callsign or "", command.action): command for command in message.commands}
-        elif isinstance(message, Note) and message.event != "settings":
+        elif isinstance(message, Note) and message.event not in ("settings", "trainee"):
             self.line("instructor", message.message, "magenta")
         elif isinstance(message, Scene):
             self._tag(message)

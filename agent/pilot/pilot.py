@@ -18,7 +18,7 @@ from bridge.aviation.clearances import tuned
 from bridge.aviation.replies import Reply
 from bridge.errors import PilotseatError
 from bridge.messages.controls import Control, PilotSettings
-from bridge.messages.notes import AmbiguousCallsign, Notice, SettingsNote
+from bridge.messages.notes import AmbiguousCallsign, Notice, OwnNote, SettingsNote, TraineeNote
 from bridge.messages.status import Minima, StatusFields
 from bridge.traffic import Aircraft
 
@@ -233,6 +233,10 @@ class Pilot:
         memory = self._memory
         if control.notice:
             outcome.notes.append(Notice(event="notice", time=memory.time, message=control.notice))
+        if (name := control.trainee) is not None:
+            outcome.notes.append(TraineeNote(event="trainee", time=memory.time, message=name, name=name))
+        if note := control.note:
+            outcome.notes.append(OwnNote(event="note", time=memory.time, message=note.text, note=note.model_dump()))
         if control.settings is not None or control.status or control.next_error or control.cancel_error:
             outcome.notes.append(
                 SettingsNote(

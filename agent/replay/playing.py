@@ -72,7 +72,7 @@ class Terminal:
                 _line(step, "note", f"{fields['callsign']} flies without a word: {flown}", sys.stdout)
             elif topic in SAID:
                 _line(step, "pilot", fields["text"] or "(silence)", sys.stdout)
-            elif topic == "instructor" and fields["event"] != "settings":
+            elif topic == "instructor" and fields["event"] not in ("settings", "trainee"):
                 _line(step, "note", fields["message"], sys.stdout)
             elif topic == "scene" and self._labels.get(step.cause.exercise) != fields["label"]:
                 self._labels[step.cause.exercise] = fields["label"]

@@ -33,6 +33,16 @@ def nearest_metric(feet: float) -> int:
     return min(METRIC_FEET, key=lambda metres: abs(METRIC_FEET[metres] - feet))
 
 
+def is_eastbound(feet: float, *, metric: bool) -> bool | None:
+    """Whether a cruising level is for tracks of 000 to 179, by China's table or ICAO's. None if it is on neither."""
+    if metric:
+        levels = list(METRIC_FEET.values())
+        return levels.index(round(feet)) % 2 == 1 if round(feet) in levels else None
+    step_ft = 1000 if feet <= 41_000 else 2000
+    steps, off_ft = divmod(round(feet) - 41_000, step_ft)
+    return None if off_ft else steps % 2 == 0
+
+
 class Terms(NamedTuple):
     """How levels are spoken of."""
 

@@ -86,7 +86,7 @@ class Timeline:
         if event.topic in ("reply", "call"):
             self._entries.append({**views.transmission(event.fields), "at": event.elapsed_s})
         elif event.topic == "instructor":
-            if (note := event.fields)["event"] != "settings":
+            if (note := event.fields)["event"] not in ("settings", "trainee"):
                 self._entries.append({**note, "topic": "instructor", "at": event.elapsed_s})
         elif event.topic == "status":
             status = event.fields

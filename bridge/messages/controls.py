@@ -1,9 +1,9 @@
 """What the instructor sets for an exercise, and what the instructor can do during it."""
 
 import random
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from bridge.aviation.chart import Chart, Language
 from bridge.aviation.commands import Command
@@ -40,6 +40,22 @@ class RequestOrder(Strict):
 class SpeechOrder(Strict):
     callsign: Name
     text: Text
+
+
+class Annotation(Strict):
+    """The instructor's own note, for the debrief."""
+
+    text: Annotated[str, Field(min_length=1, max_length=2000)]
+    callsign: Name | None = None
+    competence: Name | None = None  # of the rubric
+    points: Annotated[float, Field(ge=-100, le=100)] = 0  # added to that competence's mark
+    waive: bool = False  # the findings of this second, and of `callsign` if there is one, are not counted
+
+    @model_validator(mode="after")
+    def _points_count_somewhere(self) -> Self:
+        if self.points and not self.competence:
+            raise ValueError("points need a competence")
+        return self
 
 
 class CockpitReport(Strict):
@@ -114,3 +130,5 @@ class Control(Message):
     chart: Chart | None = None
     status: bool = False
     notice: Text | None = None
+    trainee: Name | None = None  # the name for the debrief
+    note: Annotation | None = None

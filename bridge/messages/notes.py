@@ -63,4 +63,24 @@ class Notice(_Note):
     event: Literal["notice"]
 
 
-InstructorNote = ConflictNote | ErrorInjected | ErrorClosed | AmbiguousCallsign | EmergencyNote | SettingsNote | Notice
+class TraineeNote(_Note):
+    event: Literal["trainee"]
+    name: str
+
+
+class OwnNote(_Note):
+    event: Literal["note"]
+    note: Fields
+
+
+InstructorNote = (
+    ConflictNote
+    | ErrorInjected
+    | ErrorClosed
+    | AmbiguousCallsign
+    | EmergencyNote
+    | SettingsNote
+    | Notice
+    | TraineeNote
+    | OwnNote
+)

@@ -125,12 +125,14 @@ async function openRun() {
   const timeline = await request(`/api/timeline?${query}`);
   await findSounds(byId("recording").value);
   [source, entries, logged, shown] = [query, timeline.entries, null, {}];
+  const place = new URLSearchParams(location.search);
   history.replaceState(null, "", `?${query}`);
   Object.assign(byId("debrief"), { href: `/debrief?${query}&language=${language}`, hidden: false });
   byId("transport").disabled = false;
   scrubber.max = timeline.end_s;
   showMarks(timeline.end_s);
-  seek(0);
+  scope.configure({ selected: place.get("callsign") });
+  seek(Math.min(Number(place.get("at")) || 0, timeline.end_s));
 }
 
 /** Fill a menu, preferring the choice that the address names. */

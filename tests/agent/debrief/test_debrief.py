@@ -6,7 +6,7 @@ import random
 import pytest
 from typer.testing import CliRunner
 
-from agent.cli.replay import app
+from agent.cli.debrief import app
 from agent.debrief import debrief_html, write_debrief
 from agent.debrief.phraseology import departures
 from agent.debrief.review import Review
@@ -72,9 +72,9 @@ def test_the_report_stands_alone_in_a_browser_and_text_stays_text(record):
     with chromium() as browser:
         page, fetched = browser.new_page(), []
         page.on("request", lambda request: fetched.append(request.url))
-        for language, heading in (("en", "Losses of separation"), ("zh", "小于间隔")):
+        for language, heading in (("en", "Findings"), ("zh", "发现的问题")):
             page.set_content(debrief_html(record, language=language))
-            assert page.locator("#losses").inner_text() == heading
+            assert page.locator("#findings").inner_text() == heading
         assert MARKUP in page.locator("#seq2").inner_text()
         assert page.locator("img, script, td b").count() == 0
         assert (page.locator(".track").count(), page.locator(".ring").count()) == (3, 1)

@@ -1,0 +1,78 @@
+"""How each emergency was handled."""
+
+from dataclasses import dataclass, field
+
+from agent.debrief.checks.answers import answers
+from agent.debrief.checks.base import Check
+from agent.debrief.exchanges import Exchange
+from agent.debrief.findings import Finding
+from agent.debrief.rubric import Limits
+from agent.debrief.sky import Sky
+from bridge.aviation.commands import Command
+from bridge.messages import Fields
+
+CHECKLIST = ("intentions", "persons", "endurance", "assistance")  # what a controller is taught to ask
+
+
+@dataclass
+class Handling:
+    at_s: float
+    callsign: str
+    kind: str
+    frequency: str | None = None
+    call: Exchange | None = None  # a radio failure has none
+    answered_after_s: float | None = None  # or, with no call, first spoken to
+    asked: list[Command] = field(default_factory=list)
+    given: list[Command] = field(default_factory=list)
+    ended_s: float | None = None
+
+    @property
+    def not_asked(self) -> list[Command]:
+        topics = {command.value for command in self.asked}
+        wanted = CHECKLIST if self.call and self.kind != "tcas" else ()
+        return [Command(action="ask", value=topic) for topic in wanted if topic not in topics]
+
+
+class Emergencies(Check):
+    def __init__(self, sky: Sky, limits: Limits) -> None:
+        super().__init__(sky, limits)
+        self.handled: list[Handling] = []
+        self._last_call: Exchange | None = None
+
+    def going_on(self, callsign: str | None) -> list[Handling]:
+        return [each for each in self.handled if each.callsign == callsign and each.ended_s is None]
+
+    def note(self, note: Fields) -> None:
+        if note["event"] not in ("emergency", "emergency_ended"):
+            return
+        callsign, kind = note["callsign"], note["kind"]
+        for each in self.going_on(callsign):
+            each.ended_s = self.sky.now_s if each.kind == kind else None
+        flight = self.sky.flights.get(callsign)
+        if note["event"] == "emergency":
+            self.handled.append(Handling(self.sky.now_s, callsign, kind, flight.frequency if flight else None))
+        if flight:
+            flight.emergencies = {each.kind for each in self.going_on(callsign)}
+
+    def hear(self, exchange: Exchange) -> None:
+        for each in (each for each in self.handled if each.ended_s is None):
+            if exchange.heard is None:
+                if each.at_s == exchange.elapsed_s and each.callsign == exchange.said["callsign"]:
+                    each.call = each.call or (exchange if exchange.said["text"] else None)
+            elif answers(exchange, each.call, self._last_call) if each.call else exchange.addressed == each.callsign:
+                if each.answered_after_s is None:
+                    each.answered_after_s = exchange.elapsed_s - each.at_s
+                each.asked += [command for command in exchange.heard.commands if command.action == "ask"]
+                each.given += [command for command in exchange.heard.commands if command.traits.role != "dialogue"]
+        if exchange.said["text"]:
+            self._last_call = exchange
+
+    def finish(self) -> None:
+        for each in self.handled:
+            until_s = self.sky.now_s if each.ended_s is None else each.ended_s
+            waited_s = until_s - each.at_s if each.answered_after_s is None else each.answered_after_s
+            if each.call and waited_s > self.limits.emergency_answer_s:
+                form = "never" if each.answered_after_s is None else ""
+                facts = {"kind_word": each.kind, "waited_s": waited_s}
+                found = Finding("slow_to_emergency", each.at_s, (each.callsign,), form, facts, (each.frequency,))
+                self.sky.findings.append(found)

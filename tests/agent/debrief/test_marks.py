@@ -1,0 +1,114 @@
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from pypdf import PdfReader
+from typer.testing import CliRunner
+
+from agent.cli.debrief import app
+from agent.debrief import Options, debrief_html, load_rubric
+from agent.debrief.findings import Kind
+from agent.debrief.words import Wording
+from agent.launch.spawn import in_thread
+from bridge.errors import PilotseatError
+from bridge.recording.notes import notes_path
+from tools.chromium import chromium
+
+
+@pytest.fixture
+def flown(run):
+    """A request that is ignored at 0:00:20, and a needless word."""
+    run.client.control(trainee="李 <b>Wei</b>")
+    run.show(0, 20, run.flying("BAW12"))
+    run.say("Speedbird 12, please turn left heading 080")
+    run.client.control(request={"callsign": "BAW12", "kind": "climb"})
+    run.show(25, 100, run.flying("BAW12"))
+    run.client.control(wait=True)
+    return run
+
+
+def marks(debrief):
+    return {each.competence: each.mark for each in debrief.review.result.marks}
+
+
+def note(run, *arguments):
+    CliRunner().invoke(app, ["note", str(run.record), *arguments], catch_exceptions=False)
+
+
+def test_the_shipped_rubric_and_the_wording_know_every_finding():
+    assert all(load_rubric().deduction(kind) and kind in Wording("zh") for kind in Kind.__args__)
+
+
+def test_marks_by_competence_with_the_name_and_a_link_to_each_moment(flown):
+    debrief = flown.debrief()
+    assert marks(debrief) == dict.fromkeys(load_rubric().competences, 100) | {"communication": 88, "emergencies": None}
+    assert (debrief.review.result.total, debrief.review.result.passed) == (97, True)
+    assert "<h1>李 &lt;b&gt;Wei&lt;/b&gt;" in debrief.html()
+    link = urlsplit(re.search(r'unanswered_request"><td><a href="(.*?)"', debrief.html())[1].replace("&amp;", "&"))
+    assert (link.netloc, link.path) == ("127.0.0.1:8600", "/replay")
+    wanted = {"recording": "r.db", "exercise": "default", "run": "1", "at": "20.00", "callsign": "BAW12"}
+    assert parse_qs(link.query) == {name: [value] for name, value in wanted.items()}
+
+
+def test_a_centres_own_rubric(flown, tmp_path):
+    own = tmp_path / "rubric.toml"
+    text = 'pass_mark = 80\nlimits.answer_s = 120\n[competences."用语"]\ndeductions = { non_standard = 25 }  # 每次\n'
+    own.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    debrief = flown.debrief(options=Options(load_rubric(own)))
+    assert (marks(debrief), len(debrief.review.faults), debrief.review.result.passed) == ({"用语": 75}, 1, False)
+    for mistake, cause in (("non_standerd", "non_standerd"), ("non_standard = -1, go_around", "greater than")):
+        own.write_text(text.replace("non_standard", mistake), "utf-8")
+        with pytest.raises(PilotseatError, match=cause):
+            load_rubric(own)
+
+
+def test_notes_made_live_and_afterwards_change_the_mark(flown):
+    flown.client.control(note={"text": "Calm voice", "competence": "communication", "points": 1}, wait=True)
+    note(flown, "I told her to ignore it", "--at", "0:20", "--callsign", "BAW12", "--waive")
+    path = notes_path(flown.record)
+    path.write_text("# by hand\n" + path.read_text("utf-8"), "utf-8")
+    note(flown, "太迟", "--at", "50", "--competence", "traffic", "--points", "-30")
+    debrief = flown.debrief()
+    assert [(at_s, note.text) for at_s, note in debrief.review.notes] == [
+        (20, "I told her to ignore it"),
+        (50, "太迟"),
+        (100, "Calm voice"),
+    ]
+    assert (marks(debrief)["communication"], marks(debrief)["traffic"]) == (100, 70)
+    assert "waived by the instructor" in debrief.html() and path.read_text("utf-8").startswith("# by hand")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--points", "5"], "need a competence"),
+        (["--competence", "charm"], "separation"),
+        (["--at", "9:00"], "after the end"),
+        (["--at", "21", "--waive"], "no finding"),
+    ],
+)
+def test_a_note_that_would_do_nothing_is_refused(flown, arguments, cause):
+    with pytest.raises(PilotseatError, match=cause):
+        note(flown, "Well done", *arguments)
+    assert not notes_path(flown.record).exists()
+
+
+def test_it_prints_on_a4(tmp_path, listener, run):
+    with in_thread(tmp_path / "long.db", listener=listener) as daemon, daemon.client() as client:
+        for second in range(0, 1200, 10):
+            count = 2 + 20 * (second // 120 % 2)  # so that the scene keeps changing
+            client.traffic(second, [run.flying(f"BAW{n}", lat=50 + n / 9, lon=second / 999) for n in range(1, count)])
+            client.ask("Speedbird 1, turn left heading 080")
+    with chromium() as browser:
+        page = browser.new_page()
+        page.set_content(debrief_html(daemon.record))
+        headings = page.locator("h2").all_inner_texts()
+        page.pdf(path=tmp_path / "out.pdf", prefer_css_page_size=True)
+    pages = PdfReader(tmp_path / "out.pdf").pages
+    texts = [each.extract_text() for each in pages]
+    assert [round(float(side) * 25.4 / 72) for side in pages[0].mediabox[2:]] == [210, 297]
+    assert 1 <= sum("This exercise" in text for text in texts) <= 2
+    transcript = [text for text in texts if "heading 080" in text]
+    assert len(transcript) > 1 and all("Controller" in text for text in transcript)
+    last_lines = [re.sub(r"\s*\d+ / \d+\s*", "\n", text).strip().splitlines()[-1] for text in texts]
+    assert not set(last_lines) & set(headings)
