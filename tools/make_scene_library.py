@@ -13,16 +13,8 @@ from agent.scenes.sector import Sector
 from training.scenes.history import cut
 from training.scenes.labels import derive_labels
 from training.scenes.learn import VARIANCE, make_library
-from training.scenes.simulate import Airspace, simulate
+from training.scenes.simulate import KINDS, Airspace, simulate
 
-# The radius in miles, the lowest and highest level in feet, and the share of flights that change level.
-KINDS = {
-    "upper area": (90, 30_000, 40_000, 0.25),
-    "area": (70, 20_000, 36_000, 0.5),
-    "all levels": (70, 6_000, 36_000, 0.6),
-    "terminal": (45, 4_000, 20_000, 0.9),
-    "approach": (25, 2_000, 10_000, 0.9),
-}
 FLIGHTS_AN_HOUR = (8, 16, 25, 40, 70)
 FIRST_DAY_S = datetime(2025, 1, 1, 8, tzinfo=UTC).timestamp()
 

@@ -105,6 +105,7 @@ FEATURES = (
     *_BY_LEVEL,
 )
 NAMES = [feature.name for feature in FEATURES]
+COUNT = NAMES.index("aircraft")
 WHOLE_SECTOR = len(FEATURES) - len(_BY_LEVEL)  # how many features come before those level by level
 
 

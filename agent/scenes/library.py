@@ -28,6 +28,8 @@ from bridge.files.output import write_new, write_over
 DEFAULT_LIBRARY = Path(__file__).parent / "default"
 FILE_NAME = "library.npz"
 VERSION = 2
+# The outcome of a scene is how many pairs come newly close within this time.
+OUTCOME_S = 600
 DONE_WITHIN_S = 300
 MAX_DONE = 20
 # A moment on a library's timeline is its Unix time plus this for each run, so that simultaneous exercises stay apart.
@@ -67,6 +69,7 @@ class Scenes:
     done_callsign: Integers
     done_starts: Integers  # each intervention's first byte in the next, and then its length
     done_packed: NDArray[np.uint8]
+    outcome: Floats  # NaN where the recording ends too soon to tell
 
     def __len__(self) -> int:
         return len(self.timeline_s)
@@ -163,10 +166,11 @@ class Library:
                     raise PilotseatError(
                         f"{path} is a version {version} scene library; this pilotseat reads up to {VERSION}"
                     )
+                arrays = dict(stored) if version == VERSION else _from_version_1(dict(stored))
                 library = cls(
                     About.model_validate_json(stored["about"].item()),
-                    Scenes(*(stored[field.name] for field in fields(Scenes))),
-                    Metric(*(stored[field.name] for field in fields(Metric))),
+                    Scenes(*(arrays[field.name] for field in fields(Scenes))),
+                    Metric(*(arrays[field.name] for field in fields(Metric))),
                     stored["label"],
                     stored["labelled"],
                     version,
@@ -182,16 +186,23 @@ class Library:
         """Fail now on what would fail a tag, and do the slow preparations that would delay the first."""
         if self.about.features != NAMES:
             raise PilotseatError(f"the scene library {self.about.name!r} has other features: build it again")
-        scenes = self.scenes
-        lengths = {len(self.points), len(self.label), len(self.labelled)}
+        scenes, odds = self.scenes, self.metric.odds
+        lengths = {len(self.points), len(self.label), len(self.labelled), len(scenes.outcome)}
         if not (
             lengths == {len(scenes), len(scenes.aircraft_starts) - 1}
             and scenes.aircraft_states.shape == (len(scenes.aircraft_callsign), len(QUANTITIES))
             and scenes.aircraft_callsign.max(initial=0) < len(scenes.callsigns)
             and 0 <= self.label.min() <= self.label.max() < len(self.about.classes)
             and self.labelled.any()
+            and (not odds.size or (odds.shape[0] == len(NAMES) + 2 and odds.shape[1] <= len(self.about.classes)))
+            and np.isfinite(odds).all()
             and np.isfinite(self.points).all()
         ):
             raise ValueError("its arrays disagree")
         complete(measure(0, [(0, scenes.picture(0))], self.about.sector))
         scenes.done(0)
+
+
+def _from_version_1(arrays: dict[str, Any]) -> dict[str, Any]:
+    """It did not keep what happened next, and its scenes always voted."""
+    return arrays | {"outcome": np.full(len(arrays["timeline_s"]), np.nan), "odds": np.empty((0, 0))}

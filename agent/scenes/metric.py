@@ -1,9 +1,10 @@
 """The learned metric, and the search for the nearest scenes under it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from agent.scenes.features import COUNT
 from agent.scenes.picture import Floats, Integers, Mask
 from agent.scenes.slices import Sliced
 
@@ -26,6 +27,15 @@ class Metric:
     scale: Floats
     projection: Floats  # from standardised features, through their principal components, into the learned metric
     familiar_within: Floats  # one number: the greatest `strangeness` of a scene that is like the library's
+    # Each class's log odds by the standardised features, the plain count, and 1. With none, neighbours vote.
+    odds: Floats = field(default_factory=lambda: np.empty((0, 0)))
+
+    def chances(self, features: Floats) -> Floats:
+        """Of each class, by `odds`."""
+        odds = self.standardise(features) @ self.odds[:-2] + features[..., [COUNT]] * self.odds[-2] + self.odds[-1]
+        chances: Floats = np.exp(odds - odds.max(axis=-1, keepdims=True))
+        chances /= chances.sum(axis=-1, keepdims=True)
+        return chances
 
     def standardise(self, features: Floats) -> Floats:
         return (steady(features) - self.mean) / self.scale

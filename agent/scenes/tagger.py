@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agent.scenes.features import AGES_S, FEATURES, WHOLE_SECTOR, measure
+from agent.scenes.features import AGES_S, COUNT, FEATURES, WHOLE_SECTOR, measure
 from agent.scenes.library import Library
 from agent.scenes.metric import FAMILIAR_AMONG, Metric, distances, nearest_episodes, vote
 from agent.scenes.picture import Floats, Picture
@@ -71,7 +71,11 @@ class Tagger:
         library, scenes, about = self._library, self._library.scenes, self._library.about
         features = yield from measure(time, pictures, about.sector)
         distance = yield from distances(library.points, library.metric.place(features))
-        label, confidence = vote(distance, library.label, library.labelled)
+        if library.metric.odds.size:
+            chances = library.metric.chances(features)
+            label, confidence = int(chances.argmax()), float(chances.max())
+        else:
+            label, confidence = vote(distance, library.label, library.labelled)
         yield
         nearest = nearest_episodes(distance, scenes.timeline_s, max(self._neighbours, FAMILIAR_AMONG))
         strangeness = library.metric.strangeness(features, scenes.features[nearest[:FAMILIAR_AMONG]])
@@ -95,7 +99,7 @@ class Tagger:
             "label": about.classes[label],
             "confidence": 0.0 if unfamiliar else round(confidence, 2),
             "unfamiliar": unfamiliar,
-            "aircraft_count": int(features[0]),
+            "aircraft_count": int(features[COUNT]),
             "library": {"name": about.name, "simulated": about.simulated, "labels": about.labels},
             "similar": similar,
         }

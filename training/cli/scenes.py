@@ -42,10 +42,12 @@ def scenes(
     from bridge.files.text import printable
     from training.scenes.build import read_history
     from training.scenes.evaluation import report
+    from training.scenes.examples import Examples
     from training.scenes.labelling import Labelling
     from training.scenes.labels import derive_labels, read_labels
     from training.scenes.learn import make_library
     from training.scenes.outline import read_sector
+    from training.scenes.rules import rule_of
     from training.scenes.store import ANSWERS, former_library, locked, replace_library, uses_answers
     from training.scenes.terminal import in_words
 
@@ -85,10 +87,11 @@ def scenes(
     counts = {name: int((given.codes == code).sum()) for code, name in enumerate(given.classes)}
     print(f"Labels ({about.labels}): {', '.join(f'{count:,} {name}' for name, count in counts.items())}; {given.note}.")
     if 0 in counts.values():
-        print("All the labels are alike, so no metric could be learned: scenes are compared by Euclidean distance.")
+        print("All the labels are alike, so no metric could be learned from them, and every tag has that class.")
     features, components = library.metric.projection.shape
     print(f"Wrote {len(found):,} scenes to {out}, with {features} features in {components} components.")
-    print(report(found, given.codes, variance))
+    print(f"Its tags get their class from the {rule_of(library.metric)}.")
+    print(report(Examples.of(found, given.codes), variance))
     if (out / ANSWERS).exists():
         labelling = Labelling(out)
         if answers_in_use and not labels and labelling.has_two_classes and not labelling.standing()["aside"]:
@@ -126,15 +129,15 @@ def scenes_experiment(
     uci: Annotated[Path | None, typer.Option(help="A folder of CSV data sets, beside scikit-learn's four.")] = None,
     library: Annotated[Path | None, typer.Option(help="A scene library. Default: the simulated one.")] = None,
     splits: Annotated[int, typer.Option(min=1, help="Random splits of each small data set.")] = 10,
-    peers: Annotated[bool, typer.Option(help="Compare with NCA, LMNN and ITML, which take minutes.")] = True,
+    peers: Annotated[bool, typer.Option(help="Compare with NCA, LMNN, ITML and MCML, which take minutes.")] = True,
 ) -> None:
     """Rerun the ASVM2L paper's experiments, and draw its figures."""
     import numpy as np
 
     from agent.scenes import Library
     from training.scenes import peers as compared
+    from training.scenes.examples import UNLABELLED
     from training.scenes.experiment import run_experiment
-    from training.scenes.learn import UNLABELLED
 
     loaded = Library.load(library)
     codes = np.where(loaded.labelled, loaded.label, UNLABELLED)

@@ -1,58 +1,88 @@
 """How well scenes are classified at times that the metric has not seen, beside the baselines it must beat."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
-from agent.scenes.features import NAMES
-from agent.scenes.library import Scenes
-from agent.scenes.picture import Floats, Integers
-from training.scenes.learn import UNLABELLED, VARIANCE, classify, evenly, learn_metric, principal_metric
+from agent.scenes.metric import EPISODE_S
+from agent.scenes.picture import Floats, Integers, Mask
+from training.scenes.examples import GAP_S, Examples
+from training.scenes.learn import VARIANCE, candidates, choose_rule, principal_metric
+from training.scenes.rules import Rule, classify
 
-BLOCKS, GAP_S = 6, 900
+BLOCKS = 6
 MAX_TESTED = 12_000
+DRAWS = 2_000
+RULES: dict[Rule, str] = {
+    "count": "aircraft count alone",
+    "vote": "the learned metric's vote",
+    "outlook": "the learned outlook",
+}
+IN_USE = "chosen among these inside each fold (in use)"
 
 
-def time_blocks(timeline_s: Floats, codes: Integers) -> Iterator[tuple[Integers, Integers]]:
-    """Labelled scenes to train and to test on, with a gap between. Shuffling would test on the neighbouring minute."""
-    labelled = evenly(np.flatnonzero(codes != UNLABELLED), MAX_TESTED)
-    for test in filter(len, np.array_split(labelled, BLOCKS)):
-        moments_s = timeline_s[labelled]
-        train = labelled[(moments_s < timeline_s[test[0]] - GAP_S) | (moments_s > timeline_s[test[-1]] + GAP_S)]
-        if len(train) >= 10 and len(np.unique(codes[train])) > 1:
-            yield train, test
+class Trial(NamedTuple):
+    right: dict[str, Mask]  # by method, for each scene tested
+    timeline_s: Floats
+    chosen: Counter[Rule]
+
+    def interval(self, scores: Floats | Mask) -> tuple[float, float]:
+        """95% for their mean, in per cent. Whole episodes are drawn anew, as the minutes of one go together."""
+        episode: Integers = np.unique(self.timeline_s // EPISODE_S, return_inverse=True)[1]
+        sums, sizes = np.bincount(episode, scores), np.bincount(episode)
+        drawn = np.random.default_rng(0).multinomial(len(sizes), np.full(len(sizes), 1 / len(sizes)), DRAWS)
+        low, high = 100 * np.quantile((drawn * sums).sum(axis=1) / (drawn * sizes).sum(axis=1), [0.025, 0.975])
+        return float(low), float(high)
+
+    def gain(self, over: str, method: str = IN_USE) -> str:
+        gains = np.subtract(self.right[method], self.right[over], dtype=float)
+        return "{:+.1f} points ({:+.1f} to {:+.1f})".format(100 * gains.mean(), *self.interval(gains))
+
+    def lines(self) -> list[str]:
+        width = max(map(len, self.right))
+        return [
+            "{:11.1f}%  {}  {:5.1f} to {:.1f}".format(100 * hits.mean(), method.ljust(width), *self.interval(hits))
+            for method, hits in self.right.items()
+        ]
 
 
-def accuracies(scenes: Scenes, codes: Integers, variance: float = VARIANCE) -> dict[str, float]:
-    """Each method's, in per cent. Empty if the history is too short to split."""
+def trial(folds: Iterable[tuple[Examples, Examples]], variance: float = VARIANCE) -> Trial:
+    """Each fold is scenes to train on, and others to test on, of which nothing is learned or chosen."""
     right: dict[str, list[bool]] = {}
-    count = [NAMES.index("aircraft")]
-    for train, test in time_blocks(scenes.timeline_s, codes):
-        known, labels, unseen = scenes.features[train], codes[train], scenes.features[test]
-        plain = principal_metric(known, variance)
+    moments_s: list[float] = []
+    chosen: Counter[Rule] = Counter()
+    for train, test in folds:
+        plain, known = principal_metric(train.features, variance), train.labelled()
+        three = KNeighborsClassifier(3).fit(plain.place(known.features), known.codes)
         predicted = {
-            "aircraft count alone": LogisticRegression(max_iter=1_000)
-            .fit(known[:, count], labels)
-            .predict(unseen[:, count]),
-            "Euclidean, 3 neighbours": KNeighborsClassifier(3)
-            .fit(plain.place(known), labels)
-            .predict(plain.place(unseen)),
+            "Euclidean, 3 neighbours": three.predict(plain.place(test.features)),
+            "Euclidean, the tagger's vote": classify(plain, train, test.features)[0],
         }
-        for name, metric in {
-            "Euclidean, the tagger's vote": plain,
-            "the same with features weighted": principal_metric(known, variance, labels),
-            "the learned metric (in use)": learn_metric(known, scenes.timeline_s[train], labels, variance),
-        }.items():
-            predicted[name] = classify(metric.place(known), labels, metric.place(unseen))
-        for name, answers in predicted.items():
-            right.setdefault(name, []).extend(answers == codes[test])
-    return {name: 100 * float(np.mean(hits)) for name, hits in right.items()}
+        metrics = candidates(train, variance)
+        predicted |= {name: classify(metrics[rule], train, test.features)[0] for rule, name in RULES.items()}
+        chosen[rule := choose_rule(train, variance)] += 1
+        for name, answers in (predicted | {IN_USE: predicted[RULES[rule]]}).items():
+            right.setdefault(name, []).extend(answers == test.codes)
+        moments_s.extend(test.timeline_s)
+    return Trial({name: np.array(hits) for name, hits in right.items()}, np.array(moments_s), chosen)
 
 
-def report(scenes: Scenes, codes: Integers, variance: float = VARIANCE) -> str:
-    lines = [f"{accuracy:11.1f}%  {method}" for method, accuracy in accuracies(scenes, codes, variance).items()]
-    if not lines:
+def time_blocks(examples: Examples) -> Iterable[tuple[Examples, Examples]]:
+    few = len(examples) <= MAX_TESTED
+    return (examples if few else examples.labelled(MAX_TESTED)).blocks(BLOCKS)
+
+
+def report(examples: Examples, variance: float = VARIANCE) -> str:
+    if not (result := trial(time_blocks(examples), variance)).right:
         return "There are too few labelled scenes, far enough apart in time, to measure the accuracy."
-    return "\n".join([f"Accuracy on unseen blocks of time, {GAP_S // 60} min from any training scene:", *lines])
+    folds = ", ".join(f"{rule} {count}" for rule, count in result.chosen.most_common())
+    return "\n".join(
+        [
+            f"Accuracy on unseen blocks of time, {GAP_S // 60} min from any training scene, with 95% intervals:",
+            *result.lines(),
+            f"Against the count, that is {result.gain(RULES['count'])}. The folds chose: {folds}.",
+        ]
+    )

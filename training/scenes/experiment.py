@@ -14,6 +14,7 @@ from agent.scenes.picture import Floats, Integers
 from bridge.files.output import check_free, write_new
 from training.figures import png
 from training.scenes.evaluation import report, time_blocks
+from training.scenes.examples import Examples
 from training.scenes.learn import VARIANCE, principal_metric
 from training.scenes.peers import Split, compare, learning_curves, splits
 
@@ -32,11 +33,9 @@ def run_experiment(
     check_free(*(out / name for name in OUTPUTS))
     all_splits = {name: list(splits(*data, split_count)) for name, data in sets.items()}
     all_splits[SCENES] = []
-    for train, test in time_blocks(scenes.timeline_s, codes):
-        place = principal_metric(scenes.features[train]).place
-        all_splits[SCENES].append(
-            Split(place(scenes.features[train]), codes[train], place(scenes.features[test]), codes[test])
-        )
+    for train, test in time_blocks((examples := Examples.of(scenes, codes)).labelled()):
+        place = principal_metric(train.features).place
+        all_splits[SCENES].append(Split(place(train.features), train.codes, place(test.features), test.codes))
 
     results, curves = [], []
     for name, parts in all_splits.items():
@@ -59,7 +58,7 @@ def run_experiment(
     print(f"\nFitting, ms of CPU\n{times.to_string(float_format='{:.1f}'.format)}")
     along = points[points["set"] != SCENES].pivot_table("accuracy", "strategy", "set", sort=False).mean(axis=1)
     print(f"\nMean along the UCI learning curves, %\n{along.to_string(float_format='{:.2f}'.format, header=False)}")
-    print(f"\nScenes, as the tagger classifies them. {report(scenes, codes)}")
+    print(f"\nScenes, as the tagger classifies them. {report(examples)}")
     print(f"\nTables and figures are in {out}.")
 
 

@@ -8,17 +8,15 @@ import numpy as np
 import pandas as pd
 
 from agent.scenes.features import AGES_S, measure
-from agent.scenes.library import RUN_S, Scenes
+from agent.scenes.library import OUTCOME_S, RUN_S, Scenes
 from agent.scenes.pairs import CLOSE_NM, pairs_within
-from agent.scenes.picture import QUANTITIES, Floats, Picture
+from agent.scenes.picture import QUANTITIES, Picture
 from agent.scenes.sector import Sector
 from agent.scenes.slices import complete
 from bridge.errors import PilotseatError
 from bridge.traffic import MAX_AIRCRAFT
 from training.scenes.interventions import Intervention, manoeuvres
 
-# The outcome of a scene is how many pairs come newly close within this time.
-OUTCOME_S = 600
 # A sky that is empty for longer is taken for a break in the recording.
 BREAK_S = 600
 MAX_SCENES = 1_000_000
@@ -28,7 +26,6 @@ Progress = Callable[[Sequence[int]], Iterable[int]]
 
 class History(NamedTuple):
     scenes: Scenes
-    outcome: Floats  # NaN where the recording ends too soon to tell
     outcome_s: float
 
 
@@ -99,8 +96,9 @@ def cut(
         done_callsign=np.array([code_of[intervention.callsign] for intervention in interventions], dtype=np.int32),
         done_starts=np.cumsum([0, *map(len, packed)]),
         done_packed=np.frombuffer(b"".join(packed), dtype=np.uint8),
+        outcome=outcome,
     )
-    return History(scenes, outcome, outcome_s)
+    return History(scenes, outcome_s)
 
 
 def _close_pairs(picture: Picture, sector: Sector) -> set[frozenset[str]]:

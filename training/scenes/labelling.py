@@ -15,9 +15,10 @@ from bridge.errors import PilotseatError
 from bridge.files.output import write_over
 from bridge.messages.scenes import Standing
 from training.scenes.answers import Answers, LabelGiven, Question, read_answers
+from training.scenes.examples import UNLABELLED
 from training.scenes.identity import Seen
 from training.scenes.labels import check_classes
-from training.scenes.learn import UNLABELLED, make_library
+from training.scenes.learn import make_library
 from training.scenes.questions import BATCH, next_batch
 from training.scenes.store import ANSWERS as FILE_NAME
 from training.scenes.store import locked, replace_library, stamp

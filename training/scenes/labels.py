@@ -11,9 +11,9 @@ from agent.scenes.picture import Integers
 from bridge.errors import PilotseatError
 from bridge.files.text import check_name
 from training.scenes.cells import DateOrder, read_columns, unix_times
+from training.scenes.examples import UNLABELLED
 from training.scenes.history import History
 from training.scenes.identity import FORMER_ID, seen_by_former_id
-from training.scenes.learn import UNLABELLED
 
 DERIVED_CLASSES = ["routine", "demanding"]
 MAX_CLASSES, MAX_LABEL_LENGTH = 50, 60
@@ -34,12 +34,12 @@ class Labels(NamedTuple):
 
 def derive_labels(history: History) -> Labels:
     """Demanding, where more pairs came close afterwards than after the median scene."""
-    known = ~np.isnan(history.outcome)
+    known = ~np.isnan(outcome := history.scenes.outcome)
     if not known.any():
         raise PilotseatError("the traffic is too short to tell what happened after any scene: give more, or --labels")
-    usual = int(np.median(history.outcome[known]))
+    usual = int(np.median(outcome[known]))
     note = f"demanding means {usual + 1} or more new close pairs in the next {history.outcome_s / 60:g} min"
-    return Labels(DERIVED_CLASSES, np.where(known, history.outcome > usual, UNLABELLED), note)
+    return Labels(DERIVED_CLASSES, np.where(known, outcome > usual, UNLABELLED), note)
 
 
 def check_classes(classes: list[str]) -> None:

@@ -19,6 +19,7 @@ from agent.scenes.picture import Floats, Integers
 from bridge.errors import PilotseatError
 from training.scenes.asvm2l import ASVM2L
 from training.scenes.cells import numbers, read_columns
+from training.scenes.mcml import MCML
 from training.scenes.svm2l import SVM2L
 
 BUNDLED = ("iris", "wine", "breast_cancer", "digits")
@@ -65,7 +66,7 @@ def splits(samples: Floats, labels: Integers, count: int) -> Iterator[Split]:
 
 
 def peers() -> dict[str, Callable[[], Any]]:
-    """Each with its own package's defaults."""
+    """Each with its defaults."""
     if not find_spec("metric_learn"):
         raise PilotseatError("LMNN and ITML need `pip install '.[peers]'`; --no-peers runs without them")
     from metric_learn import LMNN, ITML_Supervised
@@ -74,6 +75,7 @@ def peers() -> dict[str, Callable[[], Any]]:
         "NCA": lambda: NeighborhoodComponentsAnalysis(random_state=0),
         "LMNN": lambda: LMNN(n_neighbors=3, random_state=0),
         "ITML": lambda: ITML_Supervised(random_state=0),
+        "MCML": MCML,
     }
 
 

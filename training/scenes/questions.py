@@ -1,17 +1,27 @@
 """Which scenes of a library a controller is asked about next."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from agent.scenes.library import Library
 from agent.scenes.picture import Floats, Integers
 from training.scenes.answers import Question
 from training.scenes.committee import consult, spread_out
+from training.scenes.examples import UNLABELLED, Examples
 from training.scenes.identity import Seen
-from training.scenes.learn import UNLABELLED, classify, learn_metric, principal_metric
+from training.scenes.learn import VARIANCE, learn_metric, principal_metric
+from training.scenes.rules import classify
 
 BATCH = 10
 # While there are others, no question is this near in time to one already asked.
 APART_S = 600
+
+
+class Doubted(NamedTuple):
+    scenes: Integers
+    votes: Integers  # of the committee's members, for each
+    foretold: Integers
 
 
 def next_batch(library: Library, classes: list[str], codes: Integers, asked: list[int]) -> list[Question]:
@@ -28,17 +38,23 @@ def next_batch(library: Library, classes: list[str], codes: Integers, asked: lis
         points = principal_metric(scenes.features, variance).place(scenes.features[pool])
         return list(map(question, pool[spread_out(points, BATCH, np.random.RandomState(len(asked)))].tolist()))
 
-    points = learn_metric(scenes.features, scenes.timeline_s, codes, variance).place(scenes.features)
-    opinion = consult(points[known], codes[known], points[pool])
-    chosen = _apart(scenes.timeline_s, pool, opinion.ranking(opinion.doubt), asked)
-    foretold = classify(points[known], codes[known], points[pool[chosen]])
     return [
-        question(scene).model_copy(update={"votes": [classes[vote] for vote in votes], "foretold": classes[code]})
-        for scene, votes, code in zip(pool[chosen].tolist(), opinion.votes[chosen], foretold, strict=True)
+        question(int(scene)).model_copy(update={"votes": [classes[vote] for vote in votes], "foretold": classes[code]})
+        for scene, votes, code in zip(*most_doubted(Examples.of(scenes, codes), asked, BATCH, variance), strict=True)
     ]
 
 
-def _apart(timeline_s: Floats, pool: Integers, ranking: Integers, asked: list[int]) -> list[int]:
+def most_doubted(examples: Examples, asked: list[int], count: int, variance: float = VARIANCE) -> Doubted:
+    """Those on which the committee disagrees, and among them those whose tag would be least sure."""
+    pool, known = np.setdiff1d(np.arange(len(examples)), asked), examples.labelled()
+    metric = learn_metric(examples, variance)
+    opinion = consult(metric.place(known.features), known.codes, metric.place(examples.features[pool]))
+    foretold, confidence = classify(metric, examples, examples.features[pool])
+    chosen = _apart(examples.timeline_s, pool, opinion.ranking(-confidence), asked, count)
+    return Doubted(pool[chosen], opinion.votes[chosen], foretold[chosen])
+
+
+def _apart(timeline_s: Floats, pool: Integers, ranking: Integers, asked: list[int], count: int) -> list[int]:
     """The first of the ranking that are not the neighbouring minutes of another question."""
     free = np.ones(len(timeline_s), dtype=bool)
 
@@ -48,7 +64,7 @@ def _apart(timeline_s: Floats, pool: Integers, ranking: Integers, asked: list[in
     for scene in asked:
         take(scene)
     chosen: list[int] = []
-    while len(chosen) < BATCH and (open_to_ask := free[pool[ranking]]).any():
+    while len(chosen) < count and (open_to_ask := free[pool[ranking]]).any():
         chosen.append(int(ranking[open_to_ask.argmax()]))
         take(pool[chosen[-1]])
-    return chosen or ranking[:BATCH].tolist()
+    return chosen or ranking[:count].tolist()

@@ -12,10 +12,10 @@ from agent.scenes.picture import QUANTITIES
 from agent.scenes.sector import Sector
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
-from training.scenes.evaluation import GAP_S, time_blocks
+from training.scenes.evaluation import time_blocks
+from training.scenes.examples import GAP_S, UNLABELLED, Examples
 from training.scenes.history import cut
 from training.scenes.labels import read_labels
-from training.scenes.learn import UNLABELLED
 from training.scenes.outline import read_sector
 
 
@@ -34,7 +34,7 @@ def pictures(states):
 def test_a_build_reports_its_rows_labels_and_baselines(built, tracks):
     folder, printed = built
     library = Library.load(folder / "library")
-    for expected in (f"Read {len(tracks):,} rows", "Labels (derived)", "aircraft count alone", "Euclidean"):
+    for expected in (f"Read {len(tracks):,} rows", "Labels (derived)", "aircraft count alone", "(in use)"):
         assert expected in printed
     assert (library.about.labels, library.about.simulated) == ("derived", False)
     assert library.labelled[:-10].all()
@@ -74,7 +74,7 @@ def test_the_outcome_counts_pairs_that_come_newly_close():
         )
         for way in (1, -1)
     )
-    outcome = cut(states, [], Sector()).outcome
+    outcome = cut(states, [], Sector()).scenes.outcome
     assert outcome[:21].tolist() == [0] * 3 + [1] * 10 + [0] * 8
     assert np.isnan(outcome[21:]).all()
 
@@ -179,9 +179,9 @@ def test_a_label_names_its_scene_by_id_or_time(built, tmp_path):
 
 def test_training_and_test_scenes_are_never_neighbours_in_time():
     timeline_s, codes = np.arange(600) * 60.0, np.arange(600) % 2
-    blocks = list(time_blocks(timeline_s, codes))
-    assert np.concatenate([test for _, test in blocks]).tolist() == list(range(600))
-    assert all(np.abs(timeline_s[train, None] - timeline_s[test]).min() > GAP_S for train, test in blocks)
+    blocks = list(time_blocks(Examples(np.zeros((600, 1)), timeline_s, np.zeros(600), codes)))
+    assert np.concatenate([test.timeline_s for _, test in blocks]).tolist() == timeline_s.tolist()
+    assert all(np.abs(train.timeline_s[:, None] - test.timeline_s).min() > GAP_S for train, test in blocks)
 
 
 def test_a_recording_gives_scenes_with_its_real_clearances(flown, listener, train, tmp_path):
@@ -236,7 +236,7 @@ def test_the_experiment_writes_its_tables_and_figures(built, train, tmp_path, mo
     )
     table = pd.read_csv(tmp_path / "out" / "accuracy.csv")
     blobs = table[table["set"] == "blobs"].set_index("method")["accuracy"]
-    assert {"Euclidean", "NCA", "LMNN", "ITML", "SVM2L"} < set(blobs.index)
+    assert {"Euclidean", "NCA", "LMNN", "ITML", "MCML", "SVM2L"} < set(blobs.index)
     assert blobs.min() > 90
     for name in ("variance", "correlation", "learning-curves"):
         assert (tmp_path / "out" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
