@@ -32,6 +32,8 @@ def enlarged(library, aircraft=200):
         aircraft_starts=np.arange(SCENES + 1) * aircraft,
         aircraft_callsign=np.tile(np.arange(aircraft, dtype=np.int32), SCENES),
         aircraft_states=np.broadcast_to(scenes.aircraft_states[0], (SCENES * aircraft, 6)),
+        aircraft_roles=np.tile(np.resize(scenes.aircraft_roles, aircraft), SCENES),
+        **{name: getattr(scenes, name)[pick] for name in ("outcome", "next_callsigns", "next_nearest")},
     )
     large = replace(library, scenes=scenes, label=library.label[pick], labelled=library.labelled[pick])
     print(f"Tags against {large.points.shape[0]:,} scenes of {large.points.shape[1]} components:")

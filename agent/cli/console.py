@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut
+from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut, Scenes
 from agent.cli._serving import DEFAULT_PORT, Host, Port, Token
 from agent.launch.children import wait_for_stop
 from bridge.voice.settings import ENDPOINT
@@ -23,6 +23,7 @@ def console(
     outbound: DaemonOut = None,
     keys: ClientKeys = None,
     voice: Annotated[str, typer.Option(help="The --listen of `pilotseat voice`.")] = ENDPOINT,
+    scenes: Scenes = None,
     recordings: Annotated[
         Path | None, typer.Option(help="The folder of recordings to replay.", show_default="recordings")
     ] = None,
@@ -33,12 +34,18 @@ def console(
     from bridge.console.live import DaemonAddress
     from bridge.wire.sockets import reachable
 
-    settings = load_settings(config, inbound=inbound, outbound=outbound)
+    settings = load_settings(config, inbound=inbound, outbound=outbound, scenes=scenes)
     daemon = DaemonAddress(reachable(settings.inbound), reachable(settings.outbound), keys, voice)
     if recordings and not recordings.is_dir():
         raise typer.BadParameter(f"{recordings} is not a folder", param_hint="--recordings")
     with console(
-        daemon, recordings or settings.record.parent, host, port, token=token, airlines=settings.airlines
+        daemon,
+        recordings or settings.record.parent,
+        host,
+        port,
+        token=token,
+        airlines=settings.airlines,
+        scenes=settings.scenes,
     ) as site:
         print(links(site), flush=True)
         wait_for_stop()

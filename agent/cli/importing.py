@@ -24,13 +24,12 @@ def import_airport(
     from bridge.files.output import write_new
     from bridge.files.settings import MAX_BYTES
     from bridge.files.text import printable
-    from bridge.flying.exercise import VERSION, exercise_of
+    from bridge.flying.exercise import VERSION, check_suffix, exercise_of
     from bridge.flying.writing import exercise_text
     from bridge.openscope import read_airport
 
     out = out or Path(f"{file.stem}.toml")
-    if out.suffix.lower() in (".json", ".scn"):
-        raise PilotseatError(f"an exercise is TOML, and {out} would be read as something else; end it in .toml")
+    check_suffix(out)
     airport = read_airport(file)
     fields = {"version": VERSION, "seed": seed, "difficulty": difficulty} | airport.fields
     chart = exercise_of(fields, file).chart

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
 
+from agent.launch.practice import practice_with
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.words import Language
 from bridge.console.app import PAGES, console_app
@@ -28,6 +29,7 @@ def console(
     *,
     token: bool = False,
     airlines: Path | None = None,
+    scenes: Path | None = None,
 ) -> Iterator[Site]:
     """Serve the console until the block ends."""
     table = Airlines(airlines)
@@ -35,7 +37,7 @@ def console(
     def naming(aircraft: Aircraft) -> dict[str, str]:
         return {language: table.words(aircraft, language).text for language in get_args(Language)}
 
-    app = console_app(daemon, recordings, naming=naming, debrief=_debrief)
+    app = console_app(daemon, recordings, naming=naming, debrief=_debrief, practice=practice_with(scenes))
     with serving(app, host, port, token=token) as site:
         yield site
 

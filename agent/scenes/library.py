@@ -2,24 +2,20 @@
 
 import hashlib
 import io
-import re
 import zipfile
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-import msgpack
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
 from agent.scenes.features import NAMES, measure
 from agent.scenes.metric import Metric
-from agent.scenes.picture import QUANTITIES, Floats, Integers, Mask, Picture
+from agent.scenes.past import MAX_NEXT, OUTCOME_S, Scenes
+from agent.scenes.picture import QUANTITIES, Floats, Integers, Mask
 from agent.scenes.sector import Sector
 from agent.scenes.slices import complete
 from bridge.errors import PilotseatError, explain
@@ -28,23 +24,7 @@ from bridge.files.output import write_new, write_over
 DEFAULT_LIBRARY = Path(__file__).parent / "default"
 FILE_NAME = "library.npz"
 VERSION = 2
-# The outcome of a scene is how many pairs come newly close within this time.
-OUTCOME_S = 600
-DONE_WITHIN_S = 300
-MAX_DONE = 20
-# A moment on a library's timeline is its Unix time plus this for each run, so that simultaneous exercises stay apart.
-RUN_S = 30_000_000_000
-MOMENT = r"\d{8}T\d{6}Z"  # with which a scene's id begins
-
 LabelSource = Literal["derived", "file", "controller"]
-
-
-def time_of(id: str) -> float:
-    """The Unix time in a scene's id, or NaN."""
-    with suppress(ValueError):
-        if moment := re.match(MOMENT, id):
-            return datetime.fromisoformat(moment[0]).timestamp()
-    return np.nan
 
 
 class About(BaseModel):
@@ -55,70 +35,6 @@ class About(BaseModel):
     sector: Sector
     variance: float  # the share that the principal components keep
     features: list[str] = NAMES
-
-
-@dataclass(frozen=True)
-class Scenes:
-    timeline_s: Floats  # ascending
-    features: Floats
-    callsigns: NDArray[np.str_]
-    aircraft_starts: Integers  # each scene's first row in the next two, and then their length
-    aircraft_callsign: Integers
-    aircraft_states: Floats
-    done_timeline_s: Floats
-    done_callsign: Integers
-    done_starts: Integers  # each intervention's first byte in the next, and then its length
-    done_packed: NDArray[np.uint8]
-    outcome: Floats  # NaN where the recording ends too soon to tell
-
-    def __len__(self) -> int:
-        return len(self.timeline_s)
-
-    def time(self, scene: int) -> float:
-        return float(self.timeline_s[scene] % RUN_S)
-
-    def id(self, scene: int) -> str:
-        """Its time and a digest of its traffic, so the same in whichever library it is."""
-        picture = self.picture(scene)
-        places = np.rint(picture.states[:, :3].astype(float) * [100, 100, 0.01]).astype(int).tolist()
-        content = msgpack.packb(sorted(zip(picture.callsigns.tolist(), places, strict=True)))
-        digest = hashlib.sha256(content).hexdigest()[:8]
-        return f"{datetime.fromtimestamp(self.time(scene), UTC):%Y%m%dT%H%M%SZ}-{digest}"
-
-    def at(self, time: float) -> list[int]:
-        """The scenes of that Unix time: one of each run at most."""
-        moments_s = np.arange(self.timeline_s[-1] // RUN_S + 1) * RUN_S + time
-        scenes = np.searchsorted(self.timeline_s, moments_s).clip(max=len(self) - 1)
-        return list(map(int, scenes[self.timeline_s[scenes] == moments_s]))
-
-    def named(self, id: str) -> list[int]:
-        """The scenes with that id: several, where runs show the very same at the same time."""
-        return [scene for scene in self.at(time_of(id.upper())) if self.id(scene).upper() == id.upper()]
-
-    def picture(self, scene: int) -> Picture:
-        rows = self._rows(scene)
-        return Picture(self.callsigns[self.aircraft_callsign[rows]], *self.aircraft_states[rows].T)
-
-    def done(self, scene: int) -> list[dict[str, Any]]:
-        """What the scene's aircraft were told, or were seen to do, in the minutes after it."""
-        now_s = float(self.timeline_s[scene])
-        interventions = np.arange(*np.searchsorted(self.done_timeline_s, [now_s, now_s + DONE_WITHIN_S]))
-        interventions = interventions[
-            np.isin(self.done_callsign[interventions], self.aircraft_callsign[self._rows(scene)])
-        ]
-        return [
-            {
-                "after_s": round(float(self.done_timeline_s[intervention]) - now_s, 1),
-                "callsign": str(self.callsigns[self.done_callsign[intervention]]),
-                **msgpack.unpackb(
-                    self.done_packed[self.done_starts[intervention] : self.done_starts[intervention + 1]].tobytes()
-                ),
-            }
-            for intervention in interventions[:MAX_DONE]
-        ]
-
-    def _rows(self, scene: int) -> slice:
-        return slice(self.aircraft_starts[scene], self.aircraft_starts[scene + 1])
 
 
 @dataclass(frozen=True)
@@ -191,6 +107,13 @@ class Library:
         if not (
             lengths == {len(scenes), len(scenes.aircraft_starts) - 1}
             and scenes.aircraft_states.shape == (len(scenes.aircraft_callsign), len(QUANTITIES))
+            and scenes.aircraft_roles.shape == scenes.aircraft_callsign.shape
+            and scenes.next_callsigns.shape[:2] == scenes.next_nearest.shape[:2] == (len(scenes), MAX_NEXT)
+            and scenes.next_callsigns.max() < len(scenes.callsigns)
+            and len(scenes.track_starts) == len(scenes.track_callsign) + 1
+            and scenes.track_states.shape == (scenes.track_starts[-1], len(QUANTITIES))
+            and len(scenes.track_timeline_s) == len(scenes.track_states)
+            and scenes.track_callsign.max(initial=0) < len(scenes.callsigns)
             and scenes.aircraft_callsign.max(initial=0) < len(scenes.callsigns)
             and 0 <= self.label.min() <= self.label.max() < len(self.about.classes)
             and self.labelled.any()
@@ -201,8 +124,21 @@ class Library:
             raise ValueError("its arrays disagree")
         complete(measure(0, [(0, scenes.picture(0))], self.about.sector))
         scenes.done(0)
+        scenes.next(0)
 
 
 def _from_version_1(arrays: dict[str, Any]) -> dict[str, Any]:
-    """It did not keep what happened next, and its scenes always voted."""
-    return arrays | {"outcome": np.full(len(arrays["timeline_s"]), np.nan), "odds": np.empty((0, 0))}
+    """It kept no tracks, nor what happened next, nor which aircraft a feature counts, and its scenes always voted."""
+    scenes = len(arrays["timeline_s"])
+    return arrays | {
+        "aircraft_roles": np.zeros(len(arrays["aircraft_callsign"]), dtype=np.uint32),
+        "outcome": np.full(scenes, np.nan),
+        "outcome_s": np.array(OUTCOME_S),
+        "next_callsigns": np.full((scenes, MAX_NEXT, 2), -1, dtype=np.int32),
+        "next_nearest": np.zeros((scenes, MAX_NEXT, 3), dtype=np.float32),
+        "track_callsign": np.zeros(0, dtype=np.int32),
+        "track_starts": np.zeros(1, dtype=int),
+        "track_timeline_s": np.zeros(0),
+        "track_states": np.zeros((0, len(QUANTITIES)), dtype=np.float32),
+        "odds": np.empty((0, 0)),
+    }

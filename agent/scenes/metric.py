@@ -52,11 +52,12 @@ class Metric:
 
 def distances(points: Floats, point: Floats) -> Sliced[Floats]:
     # Not a matrix product: a BLAS library's threads can stall for milliseconds on a busy machine.
-    squared = np.zeros(len(points), dtype=np.float32)
+    squared, scratch = np.zeros(len(points), dtype=np.float32), np.empty(SCENES_A_SLICE, dtype=np.float32)
     for start in range(0, len(points), SCENES_A_SLICE):
         rows = slice(start, start + SCENES_A_SLICE)
+        gaps = scratch[: len(squared[rows])]
         for column, value in zip(points[rows].T, point, strict=True):
-            squared[rows] += (column - value) ** 2
+            squared[rows] += np.square(np.subtract(column, value, out=gaps), out=gaps)
         yield
     return np.sqrt(squared)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agent.scenes.picture import Floats, Integers, Mask, Picture, wrap_deg
+from agent.scenes.roles import Roles, bit_of
 from agent.scenes.sector import Sector
 from agent.scenes.slices import Sliced
 
@@ -53,8 +54,11 @@ def pairs_within(picture: Picture, reach_nm: float) -> Iterator[Pairs]:
         start = stop
 
 
-def count_pairs(picture: Picture, sector: Sector) -> Sliced[Counter[str]]:
-    """The features that are about pairs. A pair counts now if either is in the sector, and ahead if they meet in it."""
+def count_pairs(picture: Picture, sector: Sector, roles: Roles) -> Sliced[Counter[str]]:
+    """The features that are about pairs. A pair counts now if either is in the sector, and ahead if they meet in it.
+
+    Its aircraft are marked in `roles`.
+    """
     counts: Counter[str] = Counter()
     inside = sector.contains(picture)
     nearest_nm = np.full(len(picture), np.inf)
@@ -62,7 +66,8 @@ def count_pairs(picture: Picture, sector: Sector) -> Sliced[Counter[str]]:
     velocity_kt = picture.velocity_kt
     for pairs in pairs_within(picture, reach_nm):
         for name, which in _kinds(picture, velocity_kt, pairs, sector, inside):
-            counts[name] += int(np.count_nonzero(which))
+            counts[name] += len(which)
+            roles[np.concatenate([pairs.first[which], pairs.second[which]])] |= bit_of(name)
         close = pairs.close
         for side in (pairs.first, pairs.second):
             np.minimum.at(nearest_nm, side[close], pairs.apart_nm[close])
@@ -74,26 +79,31 @@ def count_pairs(picture: Picture, sector: Sector) -> Sliced[Counter[str]]:
 
 def _kinds(
     picture: Picture, velocity_kt: tuple[Floats, Floats], pairs: Pairs, sector: Sector, inside: Mask
-) -> Iterator[tuple[str, Mask]]:
-    def gap(quantity: Floats) -> Floats:
-        return quantity[pairs.second] - quantity[pairs.first]
+) -> Iterator[tuple[str, Integers]]:
+    """Each feature, and which of the pairs it counts."""
 
-    here = inside[pairs.first] | inside[pairs.second]
-    east_kt, north_kt = map(gap, velocity_kt)
+    east_kt, north_kt = (part[pairs.second] - part[pairs.first] for part in velocity_kt)
     closing = -(pairs.east_nm * east_kt + pairs.north_nm * north_kt)
-    angle_deg = np.abs(wrap_deg(gap(picture.track_deg)))
 
-    yield "close_pairs", here & pairs.close
-    converging = here & (closing > 0) & (pairs.apart_nm < 40) & (pairs.apart_ft < 2_500)
-    yield "converging_pairs", converging
-    yield "crossing_pairs", converging & (angle_deg > 45) & (angle_deg < 135)
-    yield "opposite_pairs", converging & (angle_deg >= 135)
+    # Few pairs are near enough to count now.
+    near = np.flatnonzero((pairs.apart_nm < 40) & (pairs.apart_ft < 2_500))
+    near = near[inside[pairs.first[near]] | inside[pairs.second[near]]]
+
+    def gap(quantity: Floats) -> Floats:
+        return quantity[pairs.second[near]] - quantity[pairs.first[near]]
+
+    close, converging, angle_deg = pairs.close, closing[near] > 0, np.abs(wrap_deg(gap(picture.track_deg)))
+    yield "close_pairs", near[close[near]]
+    yield "converging_pairs", near[converging]
+    yield "crossing_pairs", near[converging & (angle_deg > 45) & (angle_deg < 135)]
+    yield "opposite_pairs", near[converging & (angle_deg >= 135)]
 
     # EUROCONTROL's cell of 20 x 20 NM x 3,000 ft, centred on one of the two so that no grid line parts them.
-    in_cell = here & (np.abs(pairs.east_nm) < 10) & (np.abs(pairs.north_nm) < 10) & (pairs.apart_ft < 1_500)
-    yield "heading_interactions", in_cell & (angle_deg > 20)
-    yield "vertical_interactions", in_cell & (gap(picture.attitude) != 0)
-    yield "speed_interactions", in_cell & (np.abs(gap(picture.groundspeed_kt)) > 35)
+    aside_nm = np.maximum(np.abs(pairs.east_nm[near]), np.abs(pairs.north_nm[near]))
+    in_cell = (aside_nm < 10) & (pairs.apart_ft[near] < 1_500)
+    yield "heading_interactions", near[in_cell & (angle_deg > 20)]
+    yield "vertical_interactions", near[in_cell & (gap(picture.attitude) != 0)]
+    yield "speed_interactions", near[in_cell & (np.abs(gap(picture.groundspeed_kt)) > 35)]
 
     # From here on, only pairs that will pass within twice the close distance.
     speed_squared = np.maximum(east_kt**2 + north_kt**2, 1e-6)
@@ -108,9 +118,9 @@ def _kinds(
 
     conflict = in_sector & (least_nm < CONFLICT_NM) & (least_ft < CONFLICT_FT)
     for nearest, furthest in CONFLICT_RANGES_NM:
-        yield f"conflicts_{nearest}_to_{furthest}_nm", conflict & (apart_nm >= nearest) & (apart_nm < furthest)
-    new = in_sector & ~pairs.close[passing] & (hours > 0)
+        yield f"conflicts_{nearest}_to_{furthest}_nm", passing[conflict & (apart_nm >= nearest) & (apart_nm < furthest)]
+    new = in_sector & ~close[passing] & (hours > 0)
     for minutes in LOOK_AHEAD_MIN:
         due = new & (begins_h <= minutes / 60)
-        yield f"close_in_{minutes}_min", due & (least_nm < CLOSE_NM) & (least_ft < CLOSE_FT)
-        yield f"near_in_{minutes}_min", due & (least_nm < 1.5 * CLOSE_NM) & (least_ft < CLOSE_FT + 1_000)
+        yield f"close_in_{minutes}_min", passing[due & (least_nm < CLOSE_NM) & (least_ft < CLOSE_FT)]
+        yield f"near_in_{minutes}_min", passing[due & (least_nm < 1.5 * CLOSE_NM) & (least_ft < CLOSE_FT + 1_000)]

@@ -108,7 +108,18 @@ class Picture:
         states = self.states.astype(float)
         states[:, :2] = states[:, :2].round(4)
         states[:, 2:] = states[:, 2:].round()
-        names = ("callsign", *QUANTITIES)
+        # Written out, as a tag describes a thousand of them and this is twice as fast as `dict(zip(...))`.
         return [
-            dict(zip(names, row, strict=True)) for row in zip(self.callsigns.tolist(), *states.T.tolist(), strict=True)
+            {
+                "callsign": callsign,
+                "lat": lat,
+                "lon": lon,
+                "altitude_ft": feet,
+                "track_deg": track,
+                "groundspeed_kt": knots,
+                "vertical_rate_fpm": rate,
+            }
+            for callsign, lat, lon, feet, track, knots, rate in zip(
+                self.callsigns.tolist(), *states.T.tolist(), strict=True
+            )
         ]

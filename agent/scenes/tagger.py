@@ -5,18 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agent.scenes.features import AGES_S, COUNT, FEATURES, WHOLE_SECTOR, measure
+from agent.scenes.features import AGES_S, COUNT, NAMES, WHOLE_SECTOR, measure
 from agent.scenes.library import Library
 from agent.scenes.metric import FAMILIAR_AMONG, Metric, distances, nearest_episodes, vote
-from agent.scenes.picture import Floats, Picture
+from agent.scenes.picture import Picture
 from agent.scenes.slices import Sliced, complete
+from agent.scenes.wording import READABLE, Shown, likeness
 from bridge.errors import PilotseatError
-from bridge.messages.scenes import Likeness, SceneTag, SimilarScene
+from bridge.messages.scenes import Likeness, Match, SceneTag, SimilarScene
 from bridge.traffic import Aircraft
 
 # The tagger keeps a picture from each step of this length, and ignores the other updates.
 STEP_S = 30
 REASONS = 3
+# Two scenes taken at random are about 1.4 apart.
+MATCHES: dict[Match, float] = {"close": 0.5, "fair": 0.9, "loose": np.inf}
 
 
 class Tagging:
@@ -69,7 +72,8 @@ class Tagger:
 
     def _tag(self, time: float, pictures: list[tuple[float, Picture]]) -> Sliced[SceneTag]:
         library, scenes, about = self._library, self._library.scenes, self._library.about
-        features = yield from measure(time, pictures, about.sector)
+        features, roles = yield from measure(time, pictures, about.sector)
+        now = Shown(features, pictures[-1][1], roles)
         distance = yield from distances(library.points, library.metric.place(features))
         if library.metric.odds.size:
             chances = library.metric.chances(features)
@@ -83,15 +87,20 @@ class Tagger:
         similar: list[SimilarScene] = []
         for scene in nearest[: self._neighbours]:
             yield
+            then = scenes.shown(scene)
             similar.append(
                 {
                     "id": scenes.id(scene),
                     "time": scenes.time(scene),
                     "distance": round(float(distance[scene]), 4),
+                    "match": next(name for name, within in MATCHES.items() if distance[scene] < within),
                     "label": about.classes[library.label[scene]],
-                    "why": _why(library.metric, features, scenes.features[scene]),
-                    "aircraft": scenes.picture(scene).describe(),
+                    "why": _why(library.metric, now, then),
+                    "aircraft": then.picture.describe(),
+                    "aircraft_count": int(then.features[COUNT]),
+                    "outside": then.outside,
                     "done": scenes.done(scene),
+                    "next": scenes.next(scene),
                 }
             )
         return {
@@ -105,14 +114,15 @@ class Tagger:
         }
 
 
-def _why(metric: Metric, now: Floats, then: Floats) -> list[Likeness]:
-    """The features that weigh in the metric, stand out in both scenes and differ little. One of each kind."""
-    ours, theirs = metric.standardise(now), metric.standardise(then)
-    weight = np.linalg.norm(metric.projection, axis=1)
+def _why(metric: Metric, now: Shown, then: Shown) -> list[Likeness]:
+    """The readable features that weigh in the metric, stand out in both scenes and differ little. One of each kind."""
+    ours, theirs = metric.standardise(now.features), metric.standardise(then.features)
+    weight = np.sqrt(np.linalg.norm(metric.projection, axis=1))
     score = weight * (1 + np.minimum(np.abs(ours), np.abs(theirs))) * np.exp(-4 * np.abs(ours - theirs))
-    score[(now == 0) | (then == 0)] *= 0.01  # sharing a lack says little
-    score[WHOLE_SECTOR:] *= 0.1
-    by_kind: dict[str, int] = {}
-    for index in np.argsort(-score, kind="stable").tolist():
-        by_kind.setdefault(FEATURES[index].name.split("_")[0], index)
-    return [FEATURES[index].compare(now[index], then[index]) for index in list(by_kind.values())[:REASONS]]
+    score[(now.features == 0) | (then.features == 0)] *= 0.01  # sharing a lack says little
+    score[COUNT] *= 0.1  # it is shown anyway, and names nobody
+    score[WHOLE_SECTOR:] *= 0.3
+    by_kind: dict[str, str] = {}
+    for index in READABLE[np.argsort(-score[READABLE], kind="stable")].tolist():
+        by_kind.setdefault("count" if index == COUNT else NAMES[index].split("_")[0], NAMES[index])
+    return [likeness(feature, now, then) for feature in list(by_kind.values())[:REASONS]]

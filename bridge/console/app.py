@@ -13,6 +13,7 @@ from bridge.aviation.chart import Language
 from bridge.console import views
 from bridge.console.access import Role
 from bridge.console.live import DaemonAddress, Naming, attend
+from bridge.console.practice import Practice, practice_routes
 from bridge.console.server import new_app
 from bridge.console.talk import add_voice
 from bridge.console.timeline import timeline_of
@@ -62,12 +63,15 @@ def _json(value: object) -> Response:
     return Response(views.as_json(value), media_type="application/json")
 
 
-def console_app(daemon: DaemonAddress, recordings: Path, *, naming: Naming, debrief: Debrief) -> FastAPI:
-    """The console. What only the pilot knows is passed in: written callsigns and the debrief."""
+def console_app(
+    daemon: DaemonAddress, recordings: Path, *, naming: Naming, debrief: Debrief, practice: Practice
+) -> FastAPI:
+    """The console. What only the pilot knows is passed in: written callsigns, the debrief and exercises to practise."""
     daemon.client().close()  # a bad endpoint or key file is refused now, not when a page opens
     app = new_app(PAGES)
     shelf = Shelf(recordings, daemon)
     add_voice(app, daemon.voice, shelf.path)
+    app.include_router(practice_routes(practice, shelf.path, lambda: daemon.recording(daemon.heartbeat())))
     open_pages: set[int] = set()
     last_heard: deque[Heartbeat] = deque(maxlen=1)
 

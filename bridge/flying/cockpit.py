@@ -17,6 +17,7 @@ from bridge.flying.ground import Ground, Stage
 from bridge.flying.navigation import Navigator
 from bridge.flying.orders import Create, Order, Remove, SelectRate, SetLimits
 from bridge.flying.plans import Filed
+from bridge.flying.profile import Profile
 from bridge.flying.routing import Routing
 from bridge.flying.runways import Traffic, is_free
 from bridge.flying.simulator import AircraftState
@@ -36,6 +37,7 @@ class Cockpit:
         self.steering = Steering(autopilot, self.routing, planned=plan is not None)
         self.arrival = Arrival(autopilot, self.steering, self.routing, traffic)
         self.departure = Departure(autopilot, self.steering, self.routing, self.arrival, plan)
+        self.profile = Profile(autopilot, plan)
         self.agenda = Agenda(autopilot, self._senses(), self._begin)
         self.arrival.on_go_around = self.agenda.go_around
         self.ground = Ground(nav, plan.runway, traffic) if plan and plan.runway else None
@@ -115,6 +117,8 @@ class Cockpit:
         self._depart()
         self.steering.see()
         self.agenda.work(airborne=self.airborne)
+        if self.airborne:
+            self.profile.fly()
         for fix in self.agenda.waits_at():
             self.routing.fly_over(fix)
         if self.airborne and self.arrival.see(needs_clearance=self._with_tower()):
@@ -145,6 +149,7 @@ class Cockpit:
     def _begin(self, command: Command, said: Said) -> None:
         if command.traits.flown == "yes" and command.channel in HANDLERS:
             HANDLERS[command.channel](self, command, said)
+            self.profile.give_way(command)
         elif command.traits.flown != "nothing to fly":
             raise CannotFlyError("not_flown")
 

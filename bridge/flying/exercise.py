@@ -84,6 +84,12 @@ def shipped_exercises() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
 
+def check_suffix(out: Path) -> None:
+    """Of an exercise that is about to be written."""
+    if out.suffix.lower() in (".json", ".scn"):
+        raise PilotseatError(f"an exercise is TOML, and {out} would be read as something else; end it in .toml")
+
+
 def load_exercise(source: str | Path) -> Exercise:
     """A shipped exercise by name, a TOML file, an openScope airport or a BlueSky scenario."""
     path = SHIPPED / f"{source}.toml" if source in shipped_exercises() else Path(source).resolve()

@@ -124,7 +124,8 @@ class Fleet:
             if cockpit is None and callsign not in self._removed:
                 flight = self._entries.begun.get(callsign)
                 if flight:  # one of ours, from before a restart
-                    aloft = {"runway": None, "cleared_level_ft": None, "speed_kt": state.airspeed_kt}
+                    aloft: dict[str, Any] = {"runway": None, "cleared_level_ft": None, "speed_kt": state.airspeed_kt}
+                    aloft |= {"profile": (), "leaves_at_s": None}  # the controller may have taken it
                     flight = flight._replace(plan=flight.plan.model_copy(update=aloft))
                 cockpit = self._seat(state._replace(type=None), flight)
                 if flight and flight.plan.heading_deg is None:
@@ -146,6 +147,8 @@ class Fleet:
 
     def _has_left(self, cockpit: Cockpit) -> bool:
         state = cockpit.state
+        if cockpit.profile.over:
+            return True
         if state.callsign not in self._entries.generated:
             return distance_nm(self._whole[0], state.position) > self._whole[1] + LEAVES_NM
         (centre, radius_nm), nav = self._airspace, cockpit.nav

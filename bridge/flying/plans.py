@@ -14,6 +14,7 @@ from bridge.aviation.procedures import Knots
 from bridge.aviation.routes import Route, read_route, route_words
 from bridge.traffic import Name, Squawk
 
+MAX_ROUTE = 200
 Seconds = Annotated[float, Field(ge=0)]
 
 
@@ -50,7 +51,7 @@ Word = Annotated[Name, AfterValidator(lambda word: word.strip().upper())]
 class Plan(Written):
     """What a flight and a flow both have."""
 
-    route: Annotated[tuple[Word, ...], Field(max_length=200), BeforeValidator(route_words)] = ()
+    route: Annotated[tuple[Word, ...], Field(max_length=MAX_ROUTE), BeforeValidator(route_words)] = ()
     runway: RunwayName | None = None  # that it takes off from
     released: bool = False  # it takes off by itself, as if another controller had the tower
     circuit: bool = False  # it stays in the circuit after take-off
@@ -68,6 +69,15 @@ class Plan(Written):
         return read_route(chart, self.route, self.runway, self.arrival_runway)
 
 
+class Step(Written):
+    """Of a flight's profile."""
+
+    at_s: Seconds
+    level_ft: Level | None = None
+    vertical_rate_fpm: Annotated[int, Field(ge=100, le=6000)] | None = None
+    speed_kt: Knots | None = None
+
+
 class FlightPlan(Plan):
     callsign: Code
     type: Type
@@ -80,6 +90,9 @@ class FlightPlan(Plan):
     stand: Name | None = None
     endurance_min: Annotated[float, Field(ge=0, le=1500)] | None = None  # when it appears
     persons_on_board: Annotated[int, Field(ge=1, le=1000)] | None = None
+    # These two hold until the controller gives it a clearance to fly.
+    profile: Annotated[tuple[Step, ...], Field(max_length=2000)] = ()
+    leaves_at_s: Seconds | None = None
 
 
 class Flow(Plan):

@@ -32,7 +32,7 @@ def _entry(name: str, value: Any, within: tuple[str, ...]) -> Any:
         return corners
     if name in ("airlines", "wind") or (len(within) == 2 and within[1] in _A_LINE_EACH):
         return _on_one_line(value)
-    if isinstance(value, list) and name in _A_LINE_EACH:
+    if isinstance(value, list) and name in (*_A_LINE_EACH, "profile"):
         return _lines(value)
     if isinstance(value, list) and value and isinstance(value[0], dict):
         tables = tomlkit.aot()

@@ -1,26 +1,56 @@
 """The fields of a `scene` message, and of the labelling page. docs/scenes.md describes them."""
 
+from typing import Literal, NotRequired
+
 from typing_extensions import TypedDict
 
 from bridge.messages.base import Fields
 
 
-class Likeness(TypedDict):
+class Texts(TypedDict):
+    text: str
+    text_zh: str
+
+
+class Worded(Texts):
+    metric: NotRequired[Texts]  # where the words have units
+
+
+class Likeness(Worded):
     feature: str
     now: float
     then: float
-    text: str
-    text_zh: str
+    aircraft_now: list[str]
+    aircraft_then: list[str]
+
+
+class Encounter(Worded):
+    after_s: float
+    callsigns: list[str]
+    apart_nm: float
+    apart_ft: float
+
+
+class WhatNext(Worded):
+    close_pairs: int
+    nearest: list[Encounter]
+
+
+Match = Literal["close", "fair", "loose"]
 
 
 class SimilarScene(TypedDict):
     id: str
     time: float
     distance: float
+    match: Match
     label: str
     why: list[Likeness]
     aircraft: list[Fields]
+    aircraft_count: int
+    outside: list[str]
     done: list[Fields]
+    next: WhatNext | None
 
 
 class LibraryFacts(TypedDict):

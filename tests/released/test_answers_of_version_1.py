@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from agent.scenes import Library
-from agent.scenes.library import RUN_S
+from agent.scenes.past import RUN_S
 from bridge.errors import PilotseatError
 from training.cli.scenes import app
 from training.scenes.labelling import Labelling

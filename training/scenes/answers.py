@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from agent.scenes.library import Scenes
+from agent.scenes.past import Scenes
 from bridge.errors import PilotseatError, explain
 from training.scenes.identity import Seen, seen_by_former_id
 from training.scenes.store import former_library

@@ -55,7 +55,7 @@ def trial(folds: Iterable[tuple[Examples, Examples]], variance: float = VARIANCE
     moments_s: list[float] = []
     chosen: Counter[Rule] = Counter()
     for train, test in folds:
-        plain, known = principal_metric(train.features, variance), train.labelled()
+        plain = principal_metric((known := train.labelled()).features, variance)
         three = KNeighborsClassifier(3).fit(plain.place(known.features), known.codes)
         predicted = {
             "Euclidean, 3 neighbours": three.predict(plain.place(test.features)),

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from agent.scenes.library import OUTCOME_S, Scenes
+from agent.scenes.past import OUTCOME_S, Scenes
 from agent.scenes.picture import Floats, Integers, Mask
 
 UNLABELLED = -1

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from agent.scenes.library import Scenes
+from agent.scenes.past import Scenes
 from agent.scenes.picture import Floats, Integers
 from bridge.files.output import check_free, write_new
 from training.figures import png

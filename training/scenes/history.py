@@ -1,25 +1,30 @@
 """Recorded traffic cut into scenes, with what happened after each."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import msgpack
 import numpy as np
 import pandas as pd
 
 from agent.scenes.features import AGES_S, measure
-from agent.scenes.library import OUTCOME_S, RUN_S, Scenes
-from agent.scenes.pairs import CLOSE_NM, pairs_within
+from agent.scenes.past import MAX_NEXT, OUTCOME_S, RUN_S, Scenes
 from agent.scenes.picture import QUANTITIES, Picture
+from agent.scenes.roles import OUTSIDE
 from agent.scenes.sector import Sector
 from agent.scenes.slices import complete
+from agent.scenes.tracks import Track, corners
 from bridge.errors import PilotseatError
 from bridge.traffic import MAX_AIRCRAFT
+from training.scenes.encounters import close_pairs, newly_close
 from training.scenes.interventions import Intervention, manoeuvres
 
 # A sky that is empty for longer is taken for a break in the recording.
 BREAK_S = 600
 MAX_SCENES = 1_000_000
+# A track is kept to within these.
+TRACK_NM, TRACK_FT, TRACK_KT = 0.15, 100, 10
 
 Progress = Callable[[Sequence[int]], Iterable[int]]
 
@@ -67,22 +72,30 @@ def cut(
         return everything[starts[step] : starts[step] + sizes[step] * (steps_s[step] == moment_s)]
 
     features, close = [], []
+    roles = np.full(len(everything), OUTSIDE)
     for step in progress(range(len(steps_s))):
         now_s = steps_s[step]
-        close.append(_close_pairs(picture(now_s), sector))
+        close.append(close_pairs(picture(now_s), sector, now_s))
         if is_scene[step]:
             moments_s = {max(now_s - age_s, begins_s[step]) for age_s in AGES_S}
-            features.append(complete(measure(now_s, [(at, picture(at)) for at in sorted(moments_s)], sector)))
+            measured = complete(measure(now_s, [(at, picture(at)) for at in sorted(moments_s)], sector))
+            features.append(measured.features)
+            roles[starts[step] : starts[step] + sizes[step]] = measured.roles
 
+    shown = roles != OUTSIDE  # in a scene's sector, or counted by one of its features
+    code_of = {callsign: code for code, callsign in enumerate(names)}
     outcome_s = min(OUTCOME_S, float((ends_s - begins_s).max()) / 2)
     horizon = np.searchsorted(steps_s, steps_s + outcome_s, side="right")
-    outcome = np.array(
-        [len(set().union(*close[s + 1 : horizon[s]]) - close[s]) for s in np.flatnonzero(is_scene)], float
-    )
-    outcome[(steps_s + outcome_s > ends_s)[is_scene]] = np.nan
+    outcome = np.full(len(features), np.nan)
+    next_callsigns = np.full((len(features), MAX_NEXT, 2), -1, dtype=np.int32)
+    next_nearest = np.zeros((len(features), MAX_NEXT, 3), dtype=np.float32)
+    for scene, step in enumerate(np.flatnonzero(is_scene).tolist()):
+        if steps_s[step] + outcome_s <= ends_s[step]:
+            outcome[scene] = len(pairs := newly_close(close[step], close[step + 1 : horizon[step]]))
+            for place, (pair, met) in enumerate(pairs[:MAX_NEXT]):
+                next_callsigns[scene, place] = [code_of[callsign] for callsign in pair]
+                next_nearest[scene, place] = met.timeline_s - steps_s[step], met.apart_nm, met.apart_ft
 
-    shown = inside & np.repeat(is_scene, sizes)
-    code_of = {callsign: code for code, callsign in enumerate(names)}
     interventions = [intervention for intervention in interventions if intervention.callsign in code_of]
     packed = [msgpack.packb(intervention.fields()) for intervention in interventions]
     scenes = Scenes(
@@ -92,21 +105,36 @@ def cut(
         aircraft_starts=np.cumsum([0, *np.add.reduceat(shown, starts)[is_scene]]),
         aircraft_callsign=codes[shown].astype(np.int32),
         aircraft_states=everything[shown].states.astype(np.float32),
+        aircraft_roles=roles[shown],
         done_timeline_s=np.array([intervention.timeline_s for intervention in interventions], dtype=float),
         done_callsign=np.array([code_of[intervention.callsign] for intervention in interventions], dtype=np.int32),
         done_starts=np.cumsum([0, *map(len, packed)]),
         done_packed=np.frombuffer(b"".join(packed), dtype=np.uint8),
         outcome=outcome,
+        outcome_s=np.array(outcome_s),
+        next_callsigns=next_callsigns,
+        next_nearest=next_nearest,
+        **_tracks(states[states["flight"].isin(states["flight"][shown])], code_of),
     )
     return History(scenes, outcome_s)
 
 
-def _close_pairs(picture: Picture, sector: Sector) -> set[frozenset[str]]:
-    flying = picture[picture.airborne & sector.contains(picture)]
+def _tracks(states: pd.DataFrame, code_of: dict[str, int]) -> dict[str, Any]:
+    """The fields of `Scenes` that hold each flight's corners."""
+    states = states.sort_values("flight", kind="stable")
+    timeline_s, values = states["timeline_s"].to_numpy(), states[list(QUANTITIES)].to_numpy()
+    firsts = np.unique(states["flight"], return_index=True)[1]
+    kept = []
+    for first, end in pairwise([*firsts, len(states)]):
+        path = (track := Track("", timeline_s[first:end], values[first:end])).path
+        shape = np.column_stack([track.plan_nm / TRACK_NM, path.altitude_ft / TRACK_FT, path.groundspeed_kt / TRACK_KT])
+        kept.append(first + corners(track.time_s, shape))
+    rows = np.concatenate(kept)
     return {
-        frozenset(pair)
-        for pairs in pairs_within(flying, CLOSE_NM)
-        for pair in flying.callsigns[np.column_stack([pairs.first, pairs.second])[pairs.close]].tolist()
+        "track_callsign": states["callsign"].iloc[firsts].map(code_of).to_numpy(np.int32),
+        "track_starts": np.cumsum([0, *map(len, kept)]),
+        "track_timeline_s": timeline_s[rows],
+        "track_states": values[rows].astype(np.float32),
     }
 
 

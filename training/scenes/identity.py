@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from agent.scenes.library import MOMENT, RUN_S, Library, Scenes, time_of
+from agent.scenes.library import Library
+from agent.scenes.past import MOMENT, RUN_S, Scenes, time_of
 from bridge.aviation.geometry import distance_nm
 
 # Version 1 named a scene by its time and, in a recording, by the place of its run on the command line.

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from agent.scenes.picture import Floats, Integers, wrap_deg
+from agent.scenes.wording import CHINESE, level_words
 from bridge.aviation.commands import Command, Direction
 from bridge.aviation.levels import LOW_TRANSITION, level_at
 from bridge.aviation.separation import AIRBORNE_KT
-
-CHINESE = {"climb": "上升", "descend": "下降", "left": "左转", "right": "右转"}
 
 
 class Intervention(NamedTuple):
@@ -34,9 +33,7 @@ def level_change(level_ft: int, climbing: bool, finished: bool = True) -> tuple[
     english, chinese = (
         (f"FL{level_ft // 100}",) * 2 if command.is_flight_level else (f"{level_ft} ft", f"{level_ft}英尺")
     )
-    if finished:
-        return [command], f"{direction} to {english}", f"{CHINESE[direction]}到{chinese}"
-    return [command], f"{direction} through {english}", f"{CHINESE[direction]}通过{chinese}"
+    return [command], *level_words(direction, finished, (english, chinese))
 
 
 def turn(by_deg: int) -> tuple[list[Command], str, str]:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from agent.scenes.features import FEATURES
 from agent.scenes.library import FILE_NAME as LIBRARY
 from agent.scenes.library import Library
 from agent.scenes.picture import Integers
 from agent.scenes.sector import Ring
+from agent.scenes.wording import fact
 from bridge.errors import PilotseatError
 from bridge.files.output import write_over
 from bridge.messages.scenes import Standing
@@ -88,12 +88,13 @@ class Labelling:
             return None
         question = state.waiting[0]
         scene = self._scenes_of(question)[0]
-        values = zip(FEATURES, scenes.features[scene], strict=True)
+        shown = scenes.shown(scene)
         return {
             "id": question.id,
             "time": scenes.time(scene),
-            "aircraft": scenes.picture(scene).describe(),
-            "facts": [feature.state(value) for feature, value in values if feature.name in FACTS],
+            "aircraft": shown.picture.describe(),
+            "outside": shown.outside,
+            "facts": [fact(feature, shown) for feature in FACTS],
             "votes": question.votes,
             "answered": self.answered,
             "total": len(scenes),

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from agent.scenes.library import RUN_S, Library, Scenes, time_of
+from agent.scenes.library import Library
+from agent.scenes.past import RUN_S, Scenes, time_of
 from agent.scenes.picture import Integers
 from bridge.errors import PilotseatError
 from bridge.files.text import check_name

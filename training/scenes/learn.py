@@ -6,8 +6,9 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from agent.scenes.features import COUNT
-from agent.scenes.library import About, Library, Scenes
+from agent.scenes.library import About, Library
 from agent.scenes.metric import EPISODE_S, FAMILIAR_AMONG, Metric, distances, leave_out_episode, nearest_episodes
+from agent.scenes.past import Scenes
 from agent.scenes.picture import Floats, Integers
 from agent.scenes.slices import complete
 from training.scenes.examples import UNLABELLED, Examples, evenly

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from agent.scenes.library import RUN_S
+from agent.scenes.past import RUN_S
 from agent.scenes.picture import QUANTITIES
 from bridge.messages import Response, Traffic
 from bridge.recording import Recording

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from agent.scenes.picture import LEVEL_UNDER_FPM, wrap_deg
 from bridge.errors import PilotseatError
+from bridge.files.text import printable
 from bridge.messages.scenes import Standing
 from training.scenes.labelling import Labelling
 
@@ -52,7 +53,7 @@ def ask_all(labelling: Labelling, console: Console) -> None:
             f"\n{datetime.fromtimestamp(question['time'], UTC):%Y-%m-%d %H:%M} UTC, {question['answered']} answered"
         )
         console.print(draw(question["aircraft"]))
-        console.print("; ".join(fact["text"] for fact in question["facts"]))
+        console.print(printable("; ".join(fact["text"] for fact in question["facts"])))
         if curve := labelling.curve():
             console.print("answers foretold, batch by batch: " + " ".join(f"{p['accuracy']:.0%}" for p in curve[-12:]))
         last = labelling.last or ""

@@ -96,6 +96,7 @@ function show(next) {
   const chart = { outlines: sector.map((ring) => ring.map(([lon, lat]) => [lat, lon])) };
   if (!state) showChart(chart);
   else if (!sector.length || JSON.stringify(sector) !== JSON.stringify(state.sector)) scope.setChart(chart);
+  else scope.fit();
   state = next;
   banner(question ? null : t("all_labelled"));
   const answers = classes.map((label, at) =>
@@ -127,4 +128,5 @@ addEventListener("keydown", (event) => {
 byId("apply").onclick = apply;
 addEventListener("focus", look);
 setInterval(look, LOOK_MS);
+scope.configure({ allTraffic: true });
 step("");

@@ -1,7 +1,8 @@
 // Replay: a recording's run on the scope, with a timeline to scrub and its calls to jump to.
 
 import { byId, clock, element, request, setOptions } from "./dom.js";
-import { banner, exerciseName, scope, showChart, showMinima } from "./page.js";
+import { banner, exerciseName, scope, showChart, showMinima, toast } from "./page.js";
+import { savePractice } from "./practice.js";
 import { showScene } from "./scenes.js";
 import { findSounds, playSound, soundButton } from "./talk/replay.js";
 import { asideLine, controllerLine, isFlagged, noteLine, pilotLine } from "./transcript.js";
@@ -20,6 +21,9 @@ let shown = {};
 let atS = 0;
 let fetching = false;
 let player = null;
+
+byId("practise-moment").onclick = async () =>
+  toast(await savePractice("moment", `${source}&at=${atS}`, `practice-${Math.round(atS)}s`));
 
 const fail = (error) => banner(error.message, true);
 

@@ -18,7 +18,7 @@ def picture(*states):
 
 def measured(now, sector=ANYWHERE, before=None):
     pictures = [(0, now)] if before is None else [(-120, before), (0, now)]
-    return dict(zip(NAMES, complete(measure(0, pictures, sector)).tolist(), strict=True))
+    return dict(zip(NAMES, complete(measure(0, pictures, sector)).features.tolist(), strict=True))
 
 
 def square(west, south, east, north):

@@ -1,4 +1,5 @@
 import itertools
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,9 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.scenes import DEFAULT_LIBRARY, Library, Tagger
+from agent.scenes.features import NAMES
 from agent.scenes.library import FILE_NAME
 from agent.scenes.metric import EPISODE_S
 from agent.scenes.picture import Picture
+from agent.scenes.wording import READABLE, in_metric, likeness
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
 
@@ -61,6 +64,50 @@ def test_similar_scenes_are_of_different_episodes_and_say_what_was_done(library)
         assert all(
             intervention["callsign"] in present and 0 <= intervention["after_s"] < 300 for intervention in one["done"]
         )
+
+
+def test_a_reason_names_the_aircraft_that_it_counts(library):
+    named = 0
+    for one in Tagger(library).see(0, aircraft := traffic(8)).finish()["similar"]:
+        assert one["match"] in ("close", "fair", "loose")
+        for reason in one["why"]:
+            assert set(reason["aircraft_now"]) <= {each.callsign for each in aircraft}
+            assert set(reason["aircraft_then"]) <= {each["callsign"] for each in one["aircraft"]}
+            if reason["feature"] != "aircraft":
+                assert (bool(reason["aircraft_now"]), bool(reason["aircraft_then"])) == (
+                    reason["now"] > 0,
+                    reason["then"] > 0,
+                )
+            for callsign in reason["aircraft_now"][:1] + reason["aircraft_then"][:1]:
+                named += 1
+                assert callsign in reason["text"]
+                assert callsign in reason["text_zh"]
+    assert named > 10
+
+
+def test_whatever_has_units_has_a_metric_wording(library):
+    scenes, empty = library.scenes, library.scenes.shown(0)
+    said = [likeness(NAMES[index], empty, empty) for index in READABLE]
+    for scene in range(0, len(scenes), 20):
+        said += scenes.done(scene) + (scenes.next(scene) or {"nearest": []})["nearest"]
+    imperial = re.compile(r"FL\d|\d (ft|kt|NM)|英尺|海里|节")
+    assert sum(bool(imperial.search(item["text"])) for item in said) > 50
+    for item in said:
+        metric = item.get("metric", item)
+        assert not imperial.search(metric["text"] + metric["text_zh"]), item
+
+
+@pytest.mark.parametrize(
+    ("command", "texts", "metric"),
+    [
+        ({"value": 29_100, "direction": "climb"}, ("climb to FL291", "上升到FL291"), "上升到8900米"),
+        ({"action": "speed", "value": 250}, ("slow to 250 kt", "减速到地速250节"), "减速到地速460公里/小时"),
+        ({"value": 29_000, "direction": "climb"}, ("climb FL290", "climb FL290"), None),  # a controller's own words
+    ],
+)
+def test_what_was_done_is_put_in_metres(command, texts, metric):
+    done = in_metric({"commands": [{"action": "level"} | command], "text": texts[0], "text_zh": texts[1]})
+    assert done.get("metric", {}).get("text_zh") == metric
 
 
 def test_a_scene_unlike_any_is_said_to_be_so(library):

@@ -132,7 +132,13 @@ def test_the_scope_alerts_pans_zooms_and_shows_similar_scenes(site, simulator, v
     expect(page.locator("#scene-remarks")).to_contain_text("simulated traffic")
     page.locator("#cards .card").first.click()
     expect(page.locator("#past-why li").first).to_be_visible()
+    expect(page.locator("#past-facts")).to_contain_text("alike")
+    expect(page.locator("#past-next li").first).to_contain_text(re.compile("came close|does not say"))
     page.keyboard.press("Escape")
+    unit = page.input_value("#unit")
+    page.select_option("#unit", "m")
+    expect(page.locator("#cards")).not_to_contain_text(re.compile(r"FL\d|\d ft"))
+    page.select_option("#unit", unit)
 
     place = "scope.view.toScreen(scope.tracks.get('BAW123').position)"
     before, scale = on_scope(page, place), on_scope(page, "scope.view.pxPerNm")

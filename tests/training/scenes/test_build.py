@@ -8,6 +8,7 @@ import pytest
 
 from agent.launch.spawn import in_thread
 from agent.scenes import Library, Tagger
+from agent.scenes.features import NAMES
 from agent.scenes.picture import QUANTITIES
 from agent.scenes.sector import Sector
 from bridge.errors import PilotseatError
@@ -74,7 +75,10 @@ def test_the_outcome_counts_pairs_that_come_newly_close():
         )
         for way in (1, -1)
     )
-    outcome = cut(states, [], Sector()).scenes.outcome
+    outcome = (scenes := cut(states, [], Sector()).scenes).outcome
+    assert (scenes.next(0)["text"], scenes.next(25)) == ("No pair came close in the next 10 min", None)
+    (met,) = scenes.next(10)["nearest"]
+    assert (met["callsigns"], met["after_s"], met["apart_nm"], met["apart_ft"]) == (["A-1", "A1"], 234, 0, 0)
     assert outcome[:21].tolist() == [0] * 3 + [1] * 10 + [0] * 8
     assert np.isnan(outcome[21:]).all()
 
@@ -99,7 +103,12 @@ def test_a_sector_limits_the_scenes(built, train, tmp_path):
     (tmp_path / "s.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [feature]}), "utf-8-sig")
     command = ("scenes", built[0] / "tracks.csv", "--out", tmp_path, "--replace", "--sector", tmp_path / "s.geojson")
     train(*command, "--floor-ft", 32_000, "--every", 300)
-    _, lon, altitude_ft, *_ = Library.load(tmp_path).scenes.aircraft_states.T
+    scenes = Library.load(tmp_path).scenes
+    _, lon, altitude_ft, *_ = np.vstack([scenes.picture(scene).states for scene in range(len(scenes))]).T
+    inflow = [scenes.shown(scene).counted_in("inflow_in_5_min") for scene in range(len(scenes))]
+    assert list(map(len, inflow)) == scenes.features[:, NAMES.index("inflow_in_5_min")].tolist()
+    assert any(inflow)
+    assert all(set(entering) <= set(scenes.shown(scene).outside) for scene, entering in enumerate(inflow))
     assert (lon.min() >= 113, altitude_ft.min()) == (True, 32_000)
     with pytest.raises(PilotseatError, match="no scene has an aircraft"):
         train(*command, "--ceiling-ft", 350)

@@ -27,10 +27,13 @@ def made_up(scenes, every_s, by="aircraft", seed=0):
 
 
 def test_a_few_hours_are_classed_by_the_count_and_a_day_by_the_outlook():
-    hours, day = made_up(170, 60, "aircraft"), made_up(200, 600, "close_in_10_min")
-    assert (rule_of(learn_metric(hours)), rule_of(learn_metric(day))) == ("count", "outlook")
-    unseen = made_up(200, 600, "close_in_10_min", seed=1)
-    assert np.mean(classify(learn_metric(day), day, unseen.features)[0] == unseen.codes) > 0.8
+    def as_simulated(examples):
+        outlook = standardisation(examples.features)[2] @ start()
+        return replace(examples, outcome=np.exp(outlook), codes=(outlook > 0).astype(int))
+
+    day, unseen = (as_simulated(made_up(100, 600, seed=seed)) for seed in (0, 1))
+    assert (rule_of(learn_metric(made_up(170, 60))), rule_of(metric := learn_metric(day))) == ("count", "outlook")
+    assert np.mean(classify(metric, day, unseen.features)[0] == unseen.codes) > 0.85
 
 
 def test_a_few_hours_leave_the_count_when_another_rule_is_surely_better():

@@ -104,10 +104,11 @@ export class Scope {
     this.redraw({ place: true });
   }
 
-  /** Show the whole chart; without an outline, all the traffic too. */
+  /** Show the whole chart; without an outline or with `allTraffic`, all the traffic too. */
   fit() {
     const { outlines } = this.#map;
-    const points = framed(this.#map, [...this.tracks.values()]);
+    const tracks = [...this.tracks.values()];
+    const points = [...framed(this.#map, tracks), ...(this.options.allTraffic ? tracks.map((one) => one.position) : [])];
     if (points.length && this.view.width) this.view.fit(points, this.small ? 16 : outlines.length ? 38 : 64);
     this.fitted = true;
     this.redraw({ place: true });

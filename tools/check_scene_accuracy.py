@@ -1,4 +1,4 @@
-"""Accuracy on simulated days at airports: python tools/bench_airport_scenes.py AIRPORT...
+"""Accuracy on simulated days at airports: python tools/check_scene_accuracy.py AIRPORT...
 
 At each airport, with steady flows and with swelling ones, everything is learned from one day and tested on two others.
 """
@@ -87,4 +87,4 @@ def main(airports):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(sys.argv[1:] or sys.exit(__doc__))

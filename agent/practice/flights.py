@@ -1,0 +1,111 @@
+"""A recorded track as a flight of an exercise: a route of unnamed fixes, and a profile of levels and speeds."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from agent.scenes.picture import Floats, wrap_deg
+from agent.scenes.tracks import Track, corners
+from bridge.aviation.chart import Chart
+from bridge.aviation.performance import UNLISTED, indicated_kt, sound_kt
+from bridge.flying.plans import MAX_ROUTE
+from bridge.flying.speeds import LIMIT_KT
+
+# How closely the route and the profile follow the track.
+ROUTE_NM, LEVEL_FT, SPEED_KT = 0.2, 150, 8
+LEVEL_UNDER_FPM, STEEPEST_FPM = 150, 6_000
+# An arrival is not sent all the way down at once, since it goes on to its level when the controller takes it.
+FINAL_FT = 3_000
+UNKNOWN_TYPE = "ZZZZ"
+
+Fields = dict[str, Any]
+
+
+def airborne_part(track: Track) -> Track | None:
+    """From when it is first in the air until it is next on the ground."""
+    aloft = track.path.airborne
+    if not aloft.any():
+        return None
+    first = int(aloft.argmax())
+    end = first + int(np.append(aloft[first:], False).argmin())
+    return Track(track.callsign, track.time_s[first:end], track.states[first:end], track.type)
+
+
+def route_of(track: Track, coarseness: float) -> list[list[float]]:
+    """Where it turns, and where it ends. Empty if it hardly moves."""
+    path, plan_nm = track.path, track.plan_nm
+    flown_nm = np.cumsum(np.hypot(*np.diff(plan_nm, axis=0, prepend=0).T))
+    if flown_nm[-1] < 1:
+        return []
+    rows = corners(flown_nm, plan_nm / (ROUTE_NM * coarseness))[1 : MAX_ROUTE + 1]
+    return list(np.column_stack([path.lat, wrap_deg(path.lon)])[rows].round(4).tolist())
+
+
+def flight_of(track: Track, route: list[str], chart: Chart, leaves: bool) -> Fields:
+    """`track` is timed from the start of the exercise. It `leaves` if it was last seen before the others."""
+    path, knots = track.path, _indicated_kt(track, chart)
+    feet = path.altitude_ft.clip(0, UNLISTED.ceiling_ft)
+    steps: dict[int, Fields] = {}
+    for at_s, fields in (*_levels(track.time_s, feet, leaves), *_speeds(track.time_s, knots)):
+        steps.setdefault(round(at_s), {"at_s": round(at_s)}).update(fields)
+    heading_deg = round(float(path.track_deg[0]) - chart.variation_deg) % 360
+    return {
+        "callsign": track.callsign,
+        "type": track.type or UNKNOWN_TYPE,
+        "at_s": round(float(track.time_s[0])),
+        "position": [round(float(path.lat[0]), 4), round(float(wrap_deg(path.lon)[0]), 4)],
+        "altitude_ft": _level(feet[0]),
+        "speed_kt": round(float(knots[0])),
+        **({"route": " ".join(route)} if route else {"heading_deg": heading_deg}),
+        **({"leaves_at_s": math.ceil(track.time_s[-1]) + 1} if leaves else {}),
+        **({"profile": [steps[at_s] for at_s in sorted(steps)]} if steps else {}),
+    }
+
+
+def _level(feet: float) -> int:
+    """An aircraft that holds a level reports a little more or less."""
+    return int(round(feet, -2))
+
+
+def _indicated_kt(track: Track, chart: Chart) -> Floats:
+    """That give the recorded ground speed in the chart's wind."""
+    path, wind = track.path, chart.wind
+    east_kt, north_kt = path.velocity_kt
+    if wind:
+        east_kt = east_kt + wind.speed_kt * math.sin(math.radians(wind.from_deg))
+        north_kt = north_kt + wind.speed_kt * math.cos(math.radians(wind.from_deg))
+    flown = zip(np.hypot(east_kt, north_kt).tolist(), path.altitude_ft.tolist(), strict=True)
+    knots = [indicated_kt(true / sound_kt(feet), feet) for true, feet in flown]
+    return np.clip(knots, UNLISTED.approach_kt, UNLISTED.max_kt)
+
+
+def _levels(time_s: Floats, feet: Floats, leaves: bool) -> Iterator[tuple[float, Fields]]:
+    """Each stretch of a climb or descent has its own rate, and the level at which the whole of it ends."""
+    rows = corners(time_s, feet[:, None] / LEVEL_FT)
+    time_s, feet = time_s[rows], feet[rows]
+    rates_fpm = 60 * np.diff(feet) / np.diff(time_s)
+    ways = np.sign(rates_fpm) * ((np.abs(rates_fpm) >= LEVEL_UNDER_FPM) | (np.abs(np.diff(feet)) > 2 * LEVEL_FT))
+    platform_ft = math.ceil((feet[-1] + FINAL_FT) / 1_000) * 1_000 if leaves and feet[-1] < 10_000 else 0
+    for at in np.flatnonzero(ways).tolist():
+        end = at + int(np.append(ways[at:] == ways[at], False).argmin())
+        rate = {"vertical_rate_fpm": int(min(max(round(abs(rates_fpm[at]), -1), 100), STEEPEST_FPM))}
+        if feet[at] > platform_ft > feet[end]:
+            yield time_s[at], {"level_ft": platform_ft} | rate
+            if feet[at + 1] <= platform_ft:
+                passing_s = time_s[at] + 60 * (platform_ft - feet[at]) / rates_fpm[at]
+                yield max(time_s[at], passing_s - 5), {"level_ft": _level(feet[end])} | rate
+        else:
+            yield time_s[at], {"level_ft": _level(feet[end])} | rate
+
+
+def _speeds(time_s: Floats, knots: Floats) -> Iterator[tuple[float, Fields]]:
+    """The mean of each stretch of a minute or so, which keeps it on time."""
+    marks_s = np.linspace(time_s[0], time_s[-1], math.ceil(np.ptp(time_s) / 60) + 1)
+    flown = float(knots[0])
+    for start_s, end_s in pairwise(marks_s.tolist()):
+        mean = float(np.interp(np.linspace(start_s, end_s, 7), time_s, knots).mean())
+        if abs(mean - flown) > SPEED_KT / 2 or (start_s == time_s[0] and mean > LIMIT_KT):
+            yield start_s, {"speed_kt": round(flown := mean)}

@@ -1,0 +1,50 @@
+"""What happened after a scene: the pairs that came close."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from agent.scenes.pairs import CLOSE_NM, pairs_within
+from agent.scenes.picture import Picture
+from agent.scenes.sector import Sector
+from agent.scenes.tagger import STEP_S
+
+Pair = tuple[str, str]
+
+
+class Encounter(NamedTuple):
+    """A pair at its nearest."""
+
+    apart_nm: float
+    apart_ft: float
+    timeline_s: float
+
+
+def close_pairs(picture: Picture, sector: Sector, now_s: float) -> dict[Pair, Encounter]:
+    """Those that are close now, at their nearest within half a step."""
+    flying = picture[picture.airborne & sector.contains(picture)]
+    velocity_kt = np.column_stack(flying.velocity_kt)
+    found: dict[Pair, Encounter] = {}
+    for pairs in pairs_within(flying, CLOSE_NM):
+        first, second = pairs.first[close := pairs.close], pairs.second[close]
+        apart_nm = np.column_stack([pairs.east_nm[close], pairs.north_nm[close]])
+        rate = (velocity_kt[second] - velocity_kt[first]) / 3600
+        seconds = (-(apart_nm * rate).sum(axis=1) / np.maximum((rate**2).sum(axis=1), 1e-12)).clip(
+            -STEP_S / 2, STEP_S / 2
+        )
+        least_nm = np.hypot(*(apart_nm + rate * seconds[:, None]).T)
+        callsigns = zip(flying.callsigns[first].tolist(), flying.callsigns[second].tolist(), strict=True)
+        nearest = np.column_stack([least_nm, pairs.apart_ft[close], now_s + seconds]).tolist()
+        found |= {(min(pair), max(pair)): Encounter(*row) for pair, row in zip(callsigns, nearest, strict=True)}
+    return found
+
+
+def newly_close(now: dict[Pair, Encounter], later: Sequence[dict[Pair, Encounter]]) -> list[tuple[Pair, Encounter]]:
+    """Each pair once, the nearest first."""
+    nearest: dict[Pair, Encounter] = {}
+    for step in later:
+        for pair, encounter in step.items():
+            if pair not in now and encounter <= nearest.get(pair, encounter):
+                nearest[pair] = encounter
+    return sorted(nearest.items(), key=lambda item: item[1])
