@@ -8,7 +8,7 @@ import statistics
 import tempfile
 import time
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from agent.launch.children import start_child
 from agent.launch.spawn import spawn
 from agent.readback.listener import Listener
 from agent.request import parse_request, reply_to
+from agent.voice.hints import hints_of
 from agent.voice.requests import load_recogniser, reply_to_sound
 from agent.voice.verdicts import values_of, verdict
 from bridge.files.places import cache_folder
@@ -31,7 +32,7 @@ from bridge.voice.synthesiser import Synthesiser, Voice
 from bridge.wire.sockets import unbound_endpoints
 from tools.speech.clips import UNSEEN_VOICES, spoken
 from tools.speech.other_sounds import noises, other_talk
-from tools.speech.transmissions import routine, varied
+from tools.speech.transmissions import AIRLINES, routine, varied
 from tools.speech.trials import trials, understood
 
 SEED = 2027  # tuning uses others
@@ -98,7 +99,8 @@ def _timed(work, *arguments):
 def speed(clips):
     plain, ours, times = _plain_whisper(), recogniser(), []
     for request, sound in islice(spoken(routine(SEED), UNSEEN_VOICES), clips // 5):
-        times.append([*_timed(plain, sound), *_timed(reply_to_sound, sound, parse_request(request), ours, listener())])
+        hinting = partial(hints_of, AIRLINES, parse_request(request).traffic, None)
+        times.append([*_timed(plain, sound), *_timed(ours.recognise, sound, hinting)])
     medians = np.median(times, axis=0)
     for name, (theirs_s, ours_s) in (("wall", medians[::2]), ("processor", medians[1::2])):
         print(f"median {name} time: plain {theirs_s:.2f} s, ours {ours_s:.2f} s, {theirs_s / ours_s:.1f}x")

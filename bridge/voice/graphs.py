@@ -23,6 +23,7 @@ class _Graph:
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
         self._names = (f"t{number}" for number in itertools.count())
+        self.attention = ""  # of the latest `attend`, as [head, query, key]
         self._levelled: dict[str, tuple[str, str]] = {}
 
     def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
@@ -44,10 +45,9 @@ class _Graph:
             )
             self._levelled[rows] = self.op("Div", rows, size), size
         levelled, size = self._levelled[rows]
-        scale = np.maximum(np.abs(matrix).max(axis=0), 1e-9) / np.float32(127)
-        # Unsigned, since products with signed bytes overflow on processors without VNNI.
-        steps, zero = (np.round(matrix / scale) + 128).astype(np.uint8), np.full(len(scale), 128, np.uint8)
-        return self.op("Mul", self.op("DynamicQuantizeMatMul", levelled, steps, scale, zero, domain=_MICROSOFT), size)
+        scale = np.maximum(np.abs(matrix).max(axis=0), 1e-9) / np.float32(63)
+        steps = np.round(matrix / scale).astype(np.int8)  # in 7 bits, as 8 overflow on processors without VNNI
+        return self.op("Mul", self.op("DynamicQuantizeMatMul", levelled, steps, scale, domain=_MICROSOFT), size)
 
     def normed(self, rows: str) -> str:
         """A layer norm without its gain and bias, which `linear` takes into its own."""
@@ -70,7 +70,8 @@ class _Graph:
 
     def attend(self, rows: str, name: str, queries: str, keys: str, values: str, mask: str = "") -> str:
         scores = self.op("MatMul", queries, keys)
-        taken = self.op("MatMul", self.op("Softmax", self.op("Add", scores, mask) if mask else scores), values)
+        self.attention = self.op("Softmax", self.op("Add", scores, mask) if mask else scores)
+        taken = self.op("MatMul", self.attention, values)
         joined = self.op("Reshape", self.op("Transpose", taken, perm=[1, 0, 2]), np.array([-1, self._width]))
         return self.op("Add", rows, self.linear(joined, f"{name}.out_proj"))
 
@@ -116,12 +117,18 @@ def encoder(weights: Weights, config: Config, quantised: bool) -> bytes:
 
 
 def decoder(weights: Weights, config: Config, quantised: bool) -> bytes:
-    """Reads `tokens` at `places`. Gives the logits after those that are `wanted`, and `past` with all of them added."""
+    """Reads `tokens` at `places`. For those that are `wanted`, it gives the next token's logits and where in the
+    sound that token is looked for. Then comes `past`, with all of them added.
+    """
     graph = _Graph(weights, config["decoder_attention_heads"], config["d_model"], quantised)
     table, layers = weights("decoder.embed_tokens.weight"), config["decoder_layers"]
     rows = graph.op("Cast", graph.op("Gather", table.astype(np.float16), "tokens"), to=TensorProto.FLOAT)
     rows = graph.op("Add", rows, graph.op("Gather", weights("decoder.embed_positions.weight"), "places"))
-    kept = []
+    kept, looks = [], []
+    # The heads that follow the speech in time. Most models list them.
+    following = config.get("alignment_heads") or [
+        (number, head) for number in range(layers // 2, layers) for head in range(config["decoder_attention_heads"])
+    ]
     for number in range(layers):
         layer, (k, v) = f"decoder.layers.{number}", (2 * number, 2 * number + 1)
         queries, keys, values = graph.own(rows, layer)
@@ -129,7 +136,10 @@ def decoder(weights: Weights, config: Config, quantised: bool) -> bytes:
         rows = graph.attend(rows, f"{layer}.self_attn", queries, kept[k], kept[v], "mask")
         queries = graph.by_head(graph.normed(rows), f"{layer}.encoder_attn.q_proj", f"{layer}.encoder_attn_layer_norm")
         rows = graph.feed_forward(graph.attend(rows, f"{layer}.encoder_attn", queries, f"sound{k}", f"sound{v}"), layer)
+        if heads := [head for own, head in following if own == number]:
+            looks.append(graph.op("Gather", graph.op("Gather", graph.attention, "wanted", axis=1), np.array(heads)))
+    looking = graph.op("ReduceMean", graph.op("Concat", *looks, axis=0), np.array([0]), keepdims=0)
     gain, bias = (weights(f"decoder.layer_norm.{part}") for part in ("weight", "bias"))
     logits = graph.product(graph.normed(graph.op("Gather", rows, "wanted")), gain[:, None] * table.T)
     floats = ["mask", *(f"{name}{number}" for name in ("sound", "past") for number in range(2 * layers))]
-    return graph.saved(floats, ["tokens", "places", "wanted"], [graph.op("Add", logits, table @ bias), *kept])
+    return graph.saved(floats, ["tokens", "places", "wanted"], [graph.op("Add", logits, table @ bias), looking, *kept])

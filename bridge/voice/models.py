@@ -89,10 +89,10 @@ def on_gpu(device: Device) -> bool:
     return there and device != "cpu"
 
 
-def open_session(file: Path, gpu: bool = False) -> onnxruntime.InferenceSession:
+def open_session(file: Path, gpu: bool = False, keep_memory: bool = False) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = THREADS
-    options.enable_cpu_mem_arena = False  # each session would keep the memory of its longest sound
+    options.enable_cpu_mem_arena = keep_memory  # that of its longest sound, which is too much for each voice
     options.add_session_config_entry("session.force_spinning_stop", "1")  # the next session needs the cores
     options.log_severity_level = 3
     try:

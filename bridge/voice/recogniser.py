@@ -10,8 +10,8 @@ import numpy as np
 from bridge.aviation.chart import Language
 from bridge.messages import Fields
 from bridge.messages.recognition import MAX_ALTERNATIVES
-from bridge.voice.homophones import respelled
-from bridge.voice.search import Vocabulary, log_chances, search
+from bridge.voice.spelling import recased, respelled
+from bridge.voice.search import HALF, Search, Vocabulary, log_chances
 from bridge.voice.settings import RATE
 from bridge.voice.sound import Sound
 from bridge.voice.spectrum import Speech, speech_in
@@ -21,6 +21,7 @@ from bridge.voice.whisper import Decoding, Whisper
 NO_SPEECH = 0.8  # Whisper's own chance that there is none
 RIVAL = 0.15  # an alternative is at least this likely, beside the best
 FEWEST_LETTERS = 6  # for each second of voice; with fewer, some of it was passed over
+MOST_UNHEARD_S = 0.5
 PROMPT_TOKENS = 120
 TOKENS_A_SECOND = {"en": 8, "zh": 16}  # more than anyone says
 _WRITTEN = {"en": re.compile(r"[ A-Za-z',.?-]+"), "zh": re.compile(r"[ A-Za-z,.?，。？、\u4e00-\u9fff\ufffd]+")}
@@ -55,7 +56,7 @@ class Recogniser:
             return Recognised()
         whisper, decoding = self._whisper, self._whisper.listen(speech.sound)
         # With no prompt, which would make it sure that there is speech, and in the prompt's language.
-        chances = log_chances(decoding.begin([whisper.special("startoftranscript")])[1])
+        chances = log_chances(decoding.begin([whisper.special("startoftranscript")]).logits)
         if chances[whisper.special("nospeech", "nocaptions")] > math.log(NO_SPEECH):
             return Recognised()
         if not whisper.multilingual:
@@ -73,16 +74,18 @@ class Recogniser:
         most = min(
             int(TOKENS_A_SECOND[language] * (len(speech.sound) / RATE + 1)), self._whisper.most_tokens - len(prompt)
         )
-        found = search(decoding, prompt, self._vocabularies[language], steering, most)
+        search = Search(decoding, speech, self._vocabularies[language], steering)
+        found = search.run(prompt, most)
         if not found or not found[0].units:
             return Recognised()
         best = found[0]
         rivals = [each for each in found[1:] if each.score > best.score + math.log(RIVAL)][:MAX_ALTERNATIVES]
-        texts = [each.text.replace("\ufffd", "").strip(" .,") for each in (best, *rivals)]
-        if language == "zh":
-            texts = [respelled(text, book, hints) for text in texts]
+        spelling = respelled if language == "zh" else recased
+        texts = [spelling(each.text.replace(HALF, "").strip(" .,"), book, hints) for each in (best, *rivals)]
         confidence = min(math.exp(best.sound / len(best.tokens)), 1.0)
-        whole = len("".join(best.units)) >= FEWEST_LETTERS * speech.voiced_s
+        whole = (
+            len("".join(best.units)) >= FEWEST_LETTERS * speech.voiced_s() and search.unheard_s(best) < MOST_UNHEARD_S
+        )
         return Recognised(texts[0], round(confidence, 3) * whole, texts[1:])
 
     def _prompt(self, book: Phrasebook, hints: Hints, language: Language) -> list[int]:
@@ -93,7 +96,9 @@ class Recogniser:
             return list(whisper.tokenizer.encode(text, add_special_tokens=False).ids)
 
         names: list[int] = []
-        for name in (*hints.callsigns, *hints.places):
+        # Without flight numbers, which Whisper would copy out where the speech is hard to hear.
+        airlines = dict.fromkeys(filter(None, map(book.name_in, hints.callsigns)))
+        for name in (*airlines, *hints.places):
             if len(names) > PROMPT_TOKENS:
                 break
             names += tokens(f"{comma}{name}" if names else f" {name}")

@@ -14,13 +14,17 @@ WINDOW, HOP = 400, 160
 QUIETEST = 3e-4  # 70 dB below full scale
 ABOVE_NOISE = 2.0  # in amplitude
 LEAST_VOICED_S = 0.15
-MARGIN_S = 0.3
+MARGIN_S = 0.25
 PITCH_HZ = (70, 400)
 
 
 class Speech(NamedTuple):
     sound: Sound  # without the silence around it, and at a usual loudness
-    voiced_s: float
+    voiced: NDArray[np.bool_]  # for each `HOP` of it
+
+    def voiced_s(self, after: int = 0) -> float:
+        """From that sample on."""
+        return int(np.count_nonzero(self.voiced[after // HOP :])) * HOP / RATE
 
 
 def speech_in(sound: Sound) -> Speech | None:
@@ -35,11 +39,12 @@ def speech_in(sound: Sound) -> Speech | None:
     level = np.sqrt(np.maximum(likeness[:, 0], 0) / size)
     loud = level > max(ABOVE_NOISE * np.percentile(level, 5), level.max() / 100, QUIETEST)
     pitched = likeness[:, RATE // PITCH_HZ[1] :].max(axis=1) > 0.45 * likeness[:, 0]
-    if (voiced_s := int(np.count_nonzero(loud & pitched)) * HOP / RATE) < LEAST_VOICED_S:
+    if np.count_nonzero(voiced := loud & pitched) * HOP < LEAST_VOICED_S * RATE:
         return None
     first, last = np.flatnonzero(loud)[[0, -1]] * HOP
-    speech = sound[max(first - int(MARGIN_S * RATE), 0) : last + size + int(MARGIN_S * RATE)]
-    return Speech(np.asarray((speech - speech.mean()) * (0.08 / speech.std()), np.float32), voiced_s)
+    start = max(first - int(MARGIN_S * RATE), 0)
+    speech = sound[start : last + size + int(MARGIN_S * RATE)]
+    return Speech(np.asarray((speech - speech.mean()) * (0.08 / speech.std()), np.float32), voiced[start // HOP :])
 
 
 def log_mel(sound: Sound, bands: int, frames: int) -> NDArray[np.float32]:

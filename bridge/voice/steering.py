@@ -21,7 +21,7 @@ Units = tuple[str, ...]
 NUMBER, LETTER, NAME, EDGE = "#", "@", "%", "|"
 NEW_PHRASE = -0.7  # the first word of a phrase, after the last of another
 NEW_ORDER = -2.0  # a word of the phraseology, after one that it is not known to follow
-STRANGE = -4.5  # any other word
+STRANGE = -4.0  # any other word
 MISCOUNTED = -3.0  # a digit too many or too few
 NAMED = 1.0  # each word of a live callsign, fix or runway
 _UNIT = re.compile(r"[a-z]+(?:'[a-z]+)?|[\u4e00-\u9fff]|[#@%]")
@@ -70,6 +70,13 @@ class Phrasebook:
 
     def kind(self, unit: str) -> str:
         return self._kinds.get(unit, unit)
+
+    def name_in(self, callsign: str) -> str:
+        """Without its flight number."""
+        words = list(_UNIT.finditer(callsign.lower()))
+        while words and self.kind(units_of(words[-1][0])[0]) in self._members:
+            words.pop()
+        return callsign[: words[-1].end()] if words else ""
 
     def miscounts(self, before: Units, word: str) -> bool:
         """Whether this word makes a code, a heading or the like too long, or ends it too soon."""
@@ -133,6 +140,8 @@ class Steering:
                 # Only once, or it would pay to write the whole transmission twice.
                 said, name = " ".join(["", *before]), " ".join(["", *so_far, word])
                 return 0.0 if name in said else NAMED
+        if not before and self._book.kind(word) == NUMBER:  # or a greeting in another language would become digits
+            return STRANGE
         previous = EDGE if not before else NAME if before[-1] in self._named else self._book.kind(before[-1])
         if word in self._book.followers(previous)[growing]:
             return 0.0

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,25 +24,24 @@ from bridge.voice.spectrum import log_mel
 
 Floats = NDArray[np.float32]
 GRAPHS = ("encoder", "decoder")
-GRAPHS_VERSION = 1  # a change to graphs.py needs a new one
+GRAPHS_VERSION = 3  # a change to graphs.py needs a new one
 PLACES, PLACE = 1500, 320  # the encoder's 30 seconds, and the samples in each place
-AFTER, LAST = 75, 25
+AFTER, LAST = 50, 15
 
 
 class Whisper:
     def __init__(self, name: str, device: Device = "auto") -> None:
         folder, gpu = whisper_folder(name), on_gpu(device)
         try:
-            config, generation = (json.loads((folder / f"{f}config.json").read_bytes()) for f in ("", "generation_"))
+            config = _config(folder)
             self._bands: int = config["num_mel_bins"]
             self.most_tokens: int = config["max_target_positions"]
-            self.multilingual: bool = generation["is_multilingual"]
-            self.never_said: list[int] = generation["suppress_tokens"]
+            self.multilingual: bool = config["is_multilingual"]
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             files = _graph_files(folder, quantised=not gpu)
         except (ValueError, KeyError, TypeError, SafetensorError) as error:
             raise PilotseatError(f"{name} is not a Whisper model, or it is damaged: {error!r}") from None
-        self._encoder, self._decoder = (open_session(file, gpu) for file in files)
+        self._encoder, self._decoder = (open_session(file, gpu, keep_memory=True) for file in files)
 
     def special(self, *names: str) -> int:
         """The token, under the first of these names that the model has."""
@@ -62,6 +62,14 @@ Trail = tuple[int, ...]
 """Where a hypothesis's tokens are, among all that a `Decoding` has read."""
 
 
+class Next(NamedTuple):
+    """What follows a hypothesis."""
+
+    trail: Trail
+    logits: Floats
+    sample: int  # where in the sound Whisper looks for the next token
+
+
 class Decoding:
     """One sound, and the tokens that have been tried on it."""
 
@@ -70,17 +78,16 @@ class Decoding:
         self._sound = {f"sound{number}": part for number, part in enumerate(sound)}
         self._past = [part[:, :0] if number % 2 else part[:, :, :0] for number, part in enumerate(sound)]
 
-    def begin(self, tokens: Sequence[int]) -> tuple[Trail, Floats]:
-        """A hypothesis that follows nothing, and the logits of its next token."""
+    def begin(self, tokens: Sequence[int]) -> Next:
+        """A hypothesis that follows nothing."""
         trail = tuple(range(self._read, self._read + len(tokens)))
-        return trail, self._run(tokens, [trail[: end + 1] for end in range(len(trail))], [len(tokens) - 1])[0]
+        return self._run(tokens, [trail[: end + 1] for end in range(len(trail))], [len(tokens) - 1])[0]
 
-    def extend(self, trails: Sequence[Trail], tokens: Sequence[int]) -> tuple[list[Trail], Floats]:
-        """Each hypothesis with one more token, and the logits of the next."""
-        longer = [(*trail, self._read + row) for row, trail in enumerate(trails)]
-        return longer, self._run(tokens, longer, range(len(tokens)))
+    def extend(self, trails: Sequence[Trail], tokens: Sequence[int]) -> list[Next]:
+        """Each hypothesis with one more token."""
+        return self._run(tokens, [(*trail, self._read + row) for row, trail in enumerate(trails)], range(len(tokens)))
 
-    def _run(self, tokens: Sequence[int], trails: Sequence[Trail], wanted: Sequence[int]) -> Floats:
+    def _run(self, tokens: Sequence[int], trails: Sequence[Trail], wanted: Sequence[int]) -> list[Next]:
         self._read += len(tokens)
         mask = np.full((len(tokens), self._read), -np.inf, np.float32)
         for row, trail in enumerate(trails):
@@ -88,8 +95,14 @@ class Decoding:
         numbers = {"tokens": tokens, "places": [len(trail) - 1 for trail in trails], "wanted": wanted}
         inputs = {name: np.array(values, np.int64) for name, values in numbers.items()}
         past = {f"past{number}": part for number, part in enumerate(self._past)}
-        logits, *self._past = self._whisper.decode({**inputs, "mask": mask, **self._sound, **past})
-        return logits
+        logits, looking, *self._past = self._whisper.decode({**inputs, "mask": mask, **self._sound, **past})
+        middles = (looking.cumsum(axis=1) < 0.5).sum(axis=1) * PLACE
+        return [Next(trails[row], logits[at], int(middles[at])) for at, row in enumerate(wanted)]
+
+
+def _config(folder: Path) -> dict[str, Any]:
+    generation, model = (json.loads((folder / f"{kind}config.json").read_bytes()) for kind in ("generation_", ""))
+    return {**generation, **model}
 
 
 def _graph_files(folder: Path, quantised: bool) -> list[Path]:
@@ -106,7 +119,7 @@ def _graph_files(folder: Path, quantised: bool) -> list[Path]:
 def _build(folder: Path, files: Sequence[Path], quantised: bool) -> None:
     from bridge.voice import graphs
 
-    config = json.loads((folder / "config.json").read_bytes())
+    config = _config(folder)
     with ExitStack() as stack:
         shards = [stack.enter_context(safe_open(file, "numpy")) for file in weights_in(folder)]
         places = {name.removeprefix("model."): (shard, name) for shard in shards for name in shard.keys()}  # noqa: SIM118

@@ -15,7 +15,7 @@ from agent.voice.requests import load_recogniser, reply_to_sound
 from agent.voice.verdicts import values_of
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
-from bridge.voice.homophones import respelled
+from bridge.voice.spelling import recased, respelled
 from bridge.voice.search import loops
 from bridge.voice.sound import to_wav
 from bridge.voice.steering import Hints, Steering, units_of
@@ -110,6 +110,13 @@ def test_steering_prefers_phraseology_and_names_but_no_value_to_another(listener
 )
 def test_chinese_is_matched_by_pinyin(heard, meant):
     assert respelled(heard, phrasebooks()["zh"], Hints(["东方五四两四"])) == meant
+
+
+def test_english_is_written_as_the_traffic_and_the_phraseology_write_it():
+    heard = recased(
+        "klm five, Mike Whisky, Climb, Qnh niner, niner, bavik", phrasebooks()["en"], Hints(["KLM"], ["Bavik"])
+    )
+    assert heard == "KLM five mike whisky, climb, QNH niner, niner, Bavik"
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -1,11 +1,31 @@
-"""Recognised Chinese in the phraseology's own characters, matched by pinyin."""
+"""Recognised words as the phraseology and the traffic write them. Chinese is matched by pinyin."""
 
 import re
 from functools import lru_cache
 
-from bridge.voice.steering import Hints, Phrasebook, Units, syllable, units_of
+from bridge.voice.steering import LETTER, NUMBER, Hints, Phrasebook, Units, syllable, units_of
 
 _RUN = re.compile("[\u4e00-\u9fff]+")
+_WORD = re.compile("[A-Za-z]+")
+
+
+def recased(text: str, book: Phrasebook, hints: Hints) -> str:
+    """Whisper's capitals would make names of plain words, and a comma before a letter would cut a callsign short."""
+    names = " ".join((*hints.callsigns, *hints.places))
+    written = _initialisms(book) | {
+        word.lower(): word for word in _WORD.findall(names) if word.lower() not in book.words
+    }
+
+    def pause(found: re.Match[str]) -> str:
+        return found[1] if book.kind(found[1]) in (NUMBER, LETTER) and book.kind(found[2]) == LETTER else found[0]
+
+    joined = re.sub(r"([a-z]+)[,.](?= ([a-z]+))", pause, text.lower())
+    return _WORD.sub(lambda word: written.get(word[0], word[0]), joined)
+
+
+@lru_cache(maxsize=4)
+def _initialisms(book: Phrasebook) -> dict[str, str]:
+    return {word.lower(): word for word in re.findall(r"\b[A-Z]{2,}\b", " ".join(book.phrases))}
 
 
 def respelled(text: str, book: Phrasebook, hints: Hints) -> str:
