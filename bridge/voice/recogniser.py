@@ -10,11 +10,11 @@ import numpy as np
 from bridge.aviation.chart import Language
 from bridge.messages import Fields
 from bridge.messages.recognition import MAX_ALTERNATIVES
-from bridge.voice.spelling import recased, respelled
 from bridge.voice.search import HALF, Search, Vocabulary, log_chances
 from bridge.voice.settings import RATE
 from bridge.voice.sound import Sound
 from bridge.voice.spectrum import Speech, speech_in
+from bridge.voice.spelling import recased, respelled
 from bridge.voice.steering import Hinting, Hints, Phrasebook, Steering
 from bridge.voice.whisper import Decoding, Whisper
 

@@ -25,6 +25,7 @@ STRANGE = -4.0  # any other word
 MISCOUNTED = -3.0  # a digit too many or too few
 NAMED = 1.0  # each word of a live callsign, fix or runway
 _UNIT = re.compile(r"[a-z]+(?:'[a-z]+)?|[\u4e00-\u9fff]|[#@%]")
+_LIKE_DIGITS = ("to", "too", "for")
 _SOUNDS_ALIKE = re.compile("(?<=[ZCS])H|(?<=[EI]N)G")  # as many speakers do not tell them apart
 
 
@@ -79,7 +80,9 @@ class Phrasebook:
         return callsign[: words[-1].end()] if words else ""
 
     def miscounts(self, before: Units, word: str) -> bool:
-        """Whether this word makes a code, a heading or the like too long, or ends it too soon."""
+        """Whether this word makes a code or the like too long, ends it too soon, or hides its first digit."""
+        if word in _LIKE_DIGITS and before[-1:] in self._lengths:
+            return True
         count = next((count for count, unit in enumerate(reversed(before)) if unit not in self._digits), 0)
         opening = before[: len(before) - count]
         if not count or not (length := self._lengths.get(opening[-1:]) or self._lengths.get(opening[-2:])):

@@ -15,9 +15,9 @@ from agent.voice.requests import load_recogniser, reply_to_sound
 from agent.voice.verdicts import values_of
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
-from bridge.voice.spelling import recased, respelled
 from bridge.voice.search import loops
 from bridge.voice.sound import to_wav
+from bridge.voice.spelling import recased, respelled
 from bridge.voice.steering import Hints, Steering, units_of
 from tools.speech.other_sounds import noises
 
@@ -95,6 +95,7 @@ def test_steering_prefers_phraseology_and_names_but_no_value_to_another(listener
     assert score("squawk one five zero zero") > max(
         score("squawk one five zero"), score("squawk one five zero zero zero")
     )
+    assert score("heading two seven zero") > score("heading to seven zero") + 3
     assert score("Lufthansa four zero seven") > score("Lufthansa four zero eleven")
     assert score("Lufthansa four zero seven") >= score("Lufthansa four zero seven " * 2)
 

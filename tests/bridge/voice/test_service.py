@@ -11,7 +11,7 @@ from agent.launch.spawn import in_thread
 from agent.voice.examiner import Examiner
 from agent.voice.hints import hints_of
 from bridge.errors import PilotseatError
-from bridge.messages import RefusedError
+from bridge.messages import RefusedError, Response
 from bridge.recording.audio import audio_file, audio_folder, delete_audio
 from bridge.voice.client import VoiceClient
 from bridge.voice.models import usable_voices
@@ -51,10 +51,15 @@ def client(daemon, recogniser, voice, listener):
 
 
 def test_speech_is_flown_and_answered_aloud_and_not_kept(client, daemon, say, recogniser):
-    with daemon.client() as simulator:
-        simulator.traffic(0, [{"callsign": "DLH407"}])
+    with daemon.client(topics=["status"]) as simulator:
+        simulator.traffic(0, [])
+        assert simulator.receive(60).whole  # which the voice process asks for as it attaches
+        simulator.traffic(1, [{"callsign": "DLH407"}])
+        simulator.control(notice="The picture has been taken in", wait=True)
         heard, reply, *sounds = client.ask("transmit", to_wav(say(TURN)))
-        assert simulator.receive(60).commands[0].value == 270
+        while not isinstance(flown := simulator.receive(60), Response):
+            assert flown
+        assert flown.commands[0].value == 270
     assert units_of(heard.fields["instruction"]["text"]) == units_of(TURN)
     assert reply.fields["text"] == "Turn left heading 270, Lufthansa 407"
     assert [bool(each.sound) for each in sounds] == [True, True, False]  # a clause at a time
