@@ -42,6 +42,11 @@ class Wording(dict[str, str]):
         parts = [f"{minutes} {self['min']}"] * bool(minutes) + [f"{second} {self['s']}"] * bool(second or not minutes)
         return "-" * (whole < 0) + " ".join(parts)
 
+    def text_of(self, item: dict[str, Any]) -> str:
+        """Of a part of a scene's tag, which comes with its own words."""
+        texts = item.get("metric", item) if self.metric else item
+        return str(texts["text_zh" if self.language == "zh" else "text"])
+
     def commands(self, commands: Iterable[Command]) -> str:
         return self._list(say(command, self.language).text for command in commands)
 
