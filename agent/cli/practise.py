@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from agent.cli._options import Exercise, Scenes, command_line
-from agent.cli.replay import RunNumber
+from agent.cli._options import Exercise, RunNumber, Scenes, command_line
 
 app = typer.Typer()
 

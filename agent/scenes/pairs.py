@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agent.scenes.picture import Floats, Integers, Mask, Picture, wrap_deg
+from agent.scenes.picture import LEVEL_OFF_S, Floats, Integers, Mask, Picture, wrap_deg
 from agent.scenes.roles import Roles, bit_of
 from agent.scenes.sector import Sector
 from agent.scenes.slices import Sliced
 
 # A close pair needs the controller's attention: this near, at the same or the next level.
 CLOSE_NM, CLOSE_FT = 10, 1_500
+NEAR_NM, NEAR_FT = 15, 2_500
 # Lost separation. 800 ft, because aircraft at levels 1,000 ft apart report a little less.
 CONFLICT_NM, CONFLICT_FT = 5, 800
 LOOK_AHEAD_MIN = (2, 4, 6, 8, 10)
@@ -89,8 +90,8 @@ def _kinds(
     near = np.flatnonzero((pairs.apart_nm < 40) & (pairs.apart_ft < 2_500))
     near = near[inside[pairs.first[near]] | inside[pairs.second[near]]]
 
-    def gap(quantity: Floats) -> Floats:
-        return quantity[pairs.second[near]] - quantity[pairs.first[near]]
+    def gap(quantity: Floats, which: Integers = near) -> Floats:
+        return quantity[pairs.second[which]] - quantity[pairs.first[which]]
 
     close, converging, angle_deg = pairs.close, closing[near] > 0, np.abs(wrap_deg(gap(picture.track_deg)))
     yield "close_pairs", near[close[near]]
@@ -105,16 +106,18 @@ def _kinds(
     yield "vertical_interactions", near[in_cell & (gap(picture.attitude) != 0)]
     yield "speed_interactions", near[in_cell & (np.abs(gap(picture.groundspeed_kt)) > 35)]
 
-    # From here on, only pairs that will pass within twice the close distance.
+    # From here on, only pairs that will pass near each other.
     speed_squared = np.maximum(east_kt**2 + north_kt**2, 1e-6)
     hours = (closing / speed_squared).clip(0, LOOK_AHEAD_MIN[-1] / 60)
     least_nm = np.sqrt((pairs.east_nm + east_kt * hours) ** 2 + (pairs.north_nm + north_kt * hours) ** 2)
-    passing = np.nonzero(least_nm < 2 * CLOSE_NM)[0]
+    passing = np.flatnonzero(least_nm < NEAR_NM)
+    climb_fpm = gap(picture.vertical_rate_fpm * np.abs(picture.attitude), passing)
+    least_ft = np.abs(gap(picture.altitude_ft, passing) + climb_fpm * np.minimum(hours[passing] * 60, LEVEL_OFF_S / 60))
+    passing, least_ft = passing[least_ft < NEAR_FT], least_ft[least_ft < NEAR_FT]
     hours, least_nm, apart_nm = hours[passing], least_nm[passing], pairs.apart_nm[passing]
-    first, second = picture[pairs.first[passing]], picture[pairs.second[passing]]
-    least_ft = np.abs(first.altitude_after(hours * 3600) - second.altitude_after(hours * 3600))
     begins_h = (hours - np.sqrt(np.maximum(CLOSE_NM**2 - least_nm**2, 0) / speed_squared[passing])).clip(0)
-    in_sector = sector.will_contain(first, begins_h * 3600) & sector.will_contain(second, begins_h * 3600)
+    both = picture[np.concatenate([pairs.first[passing], pairs.second[passing]])]
+    in_sector = sector.will_contain(both, np.tile(begins_h * 3600, 2)).reshape(2, -1).all(axis=0)
 
     conflict = in_sector & (least_nm < CONFLICT_NM) & (least_ft < CONFLICT_FT)
     for nearest, furthest in CONFLICT_RANGES_NM:
@@ -123,4 +126,4 @@ def _kinds(
     for minutes in LOOK_AHEAD_MIN:
         due = new & (begins_h <= minutes / 60)
         yield f"close_in_{minutes}_min", passing[due & (least_nm < CLOSE_NM) & (least_ft < CLOSE_FT)]
-        yield f"near_in_{minutes}_min", passing[due & (least_nm < 1.5 * CLOSE_NM) & (least_ft < CLOSE_FT + 1_000)]
+        yield f"near_in_{minutes}_min", passing[due]
