@@ -2,30 +2,29 @@
 
 import tempfile
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agent.launch.children import Child, start_child
+from agent.launch.children import Child, Restarts, start_child
 from agent.launch.spawn import Spawned, spawn
 from bridge.errors import PilotseatError
-from bridge.files.text import printable
 from bridge.flying.exercise import Exercise
-from bridge.messages import Traffic
+from bridge.messages import DEFAULT_EXERCISE, Traffic
 from bridge.wire.sockets import free_endpoints
 
 START_S = 300  # BlueSky's first start builds its navigation cache
-RESTARTS, RESTARTS_WITHIN_S = 5, 60  # more than these are a fault that no restart mends
+AFTER_THE_DAEMON = "the aircraft fly on"
+AFTER_BLUESKY = "the exercise begins again, as a new run"
 
 
 @dataclass(frozen=True)
 class Run:
     daemon: Spawned
     adapter: Child
-    _restarts: deque[float] = field(default_factory=lambda: deque(maxlen=RESTARTS))
+    _restarts: Restarts = field(default_factory=Restarts)
 
     def check(self) -> None:
         """Raise if either child has ended."""
@@ -34,16 +33,29 @@ class Run:
 
     def mend(self, tell: Callable[[str], None] = print) -> None:
         """Start again a child that has ended, and `tell` of it. Raise if they keep ending."""
-        outcomes = {self.daemon.child: "the aircraft fly on", self.adapter: "the exercise begins again, as a new run"}
-        for child, outcome in outcomes.items():
-            try:
-                child.check()
-            except PilotseatError as error:
-                if len(self._restarts) == RESTARTS and time.monotonic() - self._restarts[0] < RESTARTS_WITHIN_S:
-                    raise
-                self._restarts.append(time.monotonic())
-                tell(printable(f"{error}\nStarting {child.name} again; {outcome}."))
-                child.restart()
+        self._restarts.mend(self.daemon.child, AFTER_THE_DAEMON, tell)
+        self._restarts.mend(self.adapter, AFTER_BLUESKY, tell)
+
+
+def start_bluesky(
+    exercise: Exercise, inbound: str, outbound: str, name: str = DEFAULT_EXERCISE, *, paused: bool, pace: float = 1.0
+) -> AbstractContextManager[Child]:
+    """`name` is the exercise's on the wire."""
+    options = [f"--in={inbound}", f"--out={outbound}", f"--name={name}", f"--pace={pace}", *["--paused"] * paused]
+    title = "BlueSky" if name == DEFAULT_EXERCISE else f"BlueSky for {name}"
+    return start_child(title, ["bluesky", str(exercise.path), *options])
+
+
+def wait_for_traffic(exercise: Exercise, daemon: Spawned, adapter: Child, name: str, trainee: str) -> None:
+    """Having given the daemon the exercise's settings: all of them, as a resumed recording brings its own."""
+    deadline = time.monotonic() + START_S
+    with daemon.client(name, topics=["echo.traffic"]) as client:
+        client.control(settings=exercise.pilot_settings.model_dump(mode="json"), trainee=trainee)
+        while not isinstance(client.receive(0.2), Traffic):
+            daemon.check()
+            adapter.check()
+            if time.monotonic() > deadline:
+                raise PilotseatError(f"{adapter.name} sent no traffic within {START_S} s")
 
 
 @contextmanager
@@ -62,20 +74,12 @@ def running(
 
     The block begins once traffic flows. Both children end with the block, or with this process.
     """
-    settings, free = exercise.pilot_settings, free_endpoints()
+    free = free_endpoints()
     inbound, outbound = inbound or free[0], outbound or free[1]
-    arguments = [str(exercise.path), "--in", inbound, "--out", outbound, "--pace", str(pace), *["--paused"] * paused]
     with (
         tempfile.TemporaryDirectory(prefix="pilotseat-") as folder,
-        start_child("BlueSky", ["bluesky", *arguments]) as adapter,
+        start_bluesky(exercise, inbound, outbound, paused=paused, pace=pace) as adapter,
         spawn(record or Path(folder, "exercise.db"), inbound, outbound, **daemon_settings) as daemon,
     ):
-        run, deadline = Run(daemon, adapter), time.monotonic() + START_S
-        with daemon.client(topics=["echo.traffic"]) as client:
-            # All of them, as a resumed recording brings its own.
-            client.control(settings=settings.model_dump(mode="json"), trainee=trainee)
-            while not isinstance(client.receive(0.2), Traffic):
-                run.check()
-                if time.monotonic() > deadline:
-                    raise PilotseatError(f"BlueSky sent no traffic within {START_S} s")
-        yield run
+        wait_for_traffic(exercise, daemon, adapter, DEFAULT_EXERCISE, trainee)
+        yield Run(daemon, adapter)

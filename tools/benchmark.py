@@ -18,7 +18,7 @@ def main(names):
         sys.exit(f"no benchmark is called {', '.join(sorted(unknown))}; there are {', '.join(known)}")
     print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores", flush=True)
     failed = []
-    for name in names or [name for name in known if name != "finetune"]:  # that one trains for minutes
+    for name in names or [name for name in known if name not in ("class", "finetune")]:  # those take many minutes
         print(f"\n== {name}", flush=True)
         if subprocess.run([sys.executable, "-m", f"tools.bench_{name}"], cwd=TOOLS.parent).returncode:
             failed.append(name)

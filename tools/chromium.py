@@ -42,6 +42,18 @@ def chromium(*flags):
             yield browser
 
 
+@contextmanager
+def firefox():
+    """The system's own, driven through WebDriver BiDi."""
+    if (path := shutil.which("firefox") or shutil.which("firefox-esr")) is None:
+        raise RuntimeError("there is no Firefox on the PATH")
+    with (
+        sync_playwright() as playwright,
+        playwright.firefox.launch(channel="moz-firefox", executable_path=path) as browser,
+    ):
+        yield browser
+
+
 def on_scope(page, expression):
     """The value of a JavaScript expression in which `scope` is the page's radar scope."""
     return page.evaluate(f"import('/static/page.js').then(({{ scope }}) => ({expression}))")

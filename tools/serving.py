@@ -9,14 +9,25 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def command(package, *arguments, cwd):
-    """Run a command that serves pages, and give the first link it prints. Ctrl-C must end it cleanly."""
+def started(package, *arguments, cwd):
+    """Run a command that serves pages. Ctrl-C must end it cleanly."""
     line = [sys.executable, "-c", f"from {package}.cli import main; main()", *map(str, arguments), "--port", "0"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=cwd, env=environment) as process:
         try:
-            yield next(found[0] for printed in process.stdout if (found := re.search(r"http://\S+", printed)))
+            yield process
         finally:
             process.send_signal(signal.SIGINT)
-            process.communicate(timeout=60)
+            process.communicate(timeout=600)
     assert process.returncode == 0
+
+
+def links_of(process):
+    return (found[0] for printed in process.stdout if (found := re.search(r"http://\S+", printed)))
+
+
+@contextmanager
+def command(package, *arguments, cwd):
+    """The same, giving the first link that it prints."""
+    with started(package, *arguments, cwd=cwd) as process:
+        yield next(links_of(process))

@@ -29,6 +29,9 @@ DaemonOut = Annotated[str | None, typer.Option("--out", help="The daemon's --out
 ClientKeys = Annotated[Path | None, typer.Option(help="A client's key file, if the daemon has keys.")]
 Exercise = Annotated[str | None, typer.Option(help="Which exercise, if the recording holds several.")]
 RecordingFile = Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")]
+Speech = Annotated[
+    bool | None, typer.Option("--speech/--no-speech", help="Start `pilotseat voice`.", show_default="if installed")
+]
 Trainee = Annotated[str | None, typer.Option(help="The trainee's name, for the debrief.")]
 RubricFile = Annotated[Path | None, typer.Option("--rubric", help="How to mark.", show_default="configs/rubric.toml")]
 From = Annotated[str, typer.Option("--from", help="Begin this far in: seconds or H:MM:SS.")]

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut, Scenes
-from agent.cli._serving import DEFAULT_PORT, Host, Port, Token
+from agent.cli._options import ClientKeys, Config, DaemonIn, DaemonOut, RubricFile, Scenes
+from agent.cli._serving import DEFAULT_PORT, CertificateFile, Host, KeyFile, Port, Token
 from agent.launch.children import wait_for_stop
 from bridge.voice.settings import ENDPOINT
 
@@ -18,6 +18,9 @@ def console(
     port: Port = DEFAULT_PORT,
     host: Host = "127.0.0.1",
     token: Token = False,
+    certificate: CertificateFile = None,
+    key: KeyFile = None,
+    rubric: RubricFile = None,
     config: Config = None,
     inbound: DaemonIn = None,
     outbound: DaemonOut = None,
@@ -46,6 +49,9 @@ def console(
         token=token,
         airlines=settings.airlines,
         scenes=settings.scenes,
+        rubric=rubric,
+        certificate=certificate,
+        key=key,
     ) as site:
         print(links(site), flush=True)
         wait_for_stop()

@@ -20,6 +20,7 @@ def debrief(
         Path | None,
         typer.Option(help="The new report. The CSV goes beside it.", show_default="debrief.html, then debrief-2.html"),
     ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every run, and one table, in the folder --out.")] = False,
     language: Annotated[Literal["zh", "en"] | None, typer.Option(show_default="the one most spoken")] = None,
     start: From = "0",
     end: Annotated[str | None, typer.Option("--to", help="End this far in.")] = None,
@@ -34,12 +35,19 @@ def debrief(
 ) -> None:
     """Turn a run of a recording into a marked report, as one HTML file, and its transcript as CSV."""
     from agent.debrief import Options, load_rubric, write_debrief
+    from agent.debrief.results import Results
+    from agent.debrief.review import WHOLE
     from agent.replay.times import parse_time
     from bridge.files.output import free_name
 
-    out = out or free_name(Path("debrief.html"), ".csv")
     span_s = (parse_time(start), parse_time(end) if end else float("inf"))
     options = Options(load_rubric(rubric), trainee, frequency, console or Options.console)
+    if every:
+        if exercise or run or trainee or span_s != WHOLE:
+            raise PilotseatError("--all takes no --exercise, --run, --trainee, --from or --to")
+        print(Results(file, language, options).write(out or free_name(Path("debriefs"))))
+        return
+    out = out or free_name(Path("debrief.html"), ".csv")
     for path in write_debrief(file, out, exercise, language, span_s, run, options):
         print(path)
 

@@ -46,7 +46,7 @@ def demo(
     out.print(f"{printable(chosen.chart.title or chosen.chart.name)}: starting BlueSky and the pilot...", style="bold")
     with ExitStack() as held:
         run = held.enter_context(running(chosen, record, paused=True, pace=FASTEST_PACE if fast else WATCHABLE_PACE))
-        if not fast and find_spec("fastapi") and find_spec("uvicorn"):
+        if not fast and all(map(find_spec, ("cryptography", "fastapi", "uvicorn"))):
             from agent.launch.console import console
             from bridge.console.live import DaemonAddress
 

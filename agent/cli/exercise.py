@@ -14,12 +14,14 @@ from agent.cli._options import (
     KeepAudio,
     Model,
     RecogniserName,
+    RubricFile,
     Scenes,
+    Speech,
     Trainee,
     Voices,
     command_line,
 )
-from agent.cli._serving import DEFAULT_PORT, Browser, Host, Port, Token, open_in_browser
+from agent.cli._serving import DEFAULT_PORT, Browser, CertificateFile, Host, KeyFile, Port, Token, open_in_browser
 from agent.launch.children import wait_for_stop
 from bridge.voice import installed
 from bridge.voice.settings import RECOGNISER
@@ -38,15 +40,16 @@ def exercise(
     model: Model = None,
     scenes: Scenes = None,
     airlines: AirlinesFile = None,
-    speech: Annotated[
-        bool | None, typer.Option("--speech/--no-speech", help="Start `pilotseat voice`.", show_default="if installed")
-    ] = None,
+    speech: Speech = None,
     recogniser: RecogniserName = RECOGNISER,
     voices: Voices = None,
     keep_audio: KeepAudio = False,
     port: Port = DEFAULT_PORT,
     host: Host = "127.0.0.1",
     token: Token = False,
+    certificate: CertificateFile = None,
+    key: KeyFile = None,
+    rubric: RubricFile = None,
     browser: Browser = True,
 ) -> None:
     """Control an exercise in the browser: starts BlueSky, the daemon, the console and voice. Ctrl-C ends them all."""
@@ -65,8 +68,9 @@ def exercise(
     daemon = DaemonAddress(inbound, outbound, voice=listen if speech else None)
     tell = partial(print, file=sys.stderr)
     voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, model=model, airlines=airlines)
+    serving: dict[str, Any] = {"airlines": airlines, "rubric": rubric, "certificate": certificate, "key": key}
     # The console first: a port that is taken should be named before the wait for BlueSky.
-    with console(daemon, record.parent, host, port, token=token, airlines=airlines) as site, voice as watch_voice:
+    with console(daemon, record.parent, host, port, token=token, **serving) as site, voice as watch_voice:
         print("Starting BlueSky and the pilot...", flush=True)
         equipment: dict[str, Any] = {"model": model, "scenes": scenes, "airlines": airlines, "trainee": trainee or ""}
         with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused, **equipment) as run:
@@ -74,4 +78,4 @@ def exercise(
             if browser:
                 open_in_browser(site.link("/instructor") if paused else site.link("/", "trainee"))
             wait_for_stop(lambda: run.mend(tell), watch_voice)
-    print(f"For the debrief, run: {command_line('debrief', record)}")
+    print(f"For the debrief, run: {command_line('debrief', record, *['--rubric', rubric] * bool(rubric))}")

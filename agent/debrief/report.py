@@ -20,7 +20,8 @@ from agent.replay.times import clock
 from bridge.errors import PilotseatError
 from bridge.files.output import write_new
 from bridge.files.tables import table_bytes
-from bridge.recording import Recording, choose_run
+from bridge.messages import Fields
+from bridge.recording import Recording, Run, choose_run
 
 CONSOLE = "http://127.0.0.1:8600"
 LANES = 40
@@ -53,12 +54,12 @@ class Debrief:
         exercise: str | None = None,
         language: Language | None = None,
         span_s: tuple[float, float] = WHOLE,
-        run: int | None = None,
+        run: Run | int | None = None,
         options: Options | None = None,
     ) -> None:
         self._path, self._options = path, options or Options()
         with Recording(path) as recording:
-            chosen = choose_run(recording, exercise, run)
+            chosen = run if isinstance(run, Run) else choose_run(recording, exercise, run)
             self.review = review = Review(recording, chosen, span_s, self._options.rubric, self._options.frequency)
         if review.start_s > review.end_s:
             raise PilotseatError(f"--from {clock(review.start_s)} is after the end, {clock(review.end_s)}")
@@ -76,6 +77,16 @@ class Debrief:
             )
         write_new({out: self.html().encode(), table: table_bytes(table, COLUMNS, self._rows())})
         return out, table
+
+    def moments(self) -> list[Fields]:
+        """The findings and the instructor's notes, for the replay's timeline."""
+        words = self._words
+        found = [
+            {"at": each.at_s, "kind": each.kind, "title": words[each.kind], "text": words.sentence(each)}
+            | {"callsigns": each.callsigns, "excuse": each.excuse and words[f"excuse.{each.excuse}"]}
+            for each in self.review.findings
+        ]
+        return found + [{"at": at_s, "note": note.model_dump()} for at_s, note in self.review.notes]
 
     def _replay(self, at_s: float, callsign: str | None) -> str:
         run = self.review.run

@@ -82,6 +82,7 @@ class Result(NamedTuple):
     total: int | None
     failed_for: list[Kind]
     passed: bool | None
+    too_low: bool = False  # in one competence
 
 
 def assess(rubric: Rubric, faults: Sequence[Finding], tested: Collection[Kind], notes: Sequence[Annotation]) -> Result:
@@ -98,5 +99,5 @@ def assess(rubric: Rubric, faults: Sequence[Finding], tested: Collection[Kind], 
     if not given:
         return Result(marks, None, failed_for, False if failed_for else None)
     total = round(sum(mark * weight for mark, weight in given) / sum(weight for _, weight in given))
-    passed = not failed_for and total >= rubric.pass_mark and all(mark >= rubric.least_mark for mark, _ in given)
-    return Result(marks, total, failed_for, passed)
+    too_low = any(mark < rubric.least_mark for mark, _ in given)
+    return Result(marks, total, failed_for, total >= rubric.pass_mark and not (failed_for or too_low), too_low)

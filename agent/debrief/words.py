@@ -56,6 +56,8 @@ class Wording(dict[str, str]):
     def verdict(self, result: Result) -> str:
         if result.failed_for:
             return self["failed_for"].format(self._list(self[kind].lower() for kind in result.failed_for))
+        if result.too_low:
+            return self["too_low"]
         return "" if result.passed is None else self["passed" if result.passed else "failed"]
 
     def sentence(self, finding: Finding) -> str:

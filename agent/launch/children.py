@@ -7,14 +7,17 @@ import sys
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from bridge.errors import PilotseatError
+from bridge.files.text import printable
 
 STOP_S = 30
+RESTARTS, RESTARTS_WITHIN_S = 5, 60  # more than these are a fault that no restart mends
 
 
 class Child:
@@ -34,10 +37,13 @@ class Child:
         self.stop()
         self.process = self._start()
 
-    def stop(self) -> None:
+    def ask_to_stop(self) -> None:
         """By closing its input, since Windows has no signal that lets a process finish its work."""
         assert self.process.stdin
         self.process.stdin.close()
+
+    def stop(self) -> None:
+        self.ask_to_stop()
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(STOP_S)
         self.process.kill()
@@ -54,6 +60,22 @@ class Child:
         with suppress(OSError):  # it has already ended, which `check` tells
             process.stdin.write(self._first_line)
         return process
+
+
+class Restarts:
+    def __init__(self) -> None:
+        self._times: deque[float] = deque(maxlen=RESTARTS)
+
+    def mend(self, child: Child, outcome: str, tell: Callable[[str], None]) -> None:
+        """Start it again if it has ended, and `tell` of the outcome. Raise if that keeps happening."""
+        try:
+            child.check()
+        except PilotseatError as error:
+            if len(self._times) == RESTARTS and time.monotonic() - self._times[0] < RESTARTS_WITHIN_S:
+                raise
+            self._times.append(time.monotonic())
+            tell(printable(f"{error}\nStarting {child.name} again; {outcome}."))
+            child.restart()
 
 
 def own_group() -> dict[str, Any]:

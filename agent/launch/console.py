@@ -1,23 +1,20 @@
 """The web console, given what it needs of the pilot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
 
+from agent.launch.marker import Marker
 from agent.launch.practice import practice_with
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.words import Language
 from bridge.console.app import PAGES, console_app
+from bridge.console.certificate import Certificate
 from bridge.console.live import DaemonAddress
 from bridge.console.server import Site, serving
+from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
-
-
-def _debrief(recording: Path, exercise: str, language: Language, run: int | None) -> str:
-    from agent.debrief import Options, debrief_html  # slow to load, and seldom wanted
-
-    return debrief_html(recording, exercise, language, run, Options(console=""))
 
 
 @contextmanager
@@ -30,21 +27,38 @@ def console(
     token: bool = False,
     airlines: Path | None = None,
     scenes: Path | None = None,
+    rubric: Path | None = None,
+    certificate: Path | None = None,
+    key: Path | None = None,
+    roll: Mapping[str, str] = {},
 ) -> Iterator[Site]:
-    """Serve the console until the block ends."""
+    """Serve the console until the block ends. A class has a `roll`: each trainee's name, by exercise."""
+    if key and not certificate:
+        raise PilotseatError("--key needs its --certificate")
     table = Airlines(airlines)
 
     def naming(aircraft: Aircraft) -> dict[str, str]:
         return {language: table.words(aircraft, language).text for language in get_args(Language)}
 
-    app = console_app(daemon, recordings, naming=naming, debrief=_debrief, practice=practice_with(scenes))
-    with serving(app, host, port, token=token) as site:
+    app = console_app(
+        daemon, recordings, naming=naming, marker=Marker(rubric), practice=practice_with(scenes), roll=roll
+    )
+    own = Certificate(certificate, key) if certificate else None
+    with serving(app, host, port, token=token, seats=roll, certificate=own) as site:
         yield site
 
 
 def links(site: Site) -> str:
     """A line for each page."""
-    return "\n".join(
+    lines = [
         f"{name + ':':<12}{site.link(path, 'trainee' if name == 'trainee' else 'instructor')}"
         for path, name in PAGES.items()
-    )
+    ]
+    return "\n".join([*lines, *site.advice])
+
+
+def class_links(site: Site) -> str:
+    """The instructor's, and then each trainee's."""
+    seats = site.tokens.seats if site.tokens else {}
+    lines = [f"{exercise}: {site.address}/?token={token}" for exercise, token in seats.items()]
+    return "\n".join([f"instructor: {site.link('/class')}", *lines, *site.advice])

@@ -4,5 +4,5 @@ from importlib.util import find_spec
 
 from bridge.errors import PilotseatError
 
-if not all(find_spec(package) for package in ("fastapi", "uvicorn", "websockets")):
+if not all(find_spec(package) for package in ("cryptography", "fastapi", "uvicorn", "websockets")):
     raise PilotseatError("the console is not installed; in pilotseat's folder, run: pip install '.[console]'")

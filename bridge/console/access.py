@@ -1,10 +1,12 @@
 """Who may use the console. Other web sites never may; beyond this machine, only those who hold a token."""
 
 import secrets
+from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import URL, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -22,20 +24,31 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
+NO_TOKEN = "Open the link, with its token, that the console printed as it started.\n请打开控制台启动时给出的链接。"
+NOT_A_TRAINEES = "This page needs the instructor's link.\n此页面需要教员的链接。"
+NOT_YOURS = "This is another trainee's exercise. Open your own link.\n这是其他学员的练习，请打开自己的链接。"
+
+
+class User(NamedTuple):
+    role: Role
+    seat: str | None = None  # in a class, the one exercise that a trainee may use
 
 
 class Tokens(NamedTuple):
-    trainee: str
+    trainee: str  # in a class there is none
     instructor: str
+    seats: Mapping[str, str]  # by exercise
 
     @classmethod
-    def new(cls) -> "Tokens":
-        return cls(secrets.token_urlsafe(24), secrets.token_urlsafe(24))
+    def new(cls, seats: Collection[str] = ()) -> "Tokens":
+        token = partial(secrets.token_urlsafe, 24)
+        return cls("" if seats else token(), token(), {seat: token() for seat in seats})
 
-    def role_of(self, token: str) -> Role | None:
-        if secrets.compare_digest(token.encode(), self.instructor.encode()):
-            return "instructor"
-        return "trainee" if secrets.compare_digest(token.encode(), self.trainee.encode()) else None
+    def user_of(self, token: str) -> User | None:
+        users = {self.instructor: User("instructor"), self.trainee: User("trainee")}
+        users |= {own: User("trainee", seat) for seat, own in self.seats.items()}
+        known = (user for own, user in users.items() if own and secrets.compare_digest(token.encode(), own.encode()))
+        return next(known, None)
 
 
 def is_loopback(host: str) -> bool:
@@ -65,7 +78,7 @@ def _too_long(connection: HTTPConnection) -> bool:
 
 
 class Guard:
-    """Stands before an app and refuses what must be refused. The app finds the user's `role` in its state."""
+    """Stands before an app and refuses what must be refused. The app's state has the user's `role` and `seat`."""
 
     def __init__(self, app: ASGIApp, port: int, tokens: Tokens | None) -> None:
         self._app = app
@@ -92,23 +105,39 @@ class Guard:
             return PlainTextResponse("Other web sites may not use the console.", 403)
         if _too_long(connection):
             return PlainTextResponse(f"A request must state its length, of at most {MAX_BODY_BYTES} bytes.", 413)
-        role: Role | None = "instructor"
+        user: User | None = User("instructor")
         if self._tokens is not None:
             linked = connection.query_params.get("token")
-            role = self._tokens.role_of(linked or connection.cookies.get(self._cookie, ""))
-            if role is None:
-                return PlainTextResponse("Open the link, with its token, that the console printed as it started.", 401)
-            if linked:
-                return self._remember(linked, connection)
-        path = connection.scope["path"]
-        if role == "trainee" and path not in TRAINEE_PATHS and not path.startswith("/static/"):
-            return PlainTextResponse("This page needs the instructor's link.", 403)
-        connection.state.role = role
-        return None
+            # Each role has its cookie, so an instructor who tries a trainee's link is still the instructor.
+            held = [connection.cookies.get(f"{self._cookie}-{role}", "") for role in ("instructor", "trainee")]
+            user = next(filter(None, map(self._tokens.user_of, [linked] if linked else held)), None)
+            if user and linked:
+                return self._remember(linked, user, connection)
+        if user is None:
+            return PlainTextResponse(NO_TOKEN, 401)
+        connection.state.role, connection.state.seat = user
+        connection.state.tokens = self._tokens
+        return None if user.role == "instructor" else _keep_in_place(user, connection)
 
-    def _remember(self, token: str, connection: HTTPConnection) -> Response:
+    def _remember(self, token: str, user: User, connection: HTTPConnection) -> Response:
         """Move the token from the address bar, where others would see it, to a cookie."""
-        url = connection.url.remove_query_params("token")
-        response = RedirectResponse(f"/{url.path.lstrip('/')}?{url.query}".removesuffix("?"), 303)
-        response.set_cookie(self._cookie, token, httponly=True, samesite="lax")
+        response = _redirect(connection.url.remove_query_params("token"), user)
+        secure = connection.url.scheme == "https"
+        response.set_cookie(f"{self._cookie}-{user.role}", token, httponly=True, samesite="lax", secure=secure)
         return response
+
+
+def _redirect(url: URL, user: User) -> Response:
+    url = url.include_query_params(exercise=user.seat) if user.seat else url
+    return RedirectResponse(f"/{url.path.lstrip('/')}?{url.query}".removesuffix("?"), 303)
+
+
+def _keep_in_place(trainee: User, connection: HTTPConnection) -> Response | None:
+    path, asked = connection.scope["path"], connection.query_params.getlist("exercise")
+    if path.startswith("/static/"):
+        return None
+    if path not in TRAINEE_PATHS:
+        return PlainTextResponse(NOT_A_TRAINEES, 403)
+    if trainee.seat is None or asked == [trainee.seat] or path.startswith("/voice"):  # which goes by the seat
+        return None
+    return PlainTextResponse(NOT_YOURS, 403) if asked else _redirect(connection.url, trainee)

@@ -1,34 +1,32 @@
 """The console's routes: the live pages, and the replay of recordings."""
 
-from collections import deque
-from collections.abc import Callable
+import math
+from collections import Counter, deque
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import FastAPI, Query, WebSocket, WebSocketDisconnect
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import Response
 
-from bridge.aviation.chart import Language
 from bridge.console import views
 from bridge.console.access import Role
+from bridge.console.classroom import add_class
 from bridge.console.live import DaemonAddress, Naming, attend
+from bridge.console.marking import Exercise, Marker, RunNumber, add_marking
 from bridge.console.practice import Practice, practice_routes
 from bridge.console.server import new_app
 from bridge.console.talk import add_voice
 from bridge.console.timeline import timeline_of
 from bridge.errors import PilotseatError
-from bridge.messages import DEFAULT_EXERCISE, MAX_NAME, Heartbeat
+from bridge.messages import DEFAULT_EXERCISE, Heartbeat
 from bridge.recording import Recording, is_recording, runs_of
 from bridge.recording.format import SIDE_FILES
 
 PAGES = {"/": "trainee", "/instructor": "instructor", "/replay": "replay"}
 MAX_PAGES = 64
-DEBRIEF_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
-
-Debrief = Callable[[Path, str, Language, int | None], str]
-Exercise = Annotated[str, Query(min_length=1, max_length=MAX_NAME)]
-RunNumber = Annotated[int | None, Query(ge=1)]
+MAX_SEAT_PAGES = 4  # for each trainee of a class, so that none can crowd out the others
 
 
 class Shelf:
@@ -53,6 +51,11 @@ class Shelf:
         self._listed = {path.name if path.parent == folder else str(path): path for path in newest_first}
         return list(self._listed)
 
+    def live(self) -> Path:
+        if (path := self._daemon.recording(self._daemon.heartbeat())) is None:
+            raise PilotseatError("the daemon is not answering")
+        return path
+
     def path(self, name: str) -> Path:
         if name not in self._listed and name not in self.names():
             raise PilotseatError(f"there is no recording named {name!r} in {self._folder}")
@@ -64,29 +67,43 @@ def _json(value: object) -> Response:
 
 
 def console_app(
-    daemon: DaemonAddress, recordings: Path, *, naming: Naming, debrief: Debrief, practice: Practice
+    daemon: DaemonAddress,
+    recordings: Path,
+    *,
+    naming: Naming,
+    marker: Marker,
+    practice: Practice,
+    roll: Mapping[str, str] = {},
 ) -> FastAPI:
     """The console. What only the pilot knows is passed in: written callsigns, the debrief and exercises to practise."""
     daemon.client().close()  # a bad endpoint or key file is refused now, not when a page opens
-    app = new_app(PAGES)
+    app = new_app({"/class": "class"} | PAGES if roll else PAGES)
     shelf = Shelf(recordings, daemon)
     add_voice(app, daemon.voice, shelf.path)
     app.include_router(practice_routes(practice, shelf.path, lambda: daemon.recording(daemon.heartbeat())))
     open_pages: set[int] = set()
     last_heard: deque[Heartbeat] = deque(maxlen=1)
+    present: Counter[str] = Counter()
+    add_marking(app, marker, shelf.path)
+    if roll:
+        add_class(app, roll, present, lambda language: marker.results(shelf.live(), language))
 
     @app.websocket("/live/{role}")
     async def live(page: WebSocket, role: Role, exercise: Exercise = DEFAULT_EXERCISE) -> None:
         await page.accept()
-        if len(open_pages) >= MAX_PAGES:
-            await page.close(1013, f"The console serves at most {MAX_PAGES} live pages at once.")
+        most = MAX_SEAT_PAGES if page.state.seat else MAX_PAGES + len(roll) * MAX_SEAT_PAGES
+        if (present[page.state.seat] if page.state.seat else len(open_pages)) >= most:
+            await page.close(1013, f"The console serves at most {most} live pages at once.")
             return
         open_pages.add(id(page))
+        seat = page.state.seat
+        present[seat] += 1
         try:
             with suppress(WebSocketDisconnect):
                 await attend(page, daemon, role, exercise, naming, last_heard)
         finally:
             open_pages.remove(id(page))
+            present[seat] -= 1
 
     @app.get("/api/recordings")
     def names() -> Response:
@@ -103,21 +120,19 @@ def console_app(
             return _json([run for run in runs_of(opened) if run.exercise == exercise])
 
     @app.get("/api/timeline")
-    def timeline(recording: str, exercise: Exercise, run: RunNumber = None) -> Response:
-        return _json(timeline_of(shelf.path(recording), exercise, run).outline())
+    def timeline(
+        recording: str, exercise: Exercise, run: RunNumber = None, skip: Annotated[int, Query(ge=0)] = 0
+    ) -> Response:
+        return _json(timeline_of(shelf.path(recording), exercise, run).outline(skip))
 
     @app.get("/api/frame")
     def frame(
         recording: str,
         exercise: Exercise,
         at: Annotated[float, Query(ge=0, allow_inf_nan=False)],
+        before: float = math.inf,
         run: RunNumber = None,
     ) -> Response:
-        return _json(timeline_of(shelf.path(recording), exercise, run).frame(at))
-
-    @app.get("/debrief")
-    def report(recording: str, exercise: Exercise, language: Language = "en", run: RunNumber = None) -> Response:
-        html = debrief(shelf.path(recording), exercise, language, run)
-        return HTMLResponse(html, headers={"Content-Security-Policy": DEBRIEF_POLICY})
+        return _json(timeline_of(shelf.path(recording), exercise, run).frame(at, before))
 
     return app

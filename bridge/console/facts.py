@@ -4,7 +4,10 @@ from bridge.aviation import separation, units
 from bridge.aviation.actions import ACTIONS
 from bridge.aviation.levels import METRIC_FEET
 
+MAY_GO_UNFLOWN = [action for action, traits in ACTIONS.items() if traits.flown != "nothing to fly"]
+
 FACTS = {
+    "may_go_unflown": MAY_GO_UNFLOWN,
     "metric_feet": METRIC_FEET,
     "metres_per_foot": units.METRES_PER_FOOT,
     "airborne_kt": separation.AIRBORNE_KT,

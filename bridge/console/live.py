@@ -81,18 +81,21 @@ class PageLink:
         naming: Naming,
         first: Heartbeat | None,
         shown_seq: int = 0,
+        *,
+        alone: bool = False,
     ) -> None:
-        """The page already has the log up to `shown_seq`."""
+        """The page already has the log up to `shown_seq`. One that is `alone` is told of no other exercise."""
         self._past_seq = first.seq.get(exercise, 0) if first else 0
         topics = ["echo.traffic", "echo.reset", "status", "scene", *(["instructor"] if role == "instructor" else [])]
         from_seq = max(self._past_seq - PAST_CALLS, min(shown_seq, self._past_seq)) + 1
         self.client = daemon.client(exercise, topics=topics, from_seq=from_seq if first else None)
-        self._role, self._naming = role, naming
+        self._role, self._naming, self._alone = role, naming, alone
         self._link: Fields = {}
         self._attached_run: str | None = None
         self._named: dict[str, str | None] = {}
         self._controls: deque[str] = deque(maxlen=MAX_UNANSWERED)
         self.unanswered: dict[str, Any] = {}  # the wire's id of each instruction, to the page's
+        self._given_up: deque[tuple[str, Any]] = deque(maxlen=MAX_UNANSWERED)  # the same; a reply may yet come
 
     def take(self, text: str) -> list[Fields]:
         """Pass on what the page sent. Gives the refusal, if there is one."""
@@ -139,7 +142,7 @@ class PageLink:
         frame = timeline.frame(math.inf)
         names = {one["callsign"]: self._naming(Aircraft(**one)) for one in frame["picture"]["aircraft"]}
         shown = {key: frame[key] for key in ("picture", "trails", "scene")}
-        return {"topic": "recalled", "notes": list(notes), "names": names, **shown}
+        return {"topic": "recalled", "notes": list(notes), "names": names, "trainee": timeline.trainee, **shown}
 
     def _send(self, topic: object, page_id: object, fields: Fields) -> None:
         if topic != "instruction" and (topic != "control" or self._role != "instructor"):
@@ -162,13 +165,15 @@ class PageLink:
             past = self._past_seq >= message.seq
             self._past_seq = self._past_seq if past else 0  # another recording counts from 1 again
             if (shown := views.transmission(fields))["topic"] == "radio":
-                yield {**shown, "id": self.unanswered.pop(fields.get("id", ""), None), "past": past}
+                late = dict(self._given_up).get(id := fields.get("id", ""))
+                yield {**shown, "id": self.unanswered.pop(id, late), "past": past}
             elif self._role == "instructor" and not past:
                 yield shown
         elif isinstance(message, Error):
             # Errors that other clients caused are not this page's business, and may quote the instructor.
-            if message.id in self.unanswered or message.id in self._controls:
-                yield {"topic": "error", "id": self.unanswered.pop(message.id or "", None), "message": message.message}
+            if message.id and (message.id in self.unanswered or message.id in self._controls):
+                self._given_up.append((message.id, page_id := self.unanswered.pop(message.id, None)))
+                yield {"topic": "error", "id": page_id, "message": message.message}
         else:
             topics: dict[type, str] = {Reset: "reset", Scene: "scene", Note: "instructor"}
             yield {**fields, "topic": topics.get(type(message), "status")}
@@ -188,7 +193,8 @@ class PageLink:
         self._attached_run = run
         link = {"topic": "link", "ready": beat is not None}
         if beat:
-            link |= {"recording": beat.recording, "exercises": beat.exercises, "warnings": beat.warnings}
+            exercises = [self.client.exercise] if self._alone else beat.exercises
+            link |= {"recording": beat.recording, "exercises": exercises, "warnings": beat.warnings}
         if link != self._link:
             self._link = link
             yield link
@@ -211,7 +217,8 @@ async def attend(
     recording = daemon.recording(known)
     # While the daemon is down, the radio log comes from its recording.
     log = await asyncio.to_thread(_recorded_log, recording, exercise) if recording and not first else []
-    link = PageLink(daemon, role, exercise, naming, first)
+    alone = page.state.seat is not None
+    link = PageLink(daemon, role, exercise, naming, first, alone=alone)
     recalling = asyncio.ensure_future(asyncio.to_thread(link.recall, recording)) if recording else None
     listening = asyncio.ensure_future(page.receive())
     try:
@@ -222,7 +229,7 @@ async def attend(
             elif first := link.daemon_is_back():  # go on as a page that opens now would, but for what it has
                 shown = log[-1]["seq"] if log and known and known.recording_id == first.recording_id else 0
                 link.client.close(finish=False)
-                link = PageLink(daemon, role, exercise, naming, first, shown)
+                link = PageLink(daemon, role, exercise, naming, first, shown, alone=alone)
                 if not recalling and not shown and (recording := daemon.recording(first)):
                     recalling = asyncio.ensure_future(asyncio.to_thread(link.recall, recording))
             else:

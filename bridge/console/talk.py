@@ -28,8 +28,9 @@ IDLE_POLL_S, ANSWER_POLL_S = 0.5, 0.005
 class VoiceLink:
     """A page sends its samples as they come, then the request that they belong to. It never blocks."""
 
-    def __init__(self, client: VoiceClient) -> None:
-        self._client = client
+    def __init__(self, client: VoiceClient, seat: str | None = None) -> None:
+        """A page with a `seat` is heard in that exercise alone."""
+        self._client, self._seat = client, seat
         self._sound = bytearray()
         self.unanswered: list[object] = []
 
@@ -58,6 +59,8 @@ class VoiceLink:
     def _send(self, topic: str, fields: Fields) -> None:
         if topic not in TOPICS:
             raise RefusedError("unknown_topic", f"a page may not send {topic!r}")
+        if self._seat:
+            fields["exercise"] = self._seat
         sound = b""
         if topic in ("hear", "check"):
             sound, self._sound = bytes(self._sound), bytearray()
@@ -112,7 +115,7 @@ def add_voice(app: FastAPI, endpoint: str | None, recording_named: Callable[[str
         open_pages.add(id(page))
         try:
             with suppress(WebSocketDisconnect), VoiceClient(endpoint) as client:
-                await _attend(page, VoiceLink(client))
+                await _attend(page, VoiceLink(client, page.state.seat))
         finally:
             open_pages.remove(id(page))
 

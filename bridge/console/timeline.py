@@ -1,9 +1,11 @@
 """One exercise of a recording, or one run of it, indexed so that any moment of it can be shown at once."""
 
+import math
 import threading
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -30,9 +32,9 @@ class _History(Generic[T]):
         self._times_s.append(event.elapsed_s)
         self._values.append((event.n, value))
 
-    def at(self, elapsed_s: float, since: int = 0) -> T | None:
-        """The value then, unless it is older than event number `since`."""
-        found = bisect_right(self._times_s, elapsed_s)
+    def at(self, elapsed_s: float, since: int = 0, before: float = math.inf) -> T | None:
+        """The value then, as set before event number `before`, unless it is older than event number `since`."""
+        found = min(bisect_right(self._times_s, elapsed_s), bisect_left(self._values, before, key=itemgetter(0)))
         return self._values[found - 1][1] if found and self._values[found - 1][0] >= since else None
 
 
@@ -42,6 +44,7 @@ class Timeline:
     def __init__(self, path: Path, exercise: str, run: int | None) -> None:
         self._path, self._exercise, self._run = path, exercise, run
         self._lock = threading.Lock()
+        self.trainee = ""
         self._read_to = 0
         self._end_s = 0.0
         self._entries: list[Fields] = []
@@ -50,8 +53,8 @@ class Timeline:
         self._cleared: dict[str, _History[Fields]] = defaultdict(_History)
         self._picture = lru_cache(maxsize=4 * TRAIL_DOTS)(self._read_picture)
 
-    def outline(self) -> Fields:
-        """The length, and every transmission and note with its time `at`, as far as the recording now goes."""
+    def outline(self, skip: int = 0) -> Fields:
+        """The length, and each transmission and note after the first `skip`, as far as the recording now goes."""
         with self._lock, Recording(self._path) as recording:
             recording.choose(self._exercise)
             if self._run:
@@ -62,31 +65,36 @@ class Timeline:
                 if event.elapsed_s >= 0 or event.topic == "status":  # of earlier runs, only the chart and minima last
                     self._index(event)
                 self._read_to, self._end_s = event.n, max(event.elapsed_s, 0)
-            return {"end_s": self._end_s, "entries": list(self._entries)}
+            return {"end_s": self._end_s, "entries": self._entries[skip:]}
 
-    def frame(self, at_s: float) -> Fields:
-        """What the scope showed then: picture, trails, clearances, chart and scene."""
+    def frame(self, at_s: float, before: float = math.inf) -> Fields:
+        """What the scope showed then: picture, trails, clearances, chart and scene.
+
+        Much can be said in one second, as in a pause, so clearances are those from `before` that event number.
+        """
         if not self._read_to:
             self.outline()
         with self._lock:
             reset = self._places["reset"].at(at_s) or 0
-            whole = max(reset, self._places["whole"].at(at_s) or 0)
+            whole = max(reset, self._places["whole"].at(at_s, 0, before) or 0)
             place, scene = (self._places[topic].at(at_s, reset) for topic in ("traffic", "scene"))
             picture = self._picture(place) if place else views.picture(at_s, [])
             callsigns = [aircraft["callsign"] for aircraft in picture["aircraft"]]
             return {
                 "picture": picture,
                 "trails": self._trails(at_s, reset),
-                "cleared": {callsign: self._cleared[callsign].at(at_s, whole) for callsign in callsigns},
+                "cleared": {callsign: self._cleared[callsign].at(at_s, whole, before) for callsign in callsigns},
                 "scene": self._read(scene) if scene else None,
                 **{name: self._status[name].at(at_s) for name in ("chart", "minima")},
             }
 
     def _index(self, event: Event) -> None:
         if event.topic in ("reply", "call"):
-            self._entries.append({**views.transmission(event.fields), "at": event.elapsed_s})
+            self._entries.append({**views.transmission(event.fields), "at": event.elapsed_s, "n": event.n})
         elif event.topic == "instructor":
-            if (note := event.fields)["event"] not in ("settings", "trainee"):
+            if (note := event.fields)["event"] == "trainee":
+                self.trainee = note["name"]
+            elif note["event"] != "settings":
                 self._entries.append({**note, "topic": "instructor", "at": event.elapsed_s})
         elif event.topic == "status":
             status = event.fields

@@ -29,7 +29,12 @@ def label(
     from training.scenes.labelling import Labelling
 
     with serving(labelling_app(Labelling(library, classes)), host, port, token=token) as site:
-        print(f"Label at {site.link()}\nCtrl-C stops; the answers are kept in {library}.", flush=True)
+        print(
+            f"Label at {site.link()}\nCtrl-C stops; the answers are kept in {library}.",
+            *site.advice,
+            sep="\n",
+            flush=True,
+        )
         if browser:
             open_in_browser(site.link())
         wait_for_stop()

@@ -15,7 +15,7 @@ export function button(name, onclick, ...children) {
   return Object.assign(element(`button${name}`, ...children), { type: "button", onclick });
 }
 
-/** Give a select these values, keeping its choice. An unchanged list is left alone, as it may be open. */
+/** Give a select these values, keeping its choice, or else going to the first. An unchanged list is left alone, as it may be open. */
 export function setOptions(select, values, textOf = String) {
   const texts = values.map(textOf);
   if (texts.length === select.length && texts.every((text, at) => select[at].textContent === text)) return;

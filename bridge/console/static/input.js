@@ -1,6 +1,9 @@
 // The controller's input line: history, and completion of callsigns and fixes. Keys that belong to an input method are left to it.
 
+import { withoutCallsign } from "./callsigns.js";
 import { byId, element } from "./dom.js";
+import { keepTypingIn } from "./focus.js";
+import { keep, kept } from "./kept.js";
 
 const MOST_SUGGESTIONS = 6;
 const MOST_HISTORY = 100;
@@ -23,6 +26,9 @@ export class InputLine {
   /** `onsend(text)` says whether the text went out; if not, it stays in the line. */
   constructor(onsend) {
     const field = this.#field;
+    field.value ||= kept("draft") ?? "";
+    addEventListener("pagehide", () => keep("draft", field.value));
+    keepTypingIn(field);
     field.form.onsubmit = (event) => {
       event.preventDefault();
       const text = field.value.trim();
@@ -45,9 +51,7 @@ export class InputLine {
   address(callsign) {
     const aircraft = this.callable.find((one) => one.callsign === callsign);
     if (!aircraft) return;
-    const { value } = this.#field;
-    const before = this.callable.find(({ written }) => value.startsWith(`${written} `));
-    this.#write(`${aircraft.written} ${value.slice(before ? before.written.length + 1 : 0)}`);
+    this.#write(`${aircraft.written} ${withoutCallsign(this.#field.value, this.callable)}`);
   }
 
   #press(key) {

@@ -1,7 +1,9 @@
 // The instructor's panel beside the live page: settings, speaking for aircraft, and the notes a trainee is never sent.
 
 import { button, byId, element, setOptions } from "./dom.js";
-import { scope } from "./page.js";
+import { emergenciesAfter, openNotes } from "./notes.js";
+import { takeNotes } from "./noting.js";
+import { scope, toast } from "./page.js";
 import { on, send } from "./trainee.js";
 import { callsignsOf, noteLine } from "./transcript.js";
 import { named, t } from "./words.js";
@@ -19,12 +21,7 @@ const keyOf = (note) => JSON.stringify([note.event, note.time, note.seq, note.me
 
 /** Mark on the scope who flies an error that is still open, and who is heading for a conflict. */
 function markAircraft() {
-  const closing = notes.filter(({ event }) => ["error_corrected", "error_missed"].includes(event));
-  const closed = new Set(closing.map((note) => note.error_id));
-  const open = (note) =>
-    (note.event === "error_injected" && !closed.has(note.error_id)) ||
-    (note.event === "conflict" && time <= note.time + note.in_s);
-  const marked = notes.filter(open).flatMap(callsignsOf);
+  const marked = openNotes(notes, time).flatMap(callsignsOf);
   if (String(marked) !== String(scope.options.marked)) scope.configure({ marked });
 }
 
@@ -57,11 +54,6 @@ function showEmergencies(byCallsign) {
   );
 }
 
-function followEmergency({ event, callsign, kind }) {
-  const others = (emergencies[callsign] ?? []).filter((going) => going !== kind);
-  showEmergencies({ ...emergencies, [callsign]: event === "emergency" ? [...others, kind] : others });
-}
-
 function startAfresh() {
   showNotes([]);
   showOrdered(null);
@@ -76,8 +68,15 @@ function showSettings(settings) {
   }
 }
 
+/** When the chosen aircraft leaves, none is chosen. */
 function showSpeakers({ aircraft }) {
-  setOptions(byId("speaker"), aircraft.map(({ callsign }) => callsign).sort());
+  setOptions(byId("speaker"), ["", ...aircraft.map(({ callsign }) => callsign).sort()], (name) => name || "—");
+}
+
+function speakFor(what, fields) {
+  const callsign = byId("speaker").value;
+  if (!callsign) toast(t("choose_aircraft"));
+  return callsign && control({ [what]: { callsign, ...fields } });
 }
 
 on("open", startAfresh);
@@ -85,6 +84,7 @@ on("reset", startAfresh);
 on("link", ({ ready }) => (byId("controls").disabled = !ready));
 on("recalled", (recalled) => {
   if (!byId("speaker").length) showSpeakers(recalled.picture);
+  byId("trainee-name").value ||= recalled.trainee;
   time ??= recalled.picture.time;
   showNotes([...notes, ...recalled.notes.toReversed()]);
 });
@@ -95,8 +95,12 @@ on("instructor", (note) => {
     showEmergencies(note.emergencies ?? {});
     return;
   }
+  if (note.event === "trainee") {
+    byId("trainee-name").value = note.name;
+    return;
+  }
   if (note.event === "error_injected" && note.error === ordered) showOrdered(null);
-  if (["emergency", "emergency_ended"].includes(note.event)) followEmergency(note);
+  if (["emergency", "emergency_ended"].includes(note.event)) showEmergencies(emergenciesAfter(emergencies, note));
   showNotes([note, ...notes]);
 });
 on("status", ({ simulator }) => {
@@ -127,10 +131,12 @@ byId("behaviour").onchange = ({ target: { name, checked } }) =>
 byId("speaker").onchange = ({ target }) => scope.configure({ selected: target.value });
 byId("speak").onsubmit = (event) => {
   event.preventDefault();
-  if (control({ say: { callsign: byId("speaker").value, text: byId("pilot-words").value } })) event.target.reset();
+  if (speakFor("say", { text: byId("pilot-words").value })) event.target.reset();
 };
 byId("happen").onsubmit = (event) => {
   event.preventDefault();
   const [what, kind] = byId("event").value.split(" ");
-  if (control({ [what]: { callsign: byId("speaker").value, kind } })) event.target.reset();
+  if (speakFor(what, { kind })) event.target.reset();
 };
+byId("trainee-name").onchange = ({ target }) => control({ trainee: target.value.trim() });
+takeNotes((note) => control({ note: { ...note, callsign: scope.options.selected || null } }));

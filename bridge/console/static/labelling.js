@@ -1,6 +1,7 @@
 // Labelling: the scene that the committee asks about, one key for each label, undo, and the learning curve.
 
 import { button, byId, date, element, request } from "./dom.js";
+import { explain } from "./errors.js";
 import { banner, scope, showChart, toast } from "./page.js";
 import { named, t, textOf } from "./words.js";
 
@@ -23,7 +24,7 @@ async function step(action, body) {
     show(await request(`/api/labelling${action}`, body));
     return true;
   } catch (error) {
-    toast(error.message);
+    toast(explain(error.message));
     await request("/api/labelling").then(show, () => {});
     return false;
   } finally {

@@ -1,6 +1,7 @@
 // The toolbar's list of what the scope draws of a chart: a tick for each kind, and for each map and procedure.
 
 import { byId, element } from "./dom.js";
+import { keep, kept } from "./kept.js";
 import { t } from "./words.js";
 
 function tick(text, onchange) {
@@ -8,7 +9,15 @@ function tick(text, onchange) {
   return { box, label: element("label", box, text) };
 }
 
+const keyOf = ({ kind, name }) => `${kind} ${name ?? ""}`;
+
 export function listLayers(scope) {
+  const ticked = kept("layers") ?? {};
+  for (const shown of [true, false])
+    scope.show(
+      scope.layers.filter((layer) => ticked[keyOf(layer)] === shown),
+      shown,
+    );
   const kinds = [...new Set(scope.layers.map(({ kind }) => kind))];
   byId("layers").hidden = !kinds.length;
   byId("layer-list").replaceChildren(
@@ -16,6 +25,7 @@ export function listLayers(scope) {
       const layers = scope.layers.filter((layer) => layer.kind === kind);
       const show = (chosen) => (shown) => {
         scope.show(chosen, shown);
+        keep("layers", Object.assign(ticked, Object.fromEntries(chosen.map((layer) => [keyOf(layer), shown]))));
         mark();
       };
       const all = tick(t(`layer_${kind}`), show(layers));

@@ -1,38 +1,28 @@
-// What every page shares: its language, the toast, and the scope with its toolbar and alert list.
+// What every page with a scope shares: its toolbar, its banner and its list of alerts.
 
 import { button, byId, element } from "./dom.js";
+import { keep, kept } from "./kept.js";
 import { listLayers } from "./layers.js";
 import { Scope } from "./scope/scope.js";
 import { language, t } from "./words.js";
 
-const TOAST_MS = 6000;
+export { toast } from "./frame.js";
+
 const ALERTS_LISTED = 4;
-let toastTimer;
 
-document.documentElement.lang = language === "zh" ? "zh-Hans" : "en";
-for (const node of document.querySelectorAll("[data-t]")) node.textContent = t(node.dataset.t, node.value);
-for (const node of document.querySelectorAll("[data-name]")) {
-  node.ariaLabel = node["placeholder" in node ? "placeholder" : "title"] = t(node.dataset.name);
-}
-for (const node of document.querySelectorAll("[data-empty]")) node.dataset.empty = t(node.dataset.empty);
-document.title = `${t(document.body.dataset.page)} · pilotseat`;
-byId("language").onclick = () => {
-  localStorage.setItem("language", language === "zh" ? "en" : "zh");
-  location.reload();
-};
-
-export function toast(text) {
-  Object.assign(byId("toast"), { textContent: text, hidden: false });
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("toast").hidden = true), TOAST_MS);
-}
-
-/** Write over the scope why it shows nothing new; null clears it. */
-export function banner(text, alarming = false) {
-  Object.assign(byId("banner"), { textContent: text, hidden: !text, className: alarming ? "alarming" : "" });
+/** Say why the scope shows nothing new; null clears it. Beside the clock, it hides no aircraft. */
+export function banner(text, alarming = false, besideClock = false) {
+  const node = Object.assign(byId("banner"), {
+    textContent: text,
+    hidden: !text,
+    className: alarming ? "alarming" : "",
+  });
+  byId(besideClock ? "title" : "alerts").after(node);
 }
 
 export const scope = new Scope(byId("scope"));
+
+let chartName;
 
 function setUnit(unit) {
   byId("unit").value = unit;
@@ -43,7 +33,10 @@ function setUnit(unit) {
 export function showChart(chart) {
   scope.setChart(chart);
   listLayers(scope);
-  setUnit((chart?.language ?? language) === "zh" ? "m" : "ft");
+  setUnit(kept("unit") ?? ((chart?.language ?? language) === "zh" ? "m" : "ft"));
+  chartName = chart?.name;
+  const { name, ...view } = kept("view") ?? {};
+  if (chart && view.centre && name === chartName) scope.look(view);
   byId("title").textContent = chart?.title ?? "";
 }
 
@@ -53,8 +46,21 @@ export function showMinima({ separation_nm: horizontalNm, separation_ft: vertica
 
 export const exerciseName = (name) => (name === "default" ? t("default_exercise") : name);
 
-byId("unit").onchange = ({ target }) => setUnit(target.value);
-byId("vector").onchange = ({ target }) => scope.configure({ vectorMin: Number(target.value) });
+function setVector(minutes) {
+  byId("vector").value = minutes;
+  scope.configure({ vectorMin: Number(minutes) });
+}
+
+for (const [id, set] of Object.entries({ unit: setUnit, vector: setVector })) {
+  byId(id).onchange = ({ target }) => {
+    keep(id, target.value);
+    set(target.value);
+  };
+}
+addEventListener("pagehide", () => {
+  const { centre, pxPerNm } = scope.view;
+  if (chartName !== undefined) keep("view", scope.fitted ? null : { name: chartName, centre, pxPerNm });
+});
 byId("zoom-in").onclick = () => scope.zoom(1.4);
 byId("zoom-out").onclick = () => scope.zoom(1 / 1.4);
 byId("fit").onclick = () => scope.fit();
@@ -80,3 +86,4 @@ scope.onalerts = (alerts) => {
   );
 };
 showChart(null);
+setVector(kept("vector") ?? byId("vector").value);

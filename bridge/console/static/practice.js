@@ -1,6 +1,7 @@
 // Saving past traffic as an exercise's file.
 
 import { element, request } from "./dom.js";
+import { explain } from "./errors.js";
 import { t } from "./words.js";
 
 /** Gives what to tell the user: how to run it, or why there is none. */
@@ -12,6 +13,6 @@ export async function savePractice(kind, query, name) {
     URL.revokeObjectURL(link.href);
     return t("practice_saved", link.download);
   } catch (error) {
-    return error.message;
+    return explain(error.message);
   }
 }

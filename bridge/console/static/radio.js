@@ -1,6 +1,7 @@
 // The live radio log: each instruction with its reply, and the pilots' own calls, on the chosen frequency.
 
 import { byId, element, setOptions } from "./dom.js";
+import { keep, kept } from "./kept.js";
 import { toast } from "./page.js";
 import { asideLine, controllerLine, pilotLine } from "./transcript.js";
 import { frequencyFree, hush, speak } from "./voice.js";
@@ -10,17 +11,19 @@ const MOST_EXCHANGES = 500;
 const NEAR_END_PX = 60;
 
 export class Radio {
-  ontune = () => {};
   #log = byId("log");
   #tuner = byId("frequency");
-  #tunedByUser = false;
+  #chosen = kept("frequency"); // by the user; "" is all of them
   #changing = false; // a burst of lines is laid out once
   #waiting = new Map(); // this page's unanswered instructions, by id
+  #failed = new Map(); // and those given up, to which a reply may yet come
   #turn = Promise.resolve(); // pilots speak in order, each after its own delay
 
-  constructor() {
+  /** `ontune` is told each frequency that is listened on, or null for all. */
+  constructor(ontune) {
+    this.ontune = ontune;
     this.#tuner.onchange = () => {
-      this.#tunedByUser = true;
+      keep("frequency", (this.#chosen = this.#tuner.value));
       this.#tune();
     };
     byId("voice").checked = localStorage.getItem("voice") === "true";
@@ -38,14 +41,18 @@ export class Radio {
   /** List the frequencies in use. Until the user chooses one, listen on the sector's `own`. */
   offer(frequencies, own) {
     const before = this.frequency;
-    const known = new Map([...frequencies, own, before].filter(Boolean).map((text) => [Number(text) || text, text]));
+    const known = new Map(
+      [...frequencies, own, this.#chosen].filter(Boolean).map((text) => [Number(text) || text, text]),
+    );
     setOptions(this.#tuner, ["", ...[...known.values()].sort()], (text) => text || t("all_frequencies"));
-    if (!this.#tunedByUser) this.#tuner.value = known.get(Number(own) || own) ?? "";
+    const wanted = this.#chosen ?? own;
+    this.#tuner.value = known.get(Number(wanted) || wanted) ?? "";
     if (this.frequency !== before) this.#tune();
   }
 
   clear() {
     this.#log.replaceChildren();
+    this.#failed.clear();
   }
 
   restarted() {
@@ -61,8 +68,11 @@ export class Radio {
   /** Mark one instruction, or with no id all that wait, as unanswered. False if this page did not send it. */
   failed(id, message) {
     const ids = [...this.#waiting.keys()].filter((waiting) => id == null || waiting === id);
-    for (const failed of ids) this.#answer(this.#waiting.get(failed), asideLine(message, "aside.failure"));
-    for (const failed of ids) this.#waiting.delete(failed);
+    for (const failed of ids) {
+      this.#failed.set(failed, this.#waiting.get(failed));
+      this.#answer(this.#waiting.get(failed), asideLine(message, "aside.failure"));
+      this.#waiting.delete(failed);
+    }
     return ids.length > 0;
   }
 
@@ -70,8 +80,13 @@ export class Radio {
   hear(message, pace) {
     const { id, instruction, frequency, time, past } = message;
     const exchange =
-      this.#waiting.get(id) ?? this.#add(frequency, instruction != null && controllerLine(instruction, time));
+      this.#waiting.get(id) ??
+      this.#failed.get(id) ??
+      this.#add(frequency, instruction != null && controllerLine(instruction, time));
+    exchange.querySelector(".failure")?.remove();
+    exchange.dataset.frequency = frequency ?? "";
     this.#waiting.delete(id);
+    this.#failed.delete(id);
     if (past) {
       this.#answer(exchange, pilotLine(message));
       return;
@@ -119,6 +134,7 @@ export class Radio {
   }
 
   #tune() {
+    this.#log.classList.toggle("tuned", Boolean(this.frequency));
     for (const exchange of this.#log.children) exchange.hidden = !this.#audible(exchange);
     this.#log.scrollTop = this.#log.scrollHeight;
     this.ontune(this.frequency);

@@ -1,6 +1,9 @@
 // Replay: a recording's run on the scope, with a timeline to scrub and its calls to jump to.
 
 import { byId, clock, element, request, setOptions } from "./dom.js";
+import { explain } from "./errors.js";
+import { Findings } from "./findings.js";
+import { takeNotes } from "./noting.js";
 import { banner, exerciseName, scope, showChart, showMinima, toast } from "./page.js";
 import { savePractice } from "./practice.js";
 import { showScene } from "./scenes.js";
@@ -11,6 +14,8 @@ import { language, t } from "./words.js";
 const TICK_MS = 100;
 const PAGE = 300; // the log holds three such pages around the current entry, however long the exercise
 const MARK_PLACES = 500;
+const GROWTH_MS = 2000; // between two looks at a recording that may still be being written
+const ADDRESS_MS = 500; // browsers limit how often the address may change
 
 const scrubber = byId("scrubber");
 let source = ""; // the query that names the recording, exercise and run
@@ -21,16 +26,24 @@ let shown = {};
 let atS = 0;
 let fetching = false;
 let player = null;
+let addressedAt = 0;
+let addressTimer;
+let asked = new URLSearchParams(location.search); // until the user chooses something else
 
 byId("practise-moment").onclick = async () =>
   toast(await savePractice("moment", `${source}&at=${atS}`, `practice-${Math.round(atS)}s`));
 
-const fail = (error) => banner(error.message, true);
+const fail = (error) => banner(explain(error.message), true);
+const findings = new Findings(goTo, addNote, () => showMarks(Number(scrubber.max)));
 
 function linesOf(entry) {
   if (entry.topic === "reset") return [asideLine(t("restarted"))];
   if (entry.topic === "instructor") return [noteLine(entry)];
-  return [entry.instruction != null && controllerLine(entry.instruction, entry.time), soundButton(entry), pilotLine(entry)];
+  return [
+    entry.instruction != null && controllerLine(entry.instruction, entry.time),
+    soundButton(entry),
+    pilotLine(entry),
+  ];
 }
 
 function showLog() {
@@ -38,9 +51,11 @@ function showLog() {
   if (first !== logged) {
     logged = first;
     byId("log").replaceChildren(
-      ...entries
-        .slice(first, first + 3 * PAGE)
-        .map((entry, at) => Object.assign(element("li", ...linesOf(entry)), { onclick: () => jump(first + at) })),
+      ...entries.slice(first, first + 3 * PAGE).map((entry, at) => {
+        const row = Object.assign(element("li", ...linesOf(entry)), { onclick: () => jump(first + at) });
+        row.dataset.frequency = entry.frequency ?? "";
+        return row;
+      }),
     );
   }
   byId("log").querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -51,13 +66,14 @@ function showLog() {
 
 /** One request at a time, always for the latest place, so scrubbing never builds a queue. */
 async function showFrame() {
-  if (fetching) return;
-  const wanted = () => `/api/frame?${source}&${new URLSearchParams({ at: atS })}`;
-  const asked = wanted();
+  if (fetching || !source) return;
+  const before = () => entries.find(({ n }, at) => at > current && n)?.n ?? Infinity;
+  const wanted = () => `/api/frame?${source}&${new URLSearchParams({ at: atS, before: before() })}`;
+  const sent = wanted();
   fetching = true;
-  const frame = await request(asked).catch(fail);
+  const frame = await request(sent).catch(fail);
   fetching = false;
-  if (frame) {
+  if (frame && source) {
     const now = { chart: JSON.stringify(frame.chart), scene: frame.scene?.time };
     scope.setPicture({ ...frame.picture, cleared: frame.cleared, trails: frame.trails });
     if (now.chart !== shown.chart) showChart(frame.chart);
@@ -67,20 +83,34 @@ async function showFrame() {
     byId("clock").textContent = clock(frame.picture.time);
     banner(null);
   }
-  if (asked !== wanted()) showFrame();
+  if (sent !== wanted()) showFrame();
 }
 
 function seek(seconds, entry = entries.findLastIndex(({ at }) => at <= seconds)) {
   scrubber.value = atS = seconds;
-  byId("elapsed").textContent = `${duration(atS)} / ${duration(scrubber.max)}`;
+  showElapsed();
   if (entry !== current || logged === null) {
     current = entry;
     showLog();
   }
   showFrame();
+  keepPlace();
+}
+
+/** In the address, so that a reload, a change of language or a copied link comes back to it. */
+function keepPlace() {
+  const write = () => {
+    addressedAt = performance.now();
+    if (source) history.replaceState(null, "", `?${source}&${new URLSearchParams({ at: atS, line: current })}`);
+  };
+  clearTimeout(addressTimer);
+  if (performance.now() - addressedAt > ADDRESS_MS) write();
+  else addressTimer = setTimeout(write, TICK_MS * 2);
 }
 
 const duration = (seconds) => `${Math.floor(seconds / 3600)}${clock(seconds).slice(2)}`;
+
+const showElapsed = () => (byId("elapsed").textContent = `${duration(atS)} / ${duration(scrubber.max)}`);
 
 function jump(entry) {
   if (!entries[entry]) return;
@@ -88,17 +118,33 @@ function jump(entry) {
   seek(entries[entry].at, entry);
 }
 
+function goTo(seconds, callsign) {
+  scope.configure({ selected: callsign || null });
+  seek(Math.min(seconds, Number(scrubber.max)));
+}
+
+async function addNote(note, seconds = atS) {
+  try {
+    await request(`/api/note?${source}&${new URLSearchParams({ at: seconds })}`, note);
+    await findings.open(source);
+    return true;
+  } catch (error) {
+    toast(explain(error.message));
+    return false;
+  }
+}
+
 function play(playing) {
   clearInterval(player);
   player = null;
   byId("play").textContent = t(playing ? "pause" : "play");
   if (!playing) return;
-  const endS = Number(scrubber.max);
-  if (atS >= endS) seek(0);
+  if (atS >= Number(scrubber.max)) seek(0);
   let before = performance.now();
   player = setInterval(() => {
     const now = performance.now();
     const passed = current;
+    const endS = Number(scrubber.max);
     seek(Math.min(endS, atS + ((now - before) / 1000) * byId("pace").value));
     entries.slice(passed + 1, current + 1).forEach(playSound);
     before = now;
@@ -119,7 +165,7 @@ function showMarks(endS) {
     mark.style.left = `${(100 * place) / MARK_PLACES}%`;
     marks.set(`${kind} ${place}`, mark);
   });
-  byId("marks").replaceChildren(...marks.values());
+  byId("marks").replaceChildren(...marks.values(), ...findings.marks(endS));
 }
 
 const chosen = (...names) => String(new URLSearchParams(names.map((name) => [name, byId(name).value])));
@@ -129,45 +175,69 @@ async function openRun() {
   const timeline = await request(`/api/timeline?${query}`);
   await findSounds(byId("recording").value);
   [source, entries, logged, shown] = [query, timeline.entries, null, {}];
-  const place = new URLSearchParams(location.search);
-  history.replaceState(null, "", `?${query}`);
   Object.assign(byId("debrief"), { href: `/debrief?${query}&language=${language}`, hidden: false });
   byId("transport").disabled = false;
   scrubber.max = timeline.end_s;
   showMarks(timeline.end_s);
-  scope.configure({ selected: place.get("callsign") });
-  seek(Math.min(Number(place.get("at")) || 0, timeline.end_s));
+  const [seconds, line] = [Number(asked.get("at")) || 0, asked.get("line")];
+  if (line !== null && entries[line]?.at === seconds) jump(Number(line));
+  else goTo(seconds, asked.get("callsign"));
+  asked = new URLSearchParams();
+  await findings.open(query);
+  showLog(); // which the findings have made shorter
 }
 
-/** Fill a menu, preferring the choice that the address names. */
-function offer(name, values, textOf) {
-  setOptions(byId(name), values, textOf);
-  const wanted = new URLSearchParams(location.search).get(name);
-  if (values.includes(wanted)) byId(name).value = wanted;
+/** Add what has been recorded since. */
+async function grow() {
+  const query = source;
+  const more =
+    query && !document.hidden && (await request(`/api/timeline?${query}&skip=${entries.length}`).catch(fail));
+  if (more && query === source && (more.entries.length || more.end_s > Number(scrubber.max))) {
+    entries.push(...more.entries);
+    scrubber.max = more.end_s;
+    showMarks(more.end_s);
+    showElapsed();
+    if (more.entries.length) {
+      const { scrollTop } = byId("log");
+      logged = null;
+      showLog();
+      byId("log").scrollTop = scrollTop;
+    }
+    findings.grown = true;
+  }
+  await findings.refresh().catch(fail);
+  setTimeout(grow, GROWTH_MS);
+}
+
+/** Fill a menu. What the address asks for is chosen even if it is missing, so that the server names the fault. */
+function offer(name, values, textOf = String) {
+  const wanted = asked.get(name);
+  const all = wanted === null || values.includes(wanted) ? values : [wanted, ...values];
+  setOptions(byId(name), all, (value) => textOf(value) ?? value);
+  if (wanted !== null) byId(name).value = wanted;
+  byId(name).hidden = all.length < (name === "recording" ? 1 : 2);
+  return all.length;
 }
 
 async function openExercise() {
   const runs = await request(`/api/runs?${chosen("recording", "exercise")}`);
   const began = (run) => new Date(1000 * run.began_wall).toLocaleString(language);
   const titles = new Map(runs.map((run) => [String(run.number), `${run.number} · ${began(run)} ${run.chart}`]));
-  offer("run", [...titles.keys()].reverse(), (number) => titles.get(number));
-  byId("run").hidden = runs.length < 2;
-  if (runs.length) await openRun();
+  if (offer("run", [...titles.keys()].reverse(), (number) => titles.get(number))) await openRun();
   else banner(t("empty_recording"));
 }
 
 async function openRecording() {
   const names = await request(`/api/exercises?${chosen("recording")}`);
-  offer("exercise", names, exerciseName);
-  byId("exercise").hidden = names.length < 2;
-  if (names.length) await openExercise();
+  if (offer("exercise", names, exerciseName)) await openExercise();
   else banner(t("empty_recording"));
 }
 
 /** Nothing of the exercise before stays on show, in case the next one cannot be opened. */
 function change(open) {
   play(false);
-  [entries, current, logged] = [[], -1, null];
+  [source, entries, current, logged] = ["", [], -1, null];
+  findings.close();
   byId("transport").disabled = byId("debrief").hidden = true;
   scope.setPicture({ time: 0, aircraft: [] });
   showScene(null);
@@ -176,25 +246,30 @@ function change(open) {
   open().catch(fail);
 }
 
-byId("recording").onchange = () => change(openRecording);
-byId("exercise").onchange = () => change(openExercise);
-byId("run").onchange = () => change(openRun);
+for (const [name, open] of Object.entries({ recording: openRecording, exercise: openExercise, run: openRun })) {
+  byId(name).onchange = () => {
+    asked = new URLSearchParams();
+    change(open);
+  };
+}
 byId("play").onclick = () => play(!player);
 byId("next").onclick = () => jump(current + 1);
 byId("previous").onclick = () => jump(entries[current]?.at < atS ? current : current - 1);
 scrubber.oninput = () => seek(Number(scrubber.value));
-addEventListener("keydown", (event) => {
-  const id = { " ": "play", ArrowLeft: "previous", ArrowRight: "next" }[event.key];
-  const taken = event.target.matches("select, dialog *") || (id === "play" && event.target.matches("button"));
-  if (!id || taken || event.altKey || event.metaKey) return;
-  event.preventDefault();
-  byId(id).click();
-});
+// Whatever was last clicked, these keys are the transport's. Some browsers press a button as Space comes up.
+for (const type of ["keydown", "keyup"]) {
+  addEventListener(type, (event) => {
+    const id = { " ": "play", ArrowLeft: "previous", ArrowRight: "next" }[event.key];
+    if (!id || event.target.matches("#noting input, dialog[open] *") || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    if (type === "keydown") byId(id).click();
+  });
+}
+takeNotes((note) => source && addNote({ ...note, callsign: scope.options.selected || null }));
+setTimeout(grow, GROWTH_MS);
 
 change(async () => {
   const names = await request("/api/recordings");
-  offer("recording", names);
-  byId("recording").hidden = !names.length;
-  if (names.length) await openRecording();
+  if (offer("recording", names)) await openRecording();
   else banner(t("no_recordings"));
 });

@@ -1,6 +1,8 @@
 // The live page: the scope, the radio and the input line, kept in step with the daemon. The instructor's adds to it.
 
+import { Connection } from "./connection.js";
 import { byId, clock, setOptions } from "./dom.js";
+import { explain } from "./errors.js";
 import { InputLine } from "./input.js";
 import { banner, exerciseName, scope, showChart, showMinima, toast } from "./page.js";
 import { Radio } from "./radio.js";
@@ -8,7 +10,6 @@ import { isNamed } from "./scope/map.js";
 import { showScene } from "./scenes.js";
 import { language, t } from "./words.js";
 
-const RECONNECT_MS = 1000;
 const FROZEN_MS = 15000; // longer than the slowest radar takes to turn
 const DEFAULT_EXERCISE = "default";
 const NO_PICTURE = { time: null, aircraft: [] };
@@ -16,14 +17,13 @@ const NO_PICTURE = { time: null, aircraft: [] };
 const handlers = new Map();
 const asked = new URLSearchParams(location.search).get("exercise");
 const exercise = asked ?? DEFAULT_EXERCISE;
-const radio = new Radio();
+const radio = new Radio((frequency) => scope.configure({ frequency }));
 const state = { link: null, picture: NO_PICTURE, scene: null, chart: null, cleared: {}, names: {}, simulator: {} };
-let socket;
 let instructions = 0;
 let frozenTimer;
 let pictureTimer;
 
-/** Call `handler` with each message of a topic. `open` is the connection's own. */
+/** Call `handler` with each message of a topic. `open` and `closed` are the connection's own. */
 export function on(topic, handler) {
   handlers.set(topic, [...(handlers.get(topic) ?? []), handler]);
 }
@@ -32,32 +32,20 @@ function deliver(message) {
   for (const handler of handlers.get(message.topic) ?? []) handler(message);
 }
 
-export function send(message) {
-  if (!state.link?.ready) toast(t("not_sent"));
-  else socket.send(JSON.stringify(message));
-  return Boolean(state.link?.ready);
-}
+const connection = new Connection(document.body.dataset.page, exercise, deliver);
 
-function connect() {
-  const scheme = location.protocol.replace("http", "ws");
-  socket = new WebSocket(
-    `${scheme}//${location.host}/live/${document.body.dataset.page}?${new URLSearchParams({ exercise })}`,
-  );
-  socket.onopen = () => deliver({ topic: "open" });
-  socket.onmessage = ({ data }) => JSON.parse(data).forEach(deliver);
-  socket.onclose = ({ reason }) => {
-    radio.failed(null, t("outcome_unknown"));
-    deliver({ topic: "link", ready: false, fault: reason || t("link_no_console") });
-    setTimeout(connect, RECONNECT_MS);
-  };
+export function send(message) {
+  const sent = connection.send(message);
+  if (!sent) toast(t("not_sent"));
+  return sent;
 }
 
 function showState() {
   const { link, picture, simulator } = state;
   if (!link) return;
   if (!link.ready) banner(link.fault ?? t("link_no_daemon"), true);
-  else if (simulator.paused) banner(t("paused"));
-  else if (state.frozen) banner(t("traffic_stopped"), true);
+  else if (simulator.paused) banner(t("paused"), false, true);
+  else if (state.frozen) banner(t("traffic_stopped"), true, true);
   else banner(picture.time == null ? t("no_traffic") : null);
   byId("link").className = link.ready ? (link.recording && !link.warnings.length ? "up" : "impaired") : "down";
   byId("link").textContent = t(link.ready ? (link.recording ? "link_up" : "link_unrecorded") : "link_down");
@@ -70,7 +58,9 @@ function showPicture(trails) {
   const { picture, cleared, chart } = state;
   scope.setPicture({ ...picture, cleared, trails });
   radio.offer(
-    picture.aircraft.map(({ callsign, frequency }) => cleared[callsign]?.frequency ?? frequency),
+    [...picture.aircraft, ...(chart?.stations ?? [])].map(
+      ({ callsign, frequency }) => cleared[callsign]?.frequency ?? frequency,
+    ),
     chart?.frequency,
   );
   input.callable = picture.aircraft.map(({ callsign }) => {
@@ -150,7 +140,9 @@ on("traffic", (picture) => {
 on("status", ({ whole, chart, cleared, simulator, minima }) => {
   if (chart !== undefined && JSON.stringify(chart) !== JSON.stringify(state.chart)) {
     showChart((state.chart = chart));
-    input.fixes = Object.keys(chart?.fixes ?? {}).filter(isNamed).sort();
+    input.fixes = Object.keys(chart?.fixes ?? {})
+      .filter(isNamed)
+      .sort();
   }
   if (minima) showMinima(minima);
   state.cleared = { ...(whole ? {} : state.cleared), ...cleared };
@@ -166,9 +158,9 @@ on("recalled", ({ picture, names, trails, scene }) => {
   showPicture(trails);
 });
 on("radio", (message) => radio.hear(message, state.simulator.pace ?? 1));
-on("error", ({ id, message }) => (id != null && radio.failed(id, message)) || toast(message));
+on("error", ({ id, message }) => (id != null && radio.failed(id, explain(message))) || toast(explain(message)));
+on("closed", () => radio.failed(null, t("outcome_unknown")));
 
-radio.ontune = (frequency) => scope.configure({ frequency });
 scope.onclick = (callsign) => {
   scope.configure({ selected: callsign });
   input.address(callsign);
@@ -176,4 +168,3 @@ scope.onclick = (callsign) => {
 };
 byId("exercise").onchange = ({ target }) => chooseExercise(target.value);
 for (const link of document.querySelectorAll("nav a")) link.search = location.search;
-connect();

@@ -5,7 +5,7 @@ import { describe, named, t } from "./words.js";
 
 export const isFlagged = ({ kind }) => ["say_again", "unable", "query"].includes(kind);
 
-function line(classes, time, who, text, flag = null) {
+export function line(classes, time, who, text, flag = null) {
   const head = element(
     "header",
     element("b", who),
@@ -19,15 +19,16 @@ export const controllerLine = (text, time) => line("controller", time, t("contro
 
 export const asideLine = (text, classes = "aside") => element(`div.line.${classes}`, element("p", text));
 
-export function pilotLine({ kind, callsign, text, time, instruction }) {
+export function pilotLine({ kind, callsign, text, time, instruction, unflown }) {
   if (kind === "silence") return asideLine(t("kind_silence"));
   const [flagged, unprompted] = [isFlagged({ kind }), instruction == null];
   return line(
-    flagged ? "pilot.flagged" : "pilot",
+    flagged || unflown ? "pilot.flagged" : "pilot",
     time,
     callsign,
     text,
-    flagged && named("kind", unprompted ? "request" : kind),
+    [flagged && named("kind", unprompted ? "request" : kind), unflown && t("unflown")].filter(Boolean).join(" · ") ||
+      null,
   );
 }
 

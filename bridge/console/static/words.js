@@ -8,6 +8,7 @@ const WORDS = {
   trainee: ["Trainee", "学员"],
   instructor: ["Instructor", "教员"],
   replay: ["Replay", "回放"],
+  class: ["Class", "班级"],
   labelling: ["Label scenes", "场景标注"],
   other_language: ["中文", "English"],
   exercise: ["Exercise", "练习"],
@@ -19,6 +20,10 @@ const WORDS = {
   link_down: ["Not connected", "未连接"],
   link_no_daemon: ["The daemon is not answering. Reconnecting…", "守护进程无响应，正在重连…"],
   link_no_console: ["The console has stopped. Reconnecting…", "控制台已停止，正在重连…"],
+  link_expired: [
+    "This link no longer works, as the console has started again. Open the new one.",
+    "控制台已重新启动，此链接已失效。请打开新的链接。",
+  ],
   no_traffic: [
     "No traffic yet. The pilot answers any callsign until a simulator sends a picture.",
     "暂无航迹。在模拟机发来航迹之前，机长会应答任何呼号。",
@@ -65,6 +70,7 @@ const WORDS = {
   kind_query: ["query", "证实"],
   kind_request: ["request", "申请"],
   kind_silence: ["No reply", "无应答"],
+  unflown: ["not flown", "未执行"],
   not_sent: ["Not sent: the daemon is not connected.", "未发送：未连接到守护进程。"],
   outcome_unknown: ["The console stopped before an answer came.", "收到应答前控制台已停止。"],
 
@@ -82,7 +88,10 @@ const WORDS = {
   match_loose: ["loosely alike", "略有相似"],
   practise_scene: ["Practise this scene", "练习此场景"],
   practise_moment: ["Practise from here", "从此处练习"],
-  practice_saved: ["Saved. To control it, run: pilotseat exercise {0}", "已保存。开始练习请运行：pilotseat exercise {0}"],
+  practice_saved: [
+    "Saved. To control it, run: pilotseat exercise {0}",
+    "已保存。开始练习请运行：pilotseat exercise {0}",
+  ],
   what_next: ["What happened next", "随后的情况"],
   next_unknown: ["The library does not say.", "场景库中没有记录。"],
   done_then: ["What was done then", "当时的处置"],
@@ -113,6 +122,7 @@ const WORDS = {
   query_conflicts: ["Query conflicts", "质疑冲突指令"],
   speak_for: ["Speak for", "代机长发话"],
   aircraft: ["Aircraft", "航空器"],
+  choose_aircraft: ["Choose an aircraft first.", "请先选择航空器。"],
   pilot_words: ["What the pilot says", "机长要说的话"],
   event_choice: ["Request or emergency…", "请求或特情…"],
   request_climb: ["Request climb", "请求上升"],
@@ -145,6 +155,26 @@ const WORDS = {
   nothing: ["nothing", "无"],
   caught_after: ["Corrected after {0} s.", "{0} 秒后纠正。"],
   conflict_detail: ["In {0} s: {1} NM and {2} ft apart.", "{0} 秒后：相距 {1} 海里、{2} 英尺。"],
+
+  for_debrief: ["Name and notes", "姓名与评语"],
+  trainee_name: ["The trainee's name", "学员姓名"],
+  note_note: ["Your note", "教员评语"],
+  note_text: ["A note about this moment", "对此刻的评语"],
+  note_competence: ["Competence", "能力项"],
+  note_points: ["±", "加减分"],
+  note_add: ["Add", "添加"],
+  no_points: ["No points", "不计分"],
+  findings: ["Findings and notes", "问题与评语"],
+  findings_empty: ["None.", "无。"],
+  waive: ["Waive", "免除"],
+  waived: ["Waived: {0}", "已免除：{0}"],
+
+  to: ["To", "对象"],
+  everyone: ["Everyone", "全体学员"],
+  results: ["Results", "成绩汇总"],
+  trainees_link: ["Trainee's link", "学员链接"],
+  absent: ["Not connected", "学员未连接"],
+  unanswered: ["Unanswered", "呼叫未应答"],
 
   recording: ["Recording", "记录"],
   no_recordings: ["There are no recordings yet.", "暂无记录。"],
@@ -208,7 +238,5 @@ export function describe({ action, value, unit, direction, datum }) {
     ? `FL${value / 100}`
     : [value, unit, action === "turn" ? "°" : null].flat().filter(Boolean).join(" ");
   const saidByDirection = direction && ["level", "turn"].includes(action);
-  return [direction && named("direction", direction), !saidByDirection && name, amount]
-    .filter(Boolean)
-    .join(" ");
+  return [direction && named("direction", direction), !saidByDirection && name, amount].filter(Boolean).join(" ");
 }

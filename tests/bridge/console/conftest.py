@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -6,9 +7,9 @@ from playwright.sync_api import expect
 from agent.launch.console import console
 from agent.launch.spawn import in_thread
 from bridge.console.live import DaemonAddress
-from tools.chromium import chromium, on_scope
+from tools.chromium import chromium, firefox, on_scope
 
-PATIENCE_S = 60
+PATIENCE_S = int(os.environ.get("PILOTSEAT_PATIENCE_S", 60))
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def site(daemon):
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=PATIENCE_S * 1000)
-    with chromium() as launched:
+    with {"chromium": chromium, "firefox": firefox}[os.environ.get("PILOTSEAT_BROWSER", "chromium")]() as launched:
         yield launched
 
 

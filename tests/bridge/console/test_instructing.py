@@ -11,7 +11,7 @@ def happen(page, event):
 def test_the_instructor_runs_emergencies_and_errors_through_a_reload(site, simulator, visit, scope_shows):
     simulator.traffic(0, [{"callsign": "BAW123", **STATE}])
     instructor, trainee = visit(site.link("/instructor"), locale="zh-CN"), visit(site.link())
-    expect(instructor.locator("#speaker")).to_have_value("BAW123")
+    instructor.select_option("#speaker", "BAW123")
     happen(instructor, "request deviation")
     expect(trainee.locator(".pilot p")).to_contain_text(["due weather"])
     happen(instructor, "emergency transmitter_failure")

@@ -1,6 +1,5 @@
 """Every page, in Chromium, against the real daemon."""
 
-import json
 import re
 import shutil
 from urllib.parse import urlsplit
@@ -13,42 +12,10 @@ from agent.launch.spawn import in_thread
 from agent.scenes import DEFAULT_LIBRARY
 from bridge.console.live import DaemonAddress
 from bridge.wire.sockets import free_endpoints
+from tests.bridge.console.pages import CHART, MARKUP, TRAFFIC, aircraft, block, click_aircraft, transmit
 from tools.chromium import on_scope
 from tools.serving import command
 from training.scenes.labelling import Labelling
-
-CHART = {
-    "title": "Test sector",
-    "frequency": "120.35",
-    "fixes": {"DOGAR": [40.3, 116.9], "VYK": [39.6, 116.2]},
-    "sector": [[39, 115], [41, 115], [41, 118], [39, 118]],
-}
-MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def aircraft(callsign, lat, lon, altitude_ft, track_deg=90, **more):
-    cruising = {"groundspeed_kt": 450, "vertical_rate_fpm": 0, "type": "A320", "frequency": "120.35"}
-    placed = {"callsign": callsign, "lat": lat, "lon": lon, "altitude_ft": altitude_ft, "track_deg": track_deg}
-    return placed | cruising | more
-
-
-TRAFFIC = [aircraft("CES5424", 40, 116, 27600), aircraft("BAW123", 40.5, 117, 24000)]
-
-
-def block(callsign):
-    """The text of an aircraft's data block, as a JavaScript expression."""
-    lines = f"scope.tracks.get({json.dumps(callsign)})?.block?.lines"
-    return f"{lines}.map((runs) => runs.map(([text]) => text).join('')) ?? null"
-
-
-def transmit(page, text):
-    expect(page.locator("#link")).to_have_class("up")
-    page.fill("#instruction", text)
-    page.press("#instruction", "Enter")
-
-
-def click_aircraft(page, callsign):
-    page.click("#scope", position=on_scope(page, f"scope.tracks.get({json.dumps(callsign)}).screen"))
 
 
 def test_a_typed_climb_is_read_back_and_flown_in_bluesky(tmp_path, visit, scope_shows):
@@ -293,8 +260,10 @@ def test_a_replay_is_scrubbed_and_debriefed(site, simulator, visit, scope_shows)
     for time in (0, 30):  # the next trainee
         simulator.traffic(time, [aircraft("BAW123", 40, 116, 31000)])
     simulator.ask("Speedbird 123 squawk 1200")
+    page.click("#log li >> text=Speedbird 123 climb")
+    expect(page).to_have_url(re.compile("at=50&"))
     page.reload()
-    expect(page.locator("#elapsed")).to_have_text("0:00:00 / 0:02:00")
+    expect(page.locator("#elapsed")).to_have_text("0:00:50 / 0:02:00")
     page.select_option("#run", "2")
     expect(page.locator("#elapsed")).to_have_text("0:00:00 / 0:00:30")
     expect(page.locator("#log li")).to_have_count(1)

@@ -1,13 +1,11 @@
 """The console's server without a browser: who is let in, and what is refused."""
 
 import json
-from contextlib import ExitStack, closing
-from http.client import HTTPConnection
+from contextlib import ExitStack
 from urllib.parse import urlencode, urlsplit
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
 from agent.launch.console import console
 from agent.launch.spawn import in_thread
@@ -16,25 +14,7 @@ from bridge.console.access import is_loopback
 from bridge.console.live import DaemonAddress
 from bridge.errors import PilotseatError
 from bridge.wire.sockets import free_endpoints
-
-
-def fetch(site, path, method="GET", body=None, **headers):
-    with closing(HTTPConnection(urlsplit(site.address).netloc, timeout=60)) as connection:
-        connection.request(method, path, body, {name.replace("_", "-"): value for name, value in headers.items()})
-        response = connection.getresponse()
-        response.text = response.read().decode()
-        return response
-
-
-def live(site, role="trainee", **headers):
-    return connect(f"ws{site.address.removeprefix('http')}/live/{role}", additional_headers=headers, proxy=None)
-
-
-def next_on(page, topic, **having):
-    while True:
-        for message in json.loads(page.recv(60)):
-            if message["topic"] == topic and having.items() <= message.items():
-                return message
+from tests.bridge.console.pages import fetch, live, next_on
 
 
 def frame(site, at):
@@ -76,12 +56,13 @@ def test_a_trainees_token_opens_the_trainees_page_alone(daemon):
             assert next_on(page, "error")["message"] == "the trainee's page may not send 'control'"
 
 
-def test_an_address_beyond_loopback_always_gets_tokens(monkeypatch):
+def test_an_address_beyond_loopback_always_gets_tokens_and_https(monkeypatch, tmp_path):
     hosts = ["127.0.0.1", "localhost", "::1", "0.0.0.0", "", "::", "192.0.2.1", "tower.example"]
     assert [host for host in hosts if is_loopback(host)] == hosts[:3]
     monkeypatch.setattr(server, "is_loopback", lambda _: False)  # so that the test itself stays on loopback
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     with server.serving(server.new_app({"/": "trainee"})) as site:
-        assert fetch(site, "/").status == 401
+        assert site.link().startswith("https://127.0.0.1:") and "?token=" in site.link()
 
 
 def test_bad_messages_are_named_and_the_page_goes_on(site):

@@ -16,7 +16,10 @@ function levelAt({ aircraft, clearedFt }, seconds) {
 /** The pairs that are inside the minima (`seconds` is 0) or soon will be, the most urgent first. */
 export function findAlerts(tracks, { horizontalNm, verticalFt }) {
   const moving = tracks
-    .filter(({ aircraft }) => aircraft.altitude_ft != null && aircraft.groundspeed_kt >= FACTS.airborne_kt)
+    .filter(
+      ({ aircraft }) =>
+        aircraft.altitude_ft != null && !aircraft.on_ground && aircraft.groundspeed_kt >= FACTS.airborne_kt,
+    )
     .map((track) => {
       const { track_deg: trackDeg, groundspeed_kt: speedKt } = track.aircraft;
       const velocity = along({ x: 0, y: 0 }, trackDeg ?? 0, trackDeg == null ? 0 : speedKt / 3600);

@@ -18,6 +18,22 @@ export function levelText(feet, unit) {
   return digits((level ? level[0] : feet * FACTS.metres_per_foot) / 10, 4);
 }
 
+/** The cleared level as it was said. An aircraft that is on it shows the same. */
+function levelTexts({ aircraft: { altitude_ft: feet, on_ground: onGround }, cleared, clearedFt }, unit) {
+  const said = cleared.level ?? cleared.cross;
+  const goal =
+    clearedFt == null
+      ? null
+      : unit === "m" && said.unit === "m"
+        ? digits(said.value / 10, 4)
+        : levelText(clearedFt, unit);
+  if (onGround) return ["GND", goal];
+  if (feet == null) return ["---", goal];
+  return [goal && Math.abs(feet - clearedFt) <= ON_LEVEL_FT ? goal : levelText(feet, unit), goal];
+}
+
+const hasUnflown = (cleared) => FACTS.may_go_unflown.some((action) => cleared[action]?.flown === false);
+
 export function rangeText(rangeNm, unit, decimals = 1) {
   return unit === "m" ? `${(rangeNm * KM_PER_NM).toFixed(decimals)} km` : `${rangeNm.toFixed(decimals)} NM`;
 }
@@ -44,17 +60,20 @@ function assigned(cleared) {
     .join(" ");
 }
 
-/** Lines of `[text, ink]` runs, where the ink is "track", "cleared" or "alarm". A brief block has two lines. */
-export function blockLines({ aircraft, cleared, clearedFt }, unit, brief) {
-  const { callsign, altitude_ft: feet, vertical_rate_fpm: rate, groundspeed_kt: knots, type } = aircraft;
+/** Lines of `[text, ink]` runs, where the ink is "track", "cleared", "warning" or "alarm". A brief block has two lines. */
+export function blockLines(track, unit, brief) {
+  const { aircraft, cleared } = track;
+  const [level, goal] = levelTexts(track, unit);
+  const { callsign, vertical_rate_fpm: rate, groundspeed_kt: knots, type } = aircraft;
   const trend = rate > FACTS.level_fpm ? "↑" : rate < -FACTS.level_fpm ? "↓" : " ";
   const special = [SPECIAL_SQUAWKS[cleared.squawk?.value], cleared.ident && "IDENT"].filter(Boolean).join(" ");
   const lines = [
-    [[callsign, "track"], ...(special ? [[` ${special}`, "alarm"]] : [])],
     [
-      [`${feet == null ? "---" : levelText(feet, unit)}${trend}`, "track"],
-      ...(clearedFt == null ? [] : [[levelText(clearedFt, unit), "cleared"]]),
+      [callsign, "track"],
+      ...(special ? [[` ${special}`, "alarm"]] : []),
+      ...(hasUnflown(cleared) ? [[" NF", "warning"]] : []),
     ],
+    [[`${level}${trend}`, "track"], ...(goal ? [[goal, "cleared"]] : [])],
   ];
   if (brief) return lines;
   const speed = knots == null ? "" : unit === "m" ? speedText(knots * KM_PER_NM, "kmh") : speedText(knots, "kt");

@@ -108,9 +108,19 @@ export class Scope {
   fit() {
     const { outlines } = this.#map;
     const tracks = [...this.tracks.values()];
-    const points = [...framed(this.#map, tracks), ...(this.options.allTraffic ? tracks.map((one) => one.position) : [])];
+    const points = [
+      ...framed(this.#map, tracks),
+      ...(this.options.allTraffic ? tracks.map((one) => one.position) : []),
+    ];
     if (points.length && this.view.width) this.view.fit(points, this.small ? 16 : outlines.length ? 38 : 64);
     this.fitted = true;
+    this.redraw({ place: true });
+  }
+
+  /** Show a `centre` on the map at `pxPerNm`. */
+  look(view) {
+    Object.assign(this.view, view);
+    this.fitted = false;
     this.redraw({ place: true });
   }
 
