@@ -9,6 +9,7 @@ import numpy as np
 
 from agent.scenes.picture import Floats, wrap_deg
 from agent.scenes.tracks import Track, corners
+from bridge.aviation import slips
 from bridge.aviation.chart import Chart
 from bridge.aviation.performance import UNLISTED, indicated_kt, sound_kt
 from bridge.flying.plans import MAX_ROUTE
@@ -52,13 +53,16 @@ def flight_of(track: Track, route: list[str], chart: Chart, leaves: bool) -> Fie
     for at_s, fields in (*_levels(track.time_s, feet, leaves), *_speeds(track.time_s, knots)):
         steps.setdefault(round(at_s), {"at_s": round(at_s)}).update(fields)
     heading_deg = round(float(path.track_deg[0]) - chart.variation_deg) % 360
+    start_ft, start_kt = _level(feet[0]), round(float(knots[0]))
+    if slips.is_flight_level(start_ft, start_kt):  # a reported level can be below the runway, and would be refused
+        start_ft = max(start_ft, math.ceil(slips.lowest_runway_ft(chart)))
     return {
         "callsign": track.callsign,
         "type": track.type or UNKNOWN_TYPE,
         "at_s": round(float(track.time_s[0])),
         "position": [round(float(path.lat[0]), 4), round(float(wrap_deg(path.lon)[0]), 4)],
-        "altitude_ft": _level(feet[0]),
-        "speed_kt": round(float(knots[0])),
+        "altitude_ft": start_ft,
+        "speed_kt": start_kt,
         **({"route": " ".join(route)} if route else {"heading_deg": heading_deg}),
         **({"leaves_at_s": math.ceil(track.time_s[-1]) + 1} if leaves else {}),
         **({"profile": [steps[at_s] for at_s in sorted(steps)]} if steps else {}),

@@ -24,6 +24,14 @@ _LETTERS = re.findall(
 _LIMIT = re.compile(r"(FL\d+|\d+(?:ft|m)?|\d+kt)([-+]?)", re.IGNORECASE)
 
 
+def _twice(leg: str, words: list[str], is_speed: bool) -> str:
+    if is_speed:
+        return f"{leg!r} has two speeds; write a range as 210kt+ 250kt-"
+    speeds = [found for word in words if (found := re.fullmatch(r"(\d{2,3})([-+]?)", word))]
+    speed = f"{speeds[-1][1]}kt{speeds[-1][2]}" if speeds else "220kt"
+    return f"{leg!r} has two levels; write a speed as {speed}, and a range of levels as 4000+ 6000-"
+
+
 class Leg(Written):
     """To a fix, or on a heading. As text: "KELDA 5000+ FL100- 220kt- over", "TIMBA hold" or "heading 270 3000+"."""
 
@@ -52,6 +60,8 @@ class Leg(Written):
                 is_speed = limit[1].lower().endswith("kt")
                 least, most = ("min_kt", "max_kt") if is_speed else ("above_ft", "below_ft")
                 names = {"+": [least], "-": [most], "": [least, most]}[limit[2]]
+                if fields.keys() & names:
+                    raise ValueError(_twice(given.strip(), words, is_speed))
                 fields |= dict.fromkeys(names, limit[1][:-2] if is_speed else feet(limit[1]))
             else:
                 raise ValueError(f"{word!r} in {given!r} is none of 5000+, FL100-, 1800m, 220kt-, over and hold")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from bridge.aviation import notation
+from bridge.aviation import notation, slips
 from bridge.aviation.chart import Chart
 from bridge.aviation.routes import unknown
 from bridge.flying.plans import FlightPlan, Flow, Plan
@@ -21,14 +21,21 @@ class Mistake(NamedTuple):
 
 def mistakes(chart: Chart, flights: Sequence[FlightPlan], flows: Sequence[Flow]) -> Iterator[Mistake]:
     yield from _under(("chart",), _in_chart(chart))
+    yield from _under(("chart",), _low_in_chart(chart))
     seen: Counter[str] = Counter()
     for number, flight in enumerate(flights):
         seen[flight.callsign] += 1
         if seen[flight.callsign] > 1:
             yield Mistake(("flights", number, "callsign"), f"{flight.callsign} is there twice", ("callsign",))
         yield from _under(("flights", number), _in_plan(flight, chart))
+        yield from _under(("flights", number), _misplaced(flight, chart))
     for number, flow in enumerate(flows):
         yield from _under(("flows", number), _in_plan(flow, chart))
+        for name, feet in (
+            ("altitude_ft", min(flow.altitude_ft, default=None)),
+            ("cleared_level_ft", flow.cleared_level_ft),
+        ):
+            yield from _found(slips.underground(feet, chart), "flows", number, name)
 
 
 def strangers(
@@ -88,6 +95,38 @@ def _in_chart(chart: Chart) -> Iterator[Mistake]:
         for name, procedure in procedures.items():
             yield from _missing((leg.fix for leg in procedure.every_leg()), fixes, "fixes", kind, name)
             yield from _missing(procedure.runways, runways, "runways", kind, name)
+
+
+def _found(cause: str | None, *where: str | int) -> Iterator[Mistake]:
+    if cause:
+        yield Mistake(where, cause)
+
+
+def _low_in_chart(chart: Chart) -> Iterator[Mistake]:
+    yield from _found(slips.underground(chart.initial_level_ft, chart), "initial_level_ft")
+    for name, runway in chart.runways.items():
+        yield from _found(slips.underground(runway.circuit_ft, chart), "runways", name, "circuit_ft")
+        if missed := runway.missed_approach:
+            yield from _found(slips.underground(missed.level_ft, chart), "runways", name, "missed_approach", "level_ft")
+            for leg in missed.route:
+                yield from _found(slips.low_leg(leg, chart), "runways", name, "missed_approach")
+    for kind, procedures in (("sids", chart.sids), ("stars", chart.stars)):
+        for name, procedure in procedures.items():
+            yield from _found(slips.underground(procedure.level_ft, chart), kind, name, "level_ft")
+            for leg in procedure.every_leg():
+                yield from _found(slips.low_leg(leg, chart), kind, name)
+
+
+def _misplaced(flight: FlightPlan, chart: Chart) -> Iterator[Mistake]:
+    """The ground away from the runways is not known, so a level below them may be meant."""
+    for name in ("altitude_ft", "cleared_level_ft"):
+        if (feet := getattr(flight, name)) and slips.is_flight_level(feet, flight.speed_kt):
+            yield from _found(slips.underground(feet, chart), name)
+    start = flight.position or next(iter(flight.routing(chart).fixes), "")
+    if not flight.runway and start in chart.fixes:
+        yield from _found(slips.astray(chart.fixes[str(start)], chart, str(start)), "position")
+    elif not flight.runway and (isinstance(start, tuple) or _is_position(start)):
+        yield from _found(slips.astray(notation.position(start), chart, None), "position")
 
 
 def _in_plan(plan: Plan, chart: Chart) -> Iterator[Mistake]:

@@ -119,8 +119,7 @@ class Cockpit:
         self.agenda.work(airborne=self.airborne)
         if self.airborne:
             self.profile.fly()
-        for fix in self.agenda.waits_at():
-            self.routing.fly_over(fix)
+        self.steering.fly_over(self.agenda.waits_at())
         if self.airborne and self.arrival.see(needs_clearance=self._with_tower()):
             self._touch_down()
         selected = [] if self.ground else self.autopilot.orders()

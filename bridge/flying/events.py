@@ -39,7 +39,7 @@ _GO_AROUND: dict[GoAroundReason, str] = {
     "runway_occupied": "the runway is occupied",
 }
 _REFUSALS: dict[Refusal, str] = {
-    "not_flown": "the simulator cannot",
+    "not_flown": "it is read back, but not simulated",
     "not_in_simulator": "it is not in the simulator",
     "unknown_condition": "the simulator cannot tell when ({})",
     "follows_unflown": "it follows something that is not flown",
@@ -192,12 +192,17 @@ def notice(event: Event) -> str | None:
     return words and f"{event.callsign} {words}"
 
 
+def _instruction(command: Command) -> str:
+    action = command.action.replace("_", " ")
+    if command.traits.value == "echo":
+        return str(command.value or action)
+    return f"{action} {command.value}" if command.traits.value in ("words", "fix") and command.value else action
+
+
 def _words(event: Event) -> str | None:
     match event:
         case Refused(_, command, reason, name):
-            named = command.traits.value in ("echo", "words", "fix") and command.value
-            what = f"{command.action} {command.value}" if named else command.action
-            return f"does not fly {what}: {_REFUSALS[reason].format(name)}"
+            return f'does not fly "{_instruction(command)}": {_REFUSALS[reason].format(name)}'
         case Completed() | Cleared() | Vacated():
             return None
         case WentAround(_, reason):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
+from bridge.aviation import slips
 from bridge.aviation.chart import Chart
 from bridge.aviation.performance import TYPES
 from bridge.errors import PilotseatError
@@ -61,9 +62,16 @@ class Exercise(Strict):
         types |= {airline.partition("/")[2] for flow in self.flows for airline in flow.airlines}
         unlisted = ", ".join(sorted(types - TYPES.keys() - {""}))
         doubts = [f"these types are not in the table, so they fly like an airliner: {unlisted}"] if unlisted else []
+        if low := ", ".join(flight.callsign for flight in self.flights if self._starts_low(flight)):
+            doubts.append(f"these flights start very low, so check their altitude_ft: {low}")
         if self.left_out:
             doubts.append("parts of the airport's file are left out or changed; `pilotseat import` lists them")
         return doubts
+
+    def _starts_low(self, flight: FlightPlan) -> bool:
+        if flight.runway or flight.profile or (feet := flight.altitude_ft) is None:
+            return False
+        return slips.is_flight_level(feet, flight.speed_kt) or slips.underground(feet, self.chart) is not None
 
     @field_validator("scenario")
     @classmethod

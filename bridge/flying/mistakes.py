@@ -1,5 +1,6 @@
 """Every mistake in an exercise's file at once, by flight and field, in plain words."""
 
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from difflib import get_close_matches
@@ -9,11 +10,16 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bridge.aviation.chart import Chart
+from bridge.aviation.units import FEET_PER_METRE
 from bridge.flying.checks import Mistake, mistakes, strangers
 from bridge.flying.plans import FlightPlan, Flow
 from bridge.messages.controls import Control, PilotSettings
 
+Keys = tuple[str | int, ...]
+
 MOST_LISTED = 1000
+_LISTS = ("flights", "flows", "script")
+_PARTS = (*_LISTS, "version", "seed", "difficulty", "scenario")
 _Model = TypeVar("_Model", bound=BaseModel)
 _CAUSES = {
     "missing": "it is missing",
@@ -41,13 +47,16 @@ _KINDS = {
 def report(model: type[BaseModel], fields: dict[str, Any], error: ValidationError) -> list[str]:
     """A line for each mistake: those that `error` has, then those between the parts that are right in themselves."""
     faults = [fault for fault in error.errors(include_url=False) if fault["loc"] and not _is_knock_on(fault)]
-    found = [Mistake(_keys(fault), _cause(fault, model)) for fault in faults[: 2 * MOST_LISTED]]
+    found = [
+        _stray(fault, model) or Mistake(_keys(fault), _cause(fault, model, fields))
+        for fault in faults[: 2 * MOST_LISTED]
+    ]
     misspelt = {(*each.where[:-1], _meant(each.where, model)) for each in found}
     found = [each for each in found if not (each.cause == _CAUSES["missing"] and each.where in misspelt)]
     wrong = {each.where for each in found} | misspelt
     found += [each for each in _between_parts(fields) if not _follows(each, wrong)]
     found.sort(key=lambda each: (str(each.where[0]), next((k for k in each.where[1:2] if isinstance(k, int)), 0)))
-    lines = list(dict.fromkeys(f"{_label(each.where, fields)}: {each.cause}" for each in found))
+    lines = list(dict.fromkeys(f"{_label(_as_written(each.where, fields)[0], fields)}: {each.cause}" for each in found))
     return [*lines[:MOST_LISTED], *["and more"] * (len(lines) > MOST_LISTED)]
 
 
@@ -56,15 +65,54 @@ def _is_knock_on(fault: ErrorDetails) -> bool:
     return fault["type"] == "too_short" and len(fault["input"]) >= fault.get("ctx", {}).get("min_length", 0)
 
 
-def _keys(fault: ErrorDetails) -> tuple[str | int, ...]:
+def _keys(fault: ErrorDetails) -> Keys:
     return tuple(key for key in fault["loc"] if not (isinstance(key, str) and "[" in key))
 
 
-def _cause(fault: ErrorDetails, model: type[BaseModel]) -> str:
+def _as_written(where: Keys, fields: dict[str, Any]) -> tuple[Keys, object]:
+    """The keys with `_m` where the file has that for `_ft`, and the value that they lead to."""
+    keys: list[str | int] = []
+    value: Any = fields
+    for key in where:
+        if isinstance(value, dict):
+            in_metres = re.sub("_ft$", "_m", str(key))
+            keys.append(in_metres if key not in value and in_metres in value else key)
+            value = value.get(keys[-1])
+        else:
+            keys.append(key)
+            value = value[key] if isinstance(value, list) and isinstance(key, int) and key < len(value) else value
+    return tuple(keys), value
+
+
+def _stray(fault: ErrorDetails, model: type[BaseModel]) -> Mistake | None:
+    """A part of the exercise that was written below a table's heading, which makes it that table's."""
+    where = _keys(fault)
+    for depth, key in enumerate(where[1:], start=1):
+        if key in _PARTS and key not in _model_at(where[:depth], model).model_fields:
+            tables = f", or write each as a [[{key}]] table" if key in _LISTS else ""
+            cause = f"below a table's heading it belongs to that table; move it above the first heading{tables}"
+            return Mistake(where[: depth + 1], cause)
+    return None
+
+
+def _no_such_field(where: Keys, model: type[BaseModel]) -> str:
+    name, meant = str(where[-1]), _meant(where, model)
+    if (
+        name.endswith("_m")
+        and (in_feet := name.removesuffix("_m") + "_ft") in _model_at(where[:-1], model).model_fields
+    ):
+        return f"{in_feet} is there too; give only one of them"
+    meant = re.sub("_ft$", "_m", meant) if meant and name.endswith("_m") else meant
+    return "there is no such field" + (f"; is it {meant}?" if meant else "")
+
+
+def _cause(fault: ErrorDetails, model: type[BaseModel], fields: dict[str, Any]) -> str:
     kind, context, given = fault["type"], fault.get("ctx", {}), repr(fault["input"])[:60]
     if kind == "extra_forbidden":
-        meant = _meant(_keys(fault), model)
-        return "there is no such field" + (f"; is it {meant}?" if meant else "")
+        return _no_such_field(_keys(fault), model)
+    where, written = _as_written(_keys(fault), fields)
+    if kind.startswith(("greater_than", "less_than")) and where != _keys(fault):
+        given, context = repr(written)[:60], {bound: int(feet / FEET_PER_METRE) for bound, feet in context.items()}
     if kind == "string_pattern_mismatch":
         is_squawk = "0-7" in context["pattern"]
         return f"{given} must be " + ("four digits from 0 to 7" if is_squawk else "letters and digits, 12 at most")
@@ -81,19 +129,23 @@ def _models(annotation: object) -> Iterator[type[BaseModel]]:
         yield from _models(inner)
 
 
-def _meant(where: tuple[str | int, ...], model: type[BaseModel]) -> str | None:
-    """The field that the last key is a misspelling of."""
-    for key in where[:-1]:
+def _model_at(where: Keys, model: type[BaseModel]) -> type[BaseModel]:
+    for key in where:
         if field := model.model_fields.get(str(key)):
             model = next(_models(field.annotation), model)
-    name = str(where[-1])
+    return model
+
+
+def _meant(where: Keys, model: type[BaseModel]) -> str | None:
+    """The field that the last key is a misspelling of."""
+    model, name = _model_at(where[:-1], model), str(where[-1])
     near = [] if name in model.model_fields else get_close_matches(name.lower(), model.model_fields, n=1)
     return near[0] if near else None
 
 
-def _label(where: tuple[str | int, ...], fields: dict[str, Any]) -> str:
+def _label(where: Keys, fields: dict[str, Any]) -> str:
     number = where[1] if len(where) > 1 else None
-    if where[0] in ("flights", "flows", "script") and isinstance(number, int):
+    if where[0] in _LISTS and isinstance(number, int):
         entry = fields[str(where[0])][number]
         callsign = entry.get("callsign") if isinstance(entry, dict) else None
         name = {"flights": "flight", "flows": "flow", "script": "script step"}[str(where[0])]

@@ -54,7 +54,7 @@ class Plan(Written):
     route: Annotated[tuple[Word, ...], Field(max_length=MAX_ROUTE), BeforeValidator(route_words)] = ()
     runway: RunwayName | None = None  # that it takes off from
     released: bool = False  # it takes off by itself, as if another controller had the tower
-    circuit: bool = False  # it stays in the circuit after take-off
+    circuit: bool = False  # it flies the circuit after take-off, and does not depart
     cleared_approach: bool = False  # it flies the approach by itself, as if another controller had cleared it
     arrival_runway: RunwayName | None = None  # by default the chart's
     speed_kt: Knots = 250  # indicated

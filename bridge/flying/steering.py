@@ -5,7 +5,7 @@ import re
 
 from bridge.aviation.chart import Runway
 from bridge.aviation.commands import Command
-from bridge.aviation.geometry import along_and_right, turn_to
+from bridge.aviation.geometry import along_and_right, bearing_deg, turn_to
 from bridge.aviation.units import NM_PER_KM
 from bridge.flying import holding
 from bridge.flying.autopilot import Autopilot
@@ -28,6 +28,7 @@ class Steering:
         self._autopilot, self._nav, self._routing, self._planned = autopilot, autopilot.nav, routing, planned
         self._in_simulator = not planned  # it follows the simulator's route
         self._deviation: float | None = None  # when it ends
+        self._over: str | None = None  # a fix of the simulator's route, which it is being steered over
 
     @property
     def deviating(self) -> bool:
@@ -35,7 +36,7 @@ class Steering:
 
     def steer(self, manoeuvre: Manoeuvre | None, *, on_route: bool = False, vectored: bool = False) -> None:
         self._autopilot.steer(manoeuvre, on_route=on_route)
-        self._routing.hold = self._deviation = None
+        self._routing.hold = self._deviation = self._over = None
         self.vectored, self.direct, self._in_simulator = vectored, False, False
         if not on_route:
             self._autopilot.vertical.leave_procedure()
@@ -55,6 +56,29 @@ class Steering:
         self.steer(None)
         self.orders.append(FollowOwnRoute(self._nav.state.callsign, fix))
         self._in_simulator = True
+
+    def fly_over(self, fixes: set[str]) -> None:
+        """The simulator would turn before a fix of its own route, so the last miles to one are steered from here."""
+        nav, autopilot = self._nav, self._autopilot
+        for fix in fixes:
+            self._routing.fly_over(fix)
+        if not self._in_simulator or autopilot.on_localizer:
+            return
+        if self._over and self._over not in fixes:
+            self._hand_back(None)
+        elif not (self._over or autopilot.manoeuvre) and self._turns_soon(fixes):
+            self._over = nav.state.route[0]
+            autopilot.steer(nav.to(nav.place(self._over)))
+
+    def _turns_soon(self, fixes: set[str]) -> bool:
+        """At the next fix of the simulator's route, if that is one of these."""
+        nav, route = self._nav, self._nav.state.route
+        if len(route) < 2 or route[0] not in fixes or route[0] not in nav.chart.fixes:
+            return False
+        fix, onward = nav.place(route[0]), nav.chart.fixes.get(route[1])
+        corner = abs(turn_to(bearing_deg(nav.state.position, fix), bearing_deg(fix, onward))) if onward else 150
+        early_nm = nav.radius_nm * math.tan(math.radians(min(corner, 175) / 2))
+        return nav.distance_to(route[0]) < 1.5 * early_nm + 1 + 2 * nav.step_nm
 
     def begin(self, command: Command, said: list[Command], runway: Runway | None) -> None:
         """`runway` is the one that it has left or is going to."""
@@ -118,8 +142,8 @@ class Steering:
         if command.type != "once":
             self.steer(nav.turn(sign * math.inf))
             return
-        before, final = autopilot.manoeuvre, (autopilot.runway, autopilot.may_descend)
-        on_route, in_simulator = nav.on_route, self._in_simulator
+        before, final = None if self._over else autopilot.manoeuvre, (autopilot.runway, autopilot.may_descend)
+        on_route, in_simulator, self._over = nav.on_route, self._in_simulator, None
         autopilot.break_off()
 
         def once() -> Manoeuvre:

@@ -57,7 +57,7 @@ def _centre(source: Source, runways: dict[str, dict[str, Any]], fixes: places.Fi
     if runways:
         return next((runway["lat"], runway["lon"]) for runway in runways.values())
     with source.or_leave_out("the airport's position"):
-        return source.place(source.fields.get("position"))
+        return source.place(source.fields.get("position"), "the airport's position")
     return next(iter(fixes.places.values()), None)
 
 

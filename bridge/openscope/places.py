@@ -23,7 +23,7 @@ class Fixes:
         # A name that needs no change comes first, so that it keeps its spelling.
         for written in source.first(sorted(given, key=lambda n: ident(n) != n), MAX_FIXES - SPARE_FIXES, "fixes"):
             with source.or_leave_out(f"the fix {written}"):
-                name, place = ident(written), source.place(given[written])
+                name, place = ident(written), source.place(given[written], f"the fix {written}")
                 if not name:
                     raise ValueError("its name has no Latin letter or digit")
                 while self.places.get(name, place) != place:
@@ -48,7 +48,7 @@ def runways(source: Source, icao: str, elevation_ft: float | None) -> dict[str, 
             ends = as_list(pair.get("end"))
             if len(ends) != 2 or not any(names):
                 raise ValueError("it needs a name and two ends")
-            places = [source.place(end) for end in ends]
+            places = [source.place(end, f"an end of the runway {'/'.join(names)}") for end in ends]
             heights = [height_ft(end[2]) if len(as_list(end)) > 2 else None for end in ends]
             slopes = [number(slope, 2, 7) for slope in as_list(pair.get("glideslope"))] + [None] * 2
             for at, name in enumerate(names[:2]):
@@ -62,8 +62,9 @@ def runways(source: Source, icao: str, elevation_ft: float | None) -> dict[str, 
                 } | ({"glideslope_deg": slopes[at]} if slopes[at] not in (None, 3) else {})
                 Runway.model_validate(runway)
                 found |= {name: runway} if name else {}
-            if not all(as_list(pair.get("ils"))):
-                source.note("a runway has no ILS, and is given one")
+            for name, has_ils in zip(names[:2], as_list(pair.get("ils")), strict=False):
+                if name and not has_ils:
+                    source.note(f"runway {name} has no ILS, and is given one")
     return found
 
 
@@ -80,9 +81,9 @@ def areas(source: Source, key: str) -> list[dict[str, Any]]:
         name = as_text(given.get("name"))
         with source.or_leave_out(f"the {key} area {name or at}"):
             corners = []
-            for corner in as_list(given.get("poly") or given.get("coordinates")):
-                with source.or_leave_out(f"a corner of the {key} area {name or at}"):
-                    corners.append(list(source.place(corner)))
+            for count, corner in enumerate(as_list(given.get("poly") or given.get("coordinates")), start=1):
+                with source.or_leave_out(what := f"corner {count} of the {key} area {name or at}"):
+                    corners.append(list(source.place(corner, what)))
             if len(corners) > MAX_CORNERS:
                 source.note(f"the {key} area {name or at} is drawn with fewer corners")
             top = height_ft(given.get("height")) if key == "restricted" else _hundreds_ft(given.get("ceiling"))
@@ -124,7 +125,7 @@ def _strokes(source: Source, lines: list[Any], name: str) -> list[tuple[Position
             points = []
             for pair in zip(flat[::2], flat[1::2], strict=True):
                 if (key := repr(pair)) not in known:
-                    known[key] = source.place(list(pair))
+                    known[key] = source.place(list(pair), f"a point of the map {name}")
                 points.append(known[key])
             strokes += pairwise(points)
         except ValueError:

@@ -1,10 +1,10 @@
 """An airport's SIDs, STARs, airways and holds."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
-from bridge.aviation.chart import MAX_PROCEDURES
+from bridge.aviation import slips
+from bridge.aviation.chart import MAX_PROCEDURES, Chart
 from bridge.aviation.procedures import Hold, Leg
 from bridge.openscope.places import Fixes
 from bridge.openscope.source import Source, as_list, as_map, as_text, ident, number, runway_ident
@@ -16,8 +16,9 @@ _HOLD_PART = re.compile(
 
 
 class Published:
-    def __init__(self, source: Source, fixes: Fixes, runways: Collection[str], icao: str) -> None:
+    def __init__(self, source: Source, fixes: Fixes, runways: dict[str, dict[str, Any]], icao: str) -> None:
         self._source, self._fixes, self._runways, self._icao = source, fixes, runways, icao
+        self._ground = Chart.model_validate({"runways": runways, "fixes": fixes.places})
 
     def procedures(self, key: str) -> dict[str, dict[str, Any]]:
         """Those of `sids` or of `stars`."""
@@ -55,9 +56,12 @@ class Published:
             raise ValueError("none of its runways is the airport's")
         first, last = ("runways", "transitions") if key == "sids" else ("transitions", "runways")
         level = number(given.get("altitude"), 10, 60_000) if key == "sids" else None
+        level_ft = level and (level * 100 if level <= 600 else level)
+        if cause := slips.underground(level_ft, self._ground):
+            self._source.note(f"the first level of {title} is left out: {cause}")
         procedure = {
             "spoken": as_text(given.get("name")),
-            "level_ft": level and (level * 100 if level <= 600 else level),
+            "level_ft": None if cause else level_ft,
             first: parts[first],
             "route": route,
             last: parts[last],
@@ -71,7 +75,10 @@ class Published:
             with self._source.or_leave_out(f"the point {written} of {title}"):
                 leg = self._leg(written.strip())
                 with self._source.or_leave_out(f"the restriction {' '.join(limits)} at {written} in {title}"):
-                    leg = Leg.model_validate(leg.model_dump() | _restrictions("|".join(limits)))
+                    limited = Leg.model_validate(leg.model_dump() | _restrictions("|".join(limits)))
+                    if cause := slips.low_leg(limited, self._ground):
+                        self._source.note(f"a level of {title} is left out: {cause}")
+                    leg = limited.model_copy(update={"above_ft": None, "below_ft": None}) if cause else limited
                 legs.append(str(leg))
         return ", ".join(legs)
 

@@ -59,7 +59,7 @@ class Source:
             self.note(f"{key} is left out: it is not a {'list' if kind is list else 'map'}")
         return found if isinstance(found, kind) else kind()
 
-    def place(self, written: object) -> Position:
+    def place(self, written: object, what: str) -> Position:
         pair = written[:2] if isinstance(written, list) else written
         if isinstance(pair, list) and pair and str(pair[0]).strip()[:1].upper() in ("E", "W"):
             pair = pair[::-1]
@@ -67,7 +67,7 @@ class Source:
             lat, lon = notation.position(pair)
         except ValueError:
             lat, lon = notation.position(pair, carry=True)
-            self.note("a position has 60 or more minutes or seconds, which are carried over; check it on a chart")
+            self.note(f"{what} has 60 or more minutes or seconds, which are carried over; check it on a chart")
         return round(lat, 5), round(lon, 5)
 
 

@@ -91,7 +91,7 @@ def test_every_mistake_is_listed_at_once_and_none_that_only_follows_from_another
         *("flight BAW1, type", "flight BAW1, position", "flight BAW1, route"),
         *("flight BAW2, squawk", "flight BAW2, altitud_ft"),
         *("flight 3, speed_kt", "flight 3, callsign", "flight 3, runway"),
-        *("flight BAW2, altitude_ft", "flight BAW2, callsign", "flight BAW2, frequency"),
+        *("flight BAW2, altitude_m", "flight BAW2, callsign", "flight BAW2, frequency"),
         *("flow 1, rate_per_hour", "flow 1, airlines.Speedbird", "pilot.check_in"),
     ]
     assert listed["chart.frequency"] == "'124,35' is not a frequency; is it 124.35?"

@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 from agent.phraseology.phrases import read
+from bridge.aviation.commands import Command
 from bridge.aviation.geometry import along_and_right, distance_nm, turn_to
 from bridge.flying.events import notice
 from bridge.flying.exercise import Exercise
@@ -166,7 +167,7 @@ def test_a_departure_waits_for_its_take_off_clearance():
     )
     sky.say("STOPS", "cancel take-off")
     sky.fly(400)
-    assert sky.notices == ["WAITS does not fly taxi: the simulator cannot"]
+    assert sky.notices == ['WAITS does not fly "taxi": it is read back, but not simulated']
     assert max(state.groundspeed_kt for state in sky.tracks["STOPS"]) > 30
     assert [entry["on_ground"] for entry in sky.fleet.traffic()] == [False, True, True]
     assert sky.now["GOES"].altitude_ft == pytest.approx(5000, abs=1)
@@ -176,11 +177,14 @@ def test_a_departure_waits_for_its_take_off_clearance():
 def test_what_cannot_be_flown_is_told_and_not_guessed():
     sky = flown(30, CRUISING, A="behind the traffic descend to FL100", B="hold at NOFIX", C="cleared ILS runway 09")
     assert [notice.split(":")[0] for notice in sky.notices] == [
-        "A does not fly level",
-        "B does not fly hold NOFIX",
-        "C does not fly approach",
+        'A does not fly "level"',
+        'B does not fly "hold NOFIX"',
+        'C does not fly "approach"',
     ]
     assert sky.now["A"].altitude_ft == pytest.approx(20000)
+    sky.fleet.obey("A", [Command(action="circuit", value="make right traffic")])
+    sky.fly(2)
+    assert sky.notices[-1] == 'A does not fly "make right traffic": it is read back, but not simulated'
     sky.say("A", "direct NOFIX")
     sky.fly(2)
-    assert sky.notices[-1] == "A does not fly direct NOFIX: the fix NOFIX is not on the chart"
+    assert sky.notices[-1] == 'A does not fly "direct NOFIX": the fix NOFIX is not on the chart'

@@ -66,7 +66,7 @@ def test_a_procedures_levels_hold_only_while_it_is_cleared_via_them():
     assert levels == {"SILENT": 11000, "PLAIN": 5000, "VECTOR": 7000, "WRONG": 11000, "FAST": 8000}
     assert max(state.airspeed_kt for state in sky.tracks["FAST"] if state.altitude_ft < 9950) < 255
     assert told(sky) == [
-        "WRONG does not fly procedure OTHER9: the chart has no such procedure for it",
+        'WRONG does not fly "procedure OTHER9": the chart has no such procedure for it',
         "FAST slows from its assigned speed to 250 kt, to descend below 10,000 ft",
     ]
     assert events.Completed("PLAIN", read("descend to 5000 feet")[0]) in sky.events
@@ -106,7 +106,7 @@ def test_another_star_is_flown_from_its_start_and_another_runway_by_its_own_part
         "EXPECTS": "KELDA MARLO TIMBA",
         "LATE": "MARLO TIMBA",
     }
-    assert told(sky) == ["LATE does not fly runway: it is too late"]
+    assert told(sky) == ['LATE does not fly "runway": it is too late']
 
 
 def test_the_crew_tells_what_will_not_work():

@@ -3,7 +3,8 @@
 import pytest
 
 from agent.phraseology.phrases import read
-from bridge.aviation.geometry import distance_nm
+from bridge.aviation.commands import Command
+from bridge.aviation.geometry import distance_nm, turn_to
 from bridge.errors import PilotseatError
 from bridge.flying.events import Strayed
 from bridge.flying.exercise import load_exercise
@@ -60,3 +61,24 @@ def test_a_scenario_that_makes_no_aircraft_stops_with_the_cause(tmp_path):
     path = scenario(tmp_path / "a.scn", "CRE KLM204,B738,NOPLACE,90,FL100,250", "PCALL gone", "01:00:00.00>HOLD")
     with pytest.raises(PilotseatError, match=r"makes no aircraft.*NOPLACE.*gone"):
         Flights(load_exercise(path), fleet=Fleet)
+
+
+def test_a_turn_after_a_fix_begins_over_it_and_not_with_the_turn_of_the_old_route(tmp_path):
+    points = ("DEFWPT AB123,52,4.2", "DEFWPT SOUTH,51.8,4.15", "DEFWPT LAST,51.5,4.15")
+    route = ("CRE {},B738,52,4,90,FL100,250", "ADDWPT {} AB123", "ADDWPT {} SOUTH", "ADDWPT {} LAST")
+    lines = [line.format(callsign) for callsign in ("TURNS", "STAYS") for line in route]
+    sky = Flights(load_exercise(scenario(tmp_path / "a.scn", *points, *lines)), fleet=Fleet)
+
+    def turn_after(fix):
+        return [Command(action="heading", value=360, when={"event": "fix", "value": fix})]
+
+    for callsign in ("TURNS", "STAYS"):
+        sky.fleet.obey(callsign, turn_after("AB123"))
+    sky.fly(75)
+    sky.fleet.obey("STAYS", turn_after("SOUTH"))
+    sky.fly(250)
+    fixes = sky.fleet.chart.fixes
+    assert max(state.track_deg % 359 for state in sky.tracks["TURNS"]) < 91
+    assert abs(turn_to(sky.states["TURNS"].track_deg, 0)) < 1
+    for callsign, fix in (("TURNS", "AB123"), ("STAYS", "SOUTH")):
+        assert min(distance_nm(state.position, fixes[fix]) for state in sky.tracks[callsign]) < 0.2

@@ -58,6 +58,20 @@ def test_an_airport_becomes_an_exercise_that_reads_the_same_as_the_airport(tmp_p
         import_airport(SAMPLE, tmp_path / "out.toml", seed=1)
 
 
+def test_the_notes_name_what_they_are_about(tmp_path):
+    exercise = changed(
+        tmp_path,
+        runways=[
+            {"name": ["9", "27"], "end": [[45.0, 9.96, "320ft"], ["N44d60m00", "E10d00m00"]], "ils": [True, False]}
+        ],
+        stars={"LOW1": {"body": ["GATEE", ["BASIN", "A2|S210"]]}},
+    )
+    notes = "\n".join(exercise.left_out)
+    for named in ("runway 27 has no ILS", "the runway 09/27 has 60 or more", "STAR LOW1 is left out: 200 ft at BASIN"):
+        assert named in notes
+    assert str(exercise.chart.stars["LOW1"].route[1]) == "BASIN 210kt"
+
+
 def test_comments_last_commas_and_a_windows_encoding_change_nothing(tmp_path):
     text = SAMPLE.read_text("utf-8").replace('"XMPL",', '"XMPL", // "a note"\n /* more */').replace("]\n}", "],\n}")
     (tmp_path / "xmpl.json").write_text(text.replace("\n", "\r\n"), "utf-16")
