@@ -18,8 +18,8 @@ _NUMBERS = {
 }
 # No callsign is in them, so that Whisper copying one out never makes a clearance.
 _EXAMPLES: dict[Language, str] = {
-    "en": "Descend flight level one two zero, QNH one zero one three, cleared ILS approach runway two four, "
-    "contact tower one one eight decimal five, squawk four six seven niner.",
+    "en": "Climb flight level two four zero, descend five thousand feet, QNH niner niner six, cleared ILS, "
+    "taxi via foxtrot sierra, contact tower one three eight decimal seven.",
     "zh": "上升到八千四保持，左转航向两拐洞，修正海压幺洞幺三，联系塔台幺幺八点五。",
 }
 _LENGTHS = {

@@ -79,7 +79,8 @@ def _from_hub(what: str, fetch: Callable[[bool], Path]) -> Path:
         except FileNotFoundError:
             return fetch(False)
     except (OSError, ValueError) as error:
-        raise PilotseatError(f"{what}, and the hub did not give it: {str(error).strip().splitlines()[0]}") from None
+        cause = re.split(r"\.\s|\n", str(error.__cause__ or error).strip())[0]
+        raise PilotseatError(f"{what}, and the hub did not give it: {cause}") from None
 
 
 def on_gpu(device: Device) -> bool:

@@ -79,14 +79,14 @@ class Recogniser:
         if not found or not found[0].units:
             return Recognised()
         best = found[0]
-        rivals = [each for each in found[1:] if each.score > best.score + math.log(RIVAL)][:MAX_ALTERNATIVES]
+        rivals = [each for each in found[1:] if each.units and each.score > best.score + math.log(RIVAL)]
         spelling = respelled if language == "zh" else recased
         texts = [spelling(each.text.replace(HALF, "").strip(" .,"), book, hints) for each in (best, *rivals)]
         confidence = min(math.exp(best.sound / len(best.tokens)), 1.0)
         whole = (
             len("".join(best.units)) >= FEWEST_LETTERS * speech.voiced_s() and search.unheard_s(best) < MOST_UNHEARD_S
         )
-        return Recognised(texts[0], round(confidence, 3) * whole, texts[1:])
+        return Recognised(texts[0], round(confidence, 3) * whole, texts[1 : 1 + MAX_ALTERNATIVES])
 
     def _prompt(self, book: Phrasebook, hints: Hints, language: Language) -> list[int]:
         """As if it had just been said: the names that there is room for, then the example."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bridge.voice.settings import RATE
 from bridge.voice.spectrum import Speech
 from bridge.voice.steering import Steering, Units, units_of
 from bridge.voice.whisper import Decoding, Floats, Next, Trail
@@ -18,6 +19,7 @@ PATIENCE = 3  # tokens that the others may go on for, once the best has ended
 CANDIDATES = 24
 ENDING = -1.5  # it may end only where Whisper would nearly do so, since fewer words always cost less
 UNHEARD, LAST_WORD_S = -12.0, 0.45  # and each second of voice that is left, past the last word's, costs this
+REPEATED, SHORTEST_WORD_S, LEAST_VOICE_S = -4.0, 0.15, 0.05
 HALF = "\ufffd"  # the first bytes of a Chinese character
 UNLIKELY = -10.0  # no steering makes up for a token as unlikely as this
 
@@ -79,12 +81,20 @@ class Search:
             tokens, sound = (*parent.tokens, token), parent.sound + chance
             text = parent.text if token == end else self.vocabulary.text_of(tokens)
             units, in_word = units_of(text), token != end and text[-1:].isascii() and text[-1:].isalpha()
+            if len(units) > len(parent.units) and self._heard_already(parent, following.sample, units[-1]):
+                sound += REPEATED
             score, grew = sound + self.steering.score(units, in_word), units != parent.units
             if token == end:
                 score += self.steering.ending(units) + UNHEARD * self.unheard_s(parent)
             if token == end or grew or parent.text[-1:].isalpha() or text.endswith(HALF):  # never two stops in a row
                 sample = following.sample if grew else parent.sample
                 yield Hypothesis(score, sound, tokens, text, units, following.trail, sample)
+
+    def _heard_already(self, parent: Hypothesis, sample: int, word: str) -> bool:
+        """Whisper cannot count: it writes a last digit again from the same stretch of sound, or from the silence."""
+        again = bool(parent.units) and parent.units[-1].removesuffix("r") == word.removesuffix("r")  # "niner"
+        advance_s = (sample - parent.sample) / RATE
+        return again and (advance_s < SHORTEST_WORD_S or self.speech.voiced_s(sample) < LEAST_VOICE_S)
 
     def unheard_s(self, hypothesis: Hypothesis) -> float:
         """How much voice there is after its last word."""

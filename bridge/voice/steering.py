@@ -81,6 +81,8 @@ class Phrasebook:
 
     def miscounts(self, before: Units, word: str) -> bool:
         """Whether this word makes a code or the like too long, ends it too soon, or hides its first digit."""
+        if word == "feet" and before[-1:] and before[-1] in self._digits - {"zero"}:  # "thousand" is easily misheard
+            return True
         if word in _LIKE_DIGITS and before[-1:] in self._lengths:
             return True
         count = next((count for count, unit in enumerate(reversed(before)) if unit not in self._digits), 0)

@@ -118,7 +118,7 @@ def test_the_check_tells_the_prompt_from_other_words(client, say):
     assert [each.fields["verdict"] for each in checks] == ["right", "wrong"]
 
 
-def test_what_is_missing_or_unsafe_is_one_clear_line(tmp_path):
+def test_what_is_missing_is_one_clear_line(tmp_path):
     with pytest.raises(PilotseatError, match="neither a file nor a Piper name"):
         usable_voices([str(tmp_path / "absent.onnx")], print)
     with VoiceClient(*unbound_endpoints(1)) as lonely, pytest.raises(RefusedError, match="start `pilotseat voice`"):
