@@ -69,7 +69,7 @@ def noise(clips):
 
 def pilots(clips):
     synthesiser, verdicts = Synthesiser([Voice(str(file)) for file in usable_voices(None, print)]), []
-    for request in map(parse_request, islice(understood(routine(SEED), listener()), clips)):
+    for request in map(parse_request, islice(understood(routine(SEED + 1), listener()), clips)):
         reply = reply_to(request, listener())
         if values_of(meant := reply_to(request.model_copy(update={"text": reply.spoken}), listener())):
             sound = np.concatenate([*synthesiser.speak(reply.spoken, reply.callsign)])
