@@ -47,8 +47,9 @@ def test_speech_turns_the_aircraft_and_is_answered_kept_and_checked(tmp_path, sm
         expect(page.locator("#talk-kept")).to_be_visible()
         scope_shows(page, "scope.tracks.has('DLH407')")
 
-        page.keyboard.down("F2")
+        page.select_option("#speaker", "DLH407")
         page.fill("#pilot-words", "Light turbulence")
+        page.keyboard.down("F2")
         page.click("#speak button")
         until_it_has_been_said(page)
         expect(page.locator(".pilot")).to_have_count(0)  # the pilot waits for the trainee

@@ -64,6 +64,11 @@ def test_a_callsign_that_is_not_here_is_not_bent_into_one_that_is(answer, say):
     assert reply.commands == []
 
 
+def test_english_talk_heard_as_chinese_flies_nothing(recogniser, listener, say):
+    request = prompted("", "zh")
+    assert reply_to_sound(say("Good morning, everybody"), request, recogniser, listener).commands == []
+
+
 def test_noise_and_other_talk_fly_nothing(answer, say):
     assert {name: answer(sound).kind for name, sound in islice(noises(1), 7)} == dict.fromkeys(
         ["silence", "hiss", "rumble", "hum", "clicks", "coughs", "tune"], "silence"
