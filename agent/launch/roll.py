@@ -11,6 +11,7 @@ from bridge.files.workbooks import is_workbook
 MAX_TRAINEES = 24
 MAX_NAME = 60
 MAX_BYTES = 2**20
+_SEVERAL_CELLS = re.compile(r'(?:"[^"]*"|[^"]*?)[,;\t]+\s*[^,;\s]')
 _HEADINGS = {"name": ("names", "trainee", "trainees", "student", "full name", "姓名", "学员", "学员姓名", "名字")}
 
 
@@ -33,6 +34,8 @@ def _read(path: Path) -> list[str]:
         if is_workbook(path):
             raise
         cells = [line for line in read_text(path, MAX_BYTES).splitlines() if not line.lstrip().startswith("#")]
+        if path.suffix.lower() in (".csv", ".tsv") and any(_SEVERAL_CELLS.match(line) for line in cells):
+            raise
     names = [name for cell in cells if (name := " ".join(cell.split()).strip(',;" '))]
     for name in names:
         check_name(name, path)

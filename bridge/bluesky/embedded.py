@@ -16,6 +16,7 @@ from bridge.bluesky.scenario import CREATES, Scenario
 from bridge.bluesky.stack import stack_commands
 from bridge.bluesky.workdir import install_plugin, own_workdir
 from bridge.errors import PilotseatError
+from bridge.files.output import write_over
 from bridge.flying.orders import Order
 from bridge.flying.simulator import Update
 from bridge.messages.controls import Pace
@@ -38,13 +39,17 @@ def _bluesky() -> Any:
         raise PilotseatError("BlueSky is not installed; install the extra: pip install '.[bluesky]'") from None
     workdir = own_workdir()
     workdir.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with FileLock(workdir / "starting.lock"), contextlib.redirect_stdout(io.StringIO()):
-        started = workdir / "started"
-        if not started.exists():  # a first start that was cut short leaves half a cache
-            (workdir / "cache" / "navdata.p").unlink(missing_ok=True)
+    started = workdir / "started"
+    with contextlib.ExitStack() as lock, contextlib.redirect_stdout(io.StringIO()):
+        lock.enter_context(FileLock(workdir / "starting.lock"))
         install_plugin(workdir)
         defaults = bluesky.resource("default.cfg").read_text(encoding="utf-8")
-        (workdir / "settings.cfg").write_text(defaults + _SETTINGS, encoding="utf-8")
+        write_over(workdir / "settings.cfg", (defaults + _SETTINGS).encode())
+        if started.exists() and (workdir / "cache" / "navdata.p").exists():
+            lock.close()  # with no cache to build, a class's many can start side by side
+        else:  # a first start that was cut short leaves half a cache
+            started.unlink(missing_ok=True)
+            (workdir / "cache" / "navdata.p").unlink(missing_ok=True)
         bluesky.init(mode="sim", detached=True, workdir=workdir)
         started.touch()
     return bluesky

@@ -43,6 +43,8 @@ def write_new(files: Mapping[Path, bytes], *, private: bool = False) -> None:
 
 def write_over(path: Path, content: bytes) -> None:
     """Replace a file that the user asked to change. A crash leaves either the old one or the new."""
+    if _holds(path, content):  # Windows cannot replace a file that another process is reading
+        return
     with _draft(path, content, private=False) as draft:
         draft.replace(path)
 

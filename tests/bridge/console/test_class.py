@@ -9,8 +9,10 @@ from urllib.parse import quote
 
 import psutil
 import pytest
+import zmq
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
 
 from agent.debrief import debrief_html
 from agent.exercise import START_S
@@ -18,7 +20,9 @@ from agent.launch.console import console
 from agent.launch.roll import roll_of
 from bridge.console.live import DaemonAddress
 from bridge.errors import PilotseatError
+from bridge.messages import decode
 from bridge.recording import Recording
+from bridge.wire.sockets import unbound_endpoints
 from tests.bridge.console.pages import CHART, MARKUP, aircraft, fetch, live, next_on, transmit
 from tools.serving import links_of, started
 
@@ -50,6 +54,31 @@ def test_names_as_people_save_them(tmp_path, content):
 def test_a_roll_that_cannot_be_taught_is_refused(given, cause):
     with pytest.raises(PilotseatError, match=cause):
         roll_of(given)
+
+
+def test_a_table_with_no_column_of_names_is_not_taken_for_names(tmp_path):
+    (path := tmp_path / "names.csv").write_text("id,group\n7,A\n")
+    with pytest.raises(PilotseatError, match="expected columns such as name"):
+        roll_of(str(path))
+    path.write_text('"Ruiz, Ana"\nBo Chen,\n')
+    assert list(roll_of(str(path)).values()) == ["Ruiz, Ana", "Bo Chen"]
+
+
+def test_a_trainee_is_heard_only_in_their_own_exercise(tmp_path):
+    *endpoints, listen = unbound_endpoints(3)
+    with (
+        zmq.Context() as context,
+        context.socket(zmq.ROUTER) as voice,
+        voice.bind(listen),
+        console(DaemonAddress(*endpoints, voice=listen), tmp_path, roll=ROLL) as site,
+    ):
+        cookie = fetch(site, f"/?token={site.tokens.seats[FIRST]}").headers["Set-Cookie"].partition(";")[0]
+        with connect(f"ws{site.address[4:]}/voice", additional_headers={"Cookie": cookie}, proxy=None) as page:
+            for _ in range(300):  # until the console has reached it
+                page.send(json.dumps({"topic": "hear", "id": "1", "exercise": SECOND}))
+                if voice.poll(200):
+                    break
+            assert decode(voice.recv_multipart(zmq.NOBLOCK)[1:3])[1]["exercise"] == FIRST
 
 
 def test_a_trainee_reaches_only_their_own_exercise(daemon, site):
