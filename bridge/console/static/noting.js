@@ -14,6 +14,6 @@ export async function takeNotes(save) {
     if (await save({ text: byId("note-text").value, ...marked })) form.reset();
     allowPoints();
   };
-  const names = await request(`/api/competences?language=${language}`);
+  const names = await request(`/api/competences?language=${language}`).catch(() => ({})); // the banner tells why
   setOptions(competence, ["", ...Object.keys(names)], (key) => names[key] ?? t("no_points"));
 }

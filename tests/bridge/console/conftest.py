@@ -48,7 +48,8 @@ def visit(browser):
         contexts.append(browser.new_context(locale=locale, viewport={"width": 1280, "height": 720}))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE_S * 1000)
-        page.on("pageerror", lambda error: faults.append(error.stack))
+        # Firefox counts a socket that is refused, as while the console restarts, among the page's errors.
+        page.on("pageerror", lambda error: " ws://" in error.message or faults.append(error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda asked: asked.url.startswith("http://127.0.0.1:") or faults.append(asked.url))
         page.goto(link)
