@@ -92,7 +92,7 @@ def test_a_bad_pilot_setting_is_named_before_anything_starts(tmp_path):
 
 
 def test_an_exercise_goes_on_when_a_part_of_it_dies(tmp_path, monkeypatch):
-    monkeypatch.setattr("agent.exercise.RESTARTS", 2)
+    monkeypatch.setattr("agent.launch.children.RESTARTS", 2)
     (scenario := tmp_path / "one.scn").write_text("00:00:00.00>CRE KLM204,B738,52,4,90,FL100,250\n")
     told = []
     with running(load_exercise(scenario), pace=20) as run, run.daemon.client(topics=["echo.traffic"]) as client:
