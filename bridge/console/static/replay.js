@@ -99,14 +99,18 @@ function seek(seconds, entry = entries.findLastIndex(({ at }) => at <= seconds))
 
 /** In the address, so that a reload, a change of language or a copied link comes back to it. */
 function keepPlace() {
-  const write = () => {
-    addressedAt = performance.now();
-    if (source) history.replaceState(null, "", `?${source}&${new URLSearchParams({ at: atS, line: current })}`);
-  };
   clearTimeout(addressTimer);
-  if (performance.now() - addressedAt > ADDRESS_MS) write();
-  else addressTimer = setTimeout(write, TICK_MS * 2);
+  if (performance.now() - addressedAt > ADDRESS_MS) writeAddress();
+  else addressTimer = setTimeout(writeAddress, TICK_MS * 2);
 }
+
+function writeAddress() {
+  addressedAt = performance.now();
+  if (source) history.replaceState(null, "", `?${source}&${new URLSearchParams({ at: atS, line: current })}`);
+}
+
+// A click may reload the page while a write is waiting.
+addEventListener("click", () => addressTimer && writeAddress(), { capture: true });
 
 const duration = (seconds) => `${Math.floor(seconds / 3600)}${clock(seconds).slice(2)}`;
 
