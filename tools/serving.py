@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -10,14 +9,14 @@ from contextlib import contextmanager
 
 @contextmanager
 def started(package, *arguments, cwd):
-    """Run a command that serves pages. Ctrl-C must end it cleanly."""
+    """Run a command that serves pages. It must end cleanly when it is told to."""
     line = [sys.executable, "-c", f"from {package}.cli import main; main()", *map(str, arguments), "--port", "0"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=cwd, env=environment) as process:
         try:
             yield process
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()  # a background job ignores Ctrl-C
             process.communicate(timeout=600)
     assert process.returncode == 0
 
