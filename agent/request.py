@@ -11,7 +11,7 @@ from agent.readback.listener import Listener
 from bridge.aviation.chart import Language
 from bridge.aviation.replies import Reply
 from bridge.errors import PilotseatError, explain
-from bridge.messages import MAX_TEXT
+from bridge.messages import MAX_TEXT, TextSource
 from bridge.messages.recognition import Recognition
 from bridge.traffic import MAX_AIRCRAFT, Aircraft
 
@@ -21,6 +21,7 @@ class Request(Recognition):
     language: Language | None = None  # of the sound
     text: Annotated[str, Field(max_length=MAX_TEXT)]
     traffic: Annotated[list[Aircraft], Field(max_length=MAX_AIRCRAFT, fail_fast=True)] | None = None
+    source: TextSource | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -48,5 +49,5 @@ def reply_to(request: Request, listener: Listener) -> Reply:
     pilot = Pilot(airlines=listener.airlines)
     if request.traffic is not None:
         pilot.see(0, request.traffic)
-    (heard,) = hear(listener, [(pilot.transmission(request.text), request)])
+    (heard,) = hear(listener, [(pilot.transmission(request.text, source=request.source), request)])
     return pilot.answer(heard).reply

@@ -110,7 +110,7 @@ class Seat:
         return bool(message.time < then or (known["seq"] < self.seq and message.time < self._clock[1] - LATE_S))
 
     def transmission(self, instruction: Instruction) -> Transmission:
-        return self._pilot.transmission(instruction.text, instruction.frequency)
+        return self._pilot.transmission(instruction.text, instruction.frequency, instruction.source)
 
     def answer(self, instruction: Instruction, heard: Heard, wall: float) -> Answered:
         answer = self._pilot.answer(heard, instruction.frequency, instruction.time)

@@ -37,7 +37,7 @@ def pairs_in(path, count, seed, listener):
     random = Random(seed)
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("instruction", "readback"), *(local_pair(random) for _ in range(count))])
-    pairs, faults, _ = read_pairs(path, listener.airlines)
+    pairs, faults, _ = read_pairs(path, listener)
     assert not faults, faults
     return pairs
 

@@ -109,14 +109,16 @@ def jsonl_line(aircraft, count=300):
 
 def beside(engine, listener, title, texts):
     """Prints our decoding's time and the engine's. Gives each text's lengths, in and out."""
-    instructions = [listener.prepare(Transmission(text)).tokens for text in texts]
+    instructions = [listener.prepare(Transmission(text)) for text in texts]
     decoded = listener.decode(instructions)
-    lengths = [(len(said) + 1, len(entry.generated.ids)) for said, entry in zip(instructions, decoded, strict=True)]
+    lengths = [
+        (len(said.tokens) + 1, len(entry.generated.ids)) for said, entry in zip(instructions, decoded, strict=True)
+    ]
     read, written = np.mean(lengths, axis=0)
     passes = 1 + np.mean([entry.generated.passes for entry in decoded])
     ours, theirs = [], []
     for at in range(0, len(texts), 25):  # in turns, so that a busy moment slows both alike
-        ours += [milliseconds(listener.decode, [tokens]) for tokens in instructions[at : at + 25]]
+        ours += [milliseconds(listener.decode, [said]) for said in instructions[at : at + 25]]
         theirs += [milliseconds(engine, *length) for length in lengths[at : at + 25]]
     ours, theirs = np.median(ours), np.median(theirs)
     print(f"{len(texts)} {title}: {read:.1f} tokens in and {written:.1f} out, in {passes:.2f} passes")
@@ -128,7 +130,7 @@ def main(count):
     torch.set_num_threads(1)
     listener = Listener(device="cpu")
     called = (sample.text for sample in samples(SEED) if sample.callsign)
-    texts = list(islice((text for text in called if listener.prepare(Transmission(text)).found.calls), count))
+    texts = list(islice((text for text in called if listener.hear([Transmission(text)])[0].addressees), count))
     with tempfile.TemporaryDirectory() as folder:
         engine = our_shape_in_ctranslate2(listener, folder)
     sky = Sky(500)

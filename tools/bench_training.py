@@ -31,7 +31,7 @@ def pairs_of(rows, listener):
     pairs = []
     for line, entry in enumerate(rows):
         try:
-            pairs.append(parse_pair(line, entry["instruction"], entry["readback"], listener.airlines))
+            pairs.append(parse_pair(line, entry["instruction"], entry["readback"], listener))
         except BadRowError:
             continue
     return pairs

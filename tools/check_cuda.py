@@ -34,7 +34,7 @@ def main(count):
 
     network, plain = on_gpu.folder.network().half().cuda(), []
     for transmission in transmissions[:200]:
-        source = source_of(on_gpu.prepare(transmission).tokens, on_gpu.folder.vocabulary)
+        source = source_of(on_gpu.prepare(transmission), on_gpu.folder.vocabulary)
         started = time.perf_counter()
         generate(network, [source])
         plain.append(1000 * (time.perf_counter() - started))

@@ -118,10 +118,11 @@ class Airlines:
         names = tuple(dict.fromkeys([name, chinese, *airline.names]))
         return Callsign(name, chinese, flight[2], names, (airline.icao, airline.iata), wake, registration=False)
 
-    def words(self, aircraft: Aircraft, language: Language, heavy: bool = False) -> Words:
+    def words(self, aircraft: Aircraft, language: Language, said_wake: str = "") -> Words:
+        """`said_wake` is the wake category, if the controller used one."""
         callsign = self.callsign(aircraft.callsign, aircraft.telephony)
         flight = spell(callsign.flight, language)
-        wake = callsign.wake or ("heavy" if heavy else "")
+        wake = callsign.wake or {"重型": "heavy"}.get(said_wake, said_wake)
         if language == "zh":
             name = callsign.chinese
             said = spell(name, "en").spoken + " " if name.isupper() and name.isascii() else name

@@ -92,6 +92,8 @@ def assemble(items: Sequence[Item], language: Language) -> Reading:
     homeless = [modifier.phrase for modifier in waiting if not _modify(drafts, modifier)]
     _share_runway(drafts)
     _share_routing(drafts)
+    _wait_for_the_weather(drafts)
+    _note_departure_frequency(drafts)
     _share_contingency(drafts)
     _share_conditions(drafts)
     _settle_repeats(drafts)
@@ -135,7 +137,7 @@ def _takes(draft: _Draft, phrase: Phrase) -> bool:
         return draft.action in phrase.details
     if phrase.action == "when" and draft.action in ("runway", "expedite"):  # these lean on the command beside them
         return False
-    return draft.traits.role == "clearance" or draft.action == "report"
+    return draft.traits.role == "clearance" or draft.action in ("report", "approve")
 
 
 def _modify(drafts: Sequence[_Draft], modifier: _Modifier) -> bool:
@@ -164,7 +166,14 @@ def _both(first: Condition | None, second: Condition, draft: _Draft) -> Conditio
 
 
 def _share_routing(drafts: list[_Draft]) -> None:
-    """A hold takes in the routing that leads to its fix, and a route goes on from the routing before it."""
+    """A hold takes in the routing that leads to its fix, and a route goes on from the routing before it.
+
+    A routing with a part in doubt is another routing without it.
+    """
+    legs = [draft for draft in drafts if draft.action in ("direct", "route", "airway")]
+    if any(leg.doubtful for leg in legs):
+        for leg in legs:
+            leg.doubtful = True
     for before, draft in list(pairwise(each for each in drafts if each.traits.channel == "lateral")):
         if before.action != "direct":
             continue
@@ -176,6 +185,26 @@ def _share_routing(drafts: list[_Draft]) -> None:
             drafts.remove(before)
         elif draft.action == "route":
             draft.when = draft.when or Condition(event="previous")
+
+
+def _wait_for_the_weather(drafts: list[_Draft]) -> None:
+    """A routing that follows a deviation is for when the deviation is over. At once, it would cancel it."""
+    deviating = False
+    for draft in drafts:
+        if (
+            deviating
+            and draft.action in ("direct", "resume_navigation")
+            and (not draft.when or draft.when.event in ("previous", "ready"))
+        ):
+            draft.when = Condition(event="weather")
+        deviating |= draft.action == "deviation"
+
+
+def _note_departure_frequency(drafts: list[_Draft]) -> None:
+    """In a route clearance, whom to contact when airborne is something to note, and no hand-off yet."""
+    for draft in drafts if any(each.action == "route_clearance" for each in drafts) else ():
+        if draft.action == "contact" and draft.when and draft.when.event == "airborne" and draft.fields.get("value"):
+            draft.action, draft.when, draft.fields = "departure_frequency", None, {"value": draft.fields["value"]}
 
 
 def _share_runway(drafts: list[_Draft]) -> None:

@@ -98,6 +98,15 @@ def _match_at(tokens: Sequence[Token], at: int, language: Language, only: str | 
     return best and (best[0][1], best[1])
 
 
+def is_misvalued(tokens: Sequence[Token], language: Language) -> bool:
+    """Whether a remark is a standard phrase but for its value, as "heading 400" is."""
+    for pattern, phrase in _patterns(language).get(tokens[0].key, []):
+        start = _past(pattern[: pattern.index(_VALUE)], tokens, 0) if _VALUE in pattern else None
+        if start and not phrase.takes_name and tokens[start:] and all(token.is_digit for token in tokens[start:]):
+            return True
+    return False
+
+
 def items_in(tokens: Sequence[Token], language: Language) -> list[Item]:
     """Each standard phrase in order. A stretch of other words is a remark."""
     items: list[Item] = []

@@ -38,6 +38,11 @@ class Phrase:
         return self.traits is not None and self.traits.value == "echo"
 
     @property
+    def repeats_words(self) -> bool:
+        """Its value is free words, and no name."""
+        return self.slot in (SLOTS["words"], SLOTS["in_words"])
+
+    @property
     def takes_name(self) -> bool:
         return self.slot is not None and self.slot.is_name
 

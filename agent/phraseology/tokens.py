@@ -45,9 +45,13 @@ class Form(IntEnum):
     TYPED = 1  # a numeral or a lone letter
     JOINED = 2  # the same, with no space before it
     COUNTED = 3  # a digit of "twelve", or an everyday Chinese digit such as 一
-    MISHEARD = 4  # stands for a known word that sounds like it
+    CAPITALS = 4
     FIX = 5  # names one of the aircraft's fixes
     READBACK = 6
+    LISTED = 7  # part of a flight number that is in the traffic
+    # Of the start token, where the sender has said how the text was made:
+    FROM_A_KEYBOARD = 8
+    FROM_A_RECOGNISER = 9
 
 
 class Token(NamedTuple):
@@ -56,11 +60,13 @@ class Token(NamedTuple):
     symbol: str | None
     form: Form
     start: int
+    sound: str = ""  # the word of the phraseology that it sounds most like
+    mark: Form | None = None  # what the traffic says of it
 
     @property
     def exact(self) -> bool:
         """It is its symbol, and does not merely sound like it, as "to" and 要 do."""
-        return self.key == self.symbol and self.form != Form.MISHEARD
+        return self.key == self.symbol
 
     @property
     def is_digit(self) -> bool:
@@ -115,6 +121,7 @@ _SHORT_WORDS = frozenset({"fl", "ft", "kt", "to", "at", "on", "of", "or", "up", 
 _HAN = re.compile("[\u4e00-\u9fff]")
 _TOKEN = re.compile(
     r"(?P<word>\b(?:i[ .-]l[ .-]s|q n h|d m e|v o r|x[ -]ray|r[ -]nav|take[ -]off)\b|[a-z]+(?:'[a-z]+)?)"
+    r"|(?P<minus>(?<![^ \u4e00-\u9fff])-(?=[0-9]))"
     r"|(?P<numeral>[0-9]|\.(?=[0-9]))"
     r"|(?P<han>修正海压|标准气压|高度层|修压|海压|标压|英尺|[\u4e00-\u9fff〇])"
     r"|(?P<thousands>(?<=[0-9]),(?=[0-9]00(?![0-9]))(?<![0-9]{3},))"
@@ -153,6 +160,8 @@ def tokenize(text: str) -> list[Token]:
         typed = Form.JOINED if before.isascii() and (before.isalnum() or before == ".") else Form.TYPED
         if match.lastgroup == "numeral":
             tokens.append(Token(word, word, word, typed, start))
+        elif match.lastgroup == "minus":
+            tokens.append(Token(word, "minus", None, Form.WORD, start))
         elif match.lastgroup == "pause":
             if tokens and tokens[-1].key != ",":
                 tokens.append(Token(",", ",", None, Form.WORD, start))
@@ -183,4 +192,4 @@ def _word_tokens(word: str, start: int, typed: Form) -> list[Token]:
     if word.isascii() and (len(word) == 1 or (len(word) == 2 and word.isupper() and key not in _SHORT_WORDS)):
         forms = (typed, Form.JOINED)
         return [Token(char, char.upper(), char.upper(), forms[at], start + at) for at, char in enumerate(word)]
-    return [Token(word, key, READINGS.get(key), Form.WORD, start)]
+    return [Token(word, key, READINGS.get(key), Form.CAPITALS if word.isupper() else Form.WORD, start)]

@@ -8,7 +8,7 @@ from agent.phraseology.words import Words
 from agent.pilot.crew import Crew
 from agent.pilot.memory import LastTransmission
 from bridge.aviation.clearances import standing
-from bridge.aviation.commands import Command
+from bridge.aviation.commands import Command, Direction
 from bridge.aviation.replies import Kind, Reply
 from bridge.messages.notes import InstructorNote
 
@@ -24,7 +24,9 @@ class Decision:
     corrects: bool = False  # it mends the last exchange
     restored: list[Command] = field(default_factory=list)  # of those accepted: what takes a clearance back
     withdrawn: list[str] = field(default_factory=list)  # channels that it empties
+    forgotten: list[str] = field(default_factory=list)  # channels of disregarded items that it never took in
     unknown_fixes: list[str] = field(default_factory=list)  # that a query is about
+    side: Direction | None = None  # of the turn to a heading that it asks for
     notes: list[InstructorNote] = field(default_factory=list)
 
     @property
@@ -59,6 +61,9 @@ class Decision:
             return replace(last, reply=reply, time=time, unprompted=False, given=[])
         if self.corrects and last and not reply.commands and self.opening != "disregarding":
             given = last.given  # a correction that was not understood leaves the instruction standing
+        elif self.opening == "disregarding" and last and not given:
+            gone = {*self.withdrawn, *(command.channel for command in self.restored)}
+            given = [channel for channel in last.given if channel not in gone]
         awaiting = [command for command, _ in self.queried]
         asked_for = next(iter(self.doubts), awaiting[0].action if awaiting else None)
-        return LastTransmission(reply, time, awaiting, asked_for, given, self.unknown_fixes)
+        return LastTransmission(reply, time, awaiting, asked_for, given, self.unknown_fixes, side=self.side)

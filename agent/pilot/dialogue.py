@@ -38,12 +38,13 @@ def continues(heard: Heard, flight: Flight) -> bool:
 def _instructions(heard: Heard) -> tuple[list[Command], list[Command]]:
     """The items to read back, and each "disregard" or "do not" that is about an earlier transmission."""
     items: list[Command] = []
-    withdrawals = []
+    withdrawals: list[Command] = []
     for command in heard.commands:
         if command.action == "disregard":
             channels = undo.TOPICS.get(str(command.value))
             kept = [item for item in items if channels and item.channel not in channels]
-            withdrawals += [command] if len(kept) == len(items) else []
+            said = not channels and any(each.action == "disregard" for each in withdrawals)
+            withdrawals += [command] if len(kept) == len(items) and not said else []
             items = kept
         elif command.action == "do_not":
             withdrawals.append(command)
@@ -64,6 +65,9 @@ def decide(heard: Heard, crew: Crew) -> Decision:
     awaiting = last.awaiting if last else []
     items, withdrawals = _instructions(heard)
     decision = Decision(doubts=tuple(dict.fromkeys(heard.doubts)), corrects=bool(actions & CORRECTIONS))
+    side = last.side if last and not decision.corrects else None
+    decision.side = (heard.side or side) if "heading" in heard.doubts else None
+    items = [item.changed(direction=item.direction or side) if item.action == "heading" else item for item in items]
     asked = requests.still_open(crew)
     items = [each for item in items for each in requests.as_requested(item, asked)]
     items = [each for item in items for each in handoffs.staying(item, crew)]
@@ -99,7 +103,8 @@ def _withdraw(withdrawal: Command, given: set[str], crew: Crew, decision: Decisi
             return
         flown, in_doubt = undo.forbid(what, crew)
         decision.restored += flown
-        decision.corrects = decision.corrects or bool(flown)
+        if flown:
+            decision.corrects, decision.opening = True, "disregarding"
         if in_doubt:
             decision.queried.append((in_doubt, Words("", "")))
         elif not flown:
@@ -109,7 +114,10 @@ def _withdraw(withdrawal: Command, given: set[str], crew: Crew, decision: Decisi
     channels = undo.TOPICS.get(what) or taken or (last.given if last else [])
     back = undo.take_back(channels, crew, any_age=channels is taken)
     decision.restored += back.flown
+    omitted = [name for each in crew.flight.mistakes if each.kind == "missing_item" for name in each.channels]
+    whole = last and channels is last.given and back.flown
     decision.withdrawn += back.withdrawn
+    decision.forgotten += [name for name in omitted if whole or name in channels]
     if back.flown or back.withdrawn or given or (last and last.open):
         decision.opening = "disregarding"
     if back.stands and not (given and given.issuperset(channels)):
@@ -119,7 +127,11 @@ def _withdraw(withdrawal: Command, given: set[str], crew: Crew, decision: Decisi
 def _granted(heard: Heard, has_items: bool, crew: Crew, decision: Decision) -> list[Command]:
     """What "affirm" or "approved" lets the crew fly: that which it queried, or else requested."""
     flight, actions, last, asked = crew.flight, actions_of(heard), crew.exchange, requests.still_open(crew)
-    approvals = [command for command in heard.commands if command.action == "approve"]
+    approvals = [  # but "speed 250 approved" is about the speed
+        command
+        for before, command in zip([None, *heard.commands], heard.commands, strict=False)
+        if command.action == "approve" and (command.value or before is None or before.traits.role != "clearance")
+    ]
     if "go_ahead" in actions and not has_items:
         decision.answers.append(asked.words if asked else crew.says("did_not_call"))
     if actions & {"negative", "deny"}:
@@ -133,7 +145,8 @@ def _granted(heard: Heard, has_items: bool, crew: Crew, decision: Decision) -> l
     meant = approvals or (last and last.about_request)
     if asked and meant and all(requests.approves(approval, asked, crew) for approval in approvals):
         flight.request = None
-        return asked.commands
+        when = next((approval.when for approval in approvals if approval.when), None)
+        return [command.changed(when=when or command.when) for command in asked.commands]
     if approvals and not has_items:
         decision.answers.append(join([crew.says("no_request"), *([asked.words] if asked else [])], crew.language))
     return []

@@ -24,8 +24,13 @@ def addressed(heard: Heard, frequency: str | None, memory: Memory) -> list[Fligh
     """Who takes the transmission for their own."""
     last = memory.last_speaker(frequency)
 
+    def just_left(flight: Flight) -> bool:
+        return frequency == flight.left and not flight.called_since_handoff
+
     def hears(flight: Flight) -> bool:
-        lingers = flight is last and flight.exchange and memory.since(flight.exchange.time) <= LINGER_S
+        lingers = (
+            (flight is last or just_left(flight)) and flight.exchange and memory.since(flight.exchange.time) <= LINGER_S
+        )
         corrected = lingers and flight.radio != "radio_failure" and actions_of(heard) & _HEARD_WHILE_LEAVING
         return flight.hears(frequency) or bool(corrected)
 

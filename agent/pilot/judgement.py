@@ -33,6 +33,8 @@ def refusal(command: Command, crew: Crew, others: Sequence[Command] = ()) -> Wor
         return crew.says("tcas.limit")
     if "engine_failure" in emergencies and command.action in ("takeoff", "line_up", "touch_and_go"):
         return crew.says("engine_failure.limit")
+    if "low_fuel" in emergencies and command.action in ("hold", "hold_here", "orbit"):
+        return crew.says("low_fuel.limit")
     if command.action == "procedure" and command.direction == "climb" and (limits := _HIGHEST_FT.keys() & emergencies):
         return crew.says(f"{min(limits)}.limit")
     if not command.when and command.action in _NOT_IN_THE_AIR and crew.airborne:

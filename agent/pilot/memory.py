@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.phraseology.words import Language, Words
 from bridge.aviation.clearances import after, standing, tuned
-from bridge.aviation.commands import Command
+from bridge.aviation.commands import Command, Direction
 from bridge.aviation.replies import Reply
 from bridge.messages.controls import RADIO_FAILURES, EmergencyKind, ErrorKind
 from bridge.traffic import MAX_AIRCRAFT, Aircraft
@@ -56,6 +56,7 @@ class LastTransmission:
     unknown_fixes: list[str] = field(default_factory=list)
     unprompted: bool = False  # a call
     about_request: bool = False  # nothing but its request has been talked of since it made it
+    side: Direction | None = None  # of the turn, when it has asked for the heading again
 
     @property
     def open(self) -> bool:

@@ -147,7 +147,9 @@ def settle(decision: Decision, crew: Crew) -> Settled:
 
     def replaced(channel: str) -> bool:
         held = flight.in_force(channel) or flight.told.get(channel)
-        return channel in decision.withdrawn or any(held and supersedes(command, held) for command in commands)
+        return channel in decision.withdrawn + decision.forgotten or any(
+            held and supersedes(command, held) for command in commands
+        )
 
     for mistake in list(flight.mistakes):
         if gone := [channel for channel in mistake.channels if replaced(channel)]:

@@ -17,6 +17,7 @@ from agent.readback.heard import Heard, Transmission
 from bridge.aviation.clearances import tuned
 from bridge.aviation.replies import Reply
 from bridge.errors import PilotseatError
+from bridge.messages import TextSource
 from bridge.messages.controls import Control, PilotSettings
 from bridge.messages.notes import AmbiguousCallsign, Notice, OwnNote, SettingsNote, TraineeNote
 from bridge.messages.status import Minima, StatusFields
@@ -64,9 +65,9 @@ class Pilot:
                 self._speak_up(flight, outcome)
         return outcome
 
-    def transmission(self, text: str, frequency: str | None = None) -> Transmission:
+    def transmission(self, text: str, frequency: str | None = None, source: TextSource | None = None) -> Transmission:
         """The controller's words, with what the listener needs to know of the traffic and the dialogue."""
-        heard = Transmission(text, self._memory.traffic)
+        heard = Transmission(text, self._memory.traffic, source=source, chart=self._setup.chart)
         flight = self._memory.last_speaker(tuned(frequency))
         if flight is None:
             return heard

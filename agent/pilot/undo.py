@@ -113,5 +113,6 @@ def forbid(what: str, crew: Crew) -> tuple[list[Command], Command | None]:
         flown = take_back(TOPICS["level"], crew).flown
         stops = flown and not any(goes_that_way(command) for command in flown if command.channel == "level")
         return (flown if stops else [Command(action="level_off")]), None
-    flown = take_back(TOPICS["lateral" if what == "turn" else "speed"], crew).flown
+    back = take_back(TOPICS["lateral" if what == "turn" else "speed"], crew)
+    flown = [command for command in back.flown if not command.when]  # one that was waiting is forbidden too
     return flown, None if flown else Command(action="present_heading" if what == "turn" else "present_speed")

@@ -3,29 +3,25 @@
 That also traces each value to the tokens that it came from.
 """
 
+import math
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
-from agent.phraseology.grammar import Item, fields_of
+from agent.phraseology.grammar import Item
 from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Form, Token
-from agent.phraseology.words import Language
 from agent.readback.heads import Proposal, meaning_of
-from agent.readback.restating import is_restated
 
 # The product of the two heads' probabilities that an item needs; and what one head alone needs to raise a doubt.
 MIN_CONFIDENCE, MIN_DOUBT = 0.3, 0.5
 SURE, LIKELY = 0.9, 0.1
-_WORDS_FOR = {
-    "climb": frozenset({"climb", "climbing", "up", "上", "升", "爬"}),
-    "descend": frozenset({"descend", "descent", "descending", "down", "下", "降"}),
-}
+_STATIONS = ("contact", "monitor", "stand_by_for")
 _Placed = tuple[float, Proposal]
 
 
 class TaggedWords(NamedTuple):
     tokens: Sequence[Token]
-    language: Language
     in_value: Sequence[float]  # the tagging head's probability, for each token, that it is not to be skipped
 
     def item(self, phrase: Phrase, places: Sequence[int]) -> Item:
@@ -39,58 +35,36 @@ class TaggedWords(NamedTuple):
             return found.places
         if not (written.value and found.places) or found.phrase.takes_name:
             return None
-        # The tags' edges may be a token out. Then they make no possible value, or the head finds both edges likely.
-        impossible = fields_of(self.item(found.phrase, found.places), self.language) is None
+        # The tags' edges may be a token out. Then the head finds both edges likely.
         for start in range(max(found.places[0] - 2, 0), found.places[-1] + 1):
             places = range(start, start + len(written.value))
             if tuple(token.symbol for token in self.tokens[start : places.stop]) != written.value:
                 continue
             gained = min((self.in_value[at] for at in places if at not in found.places), default=1)
             lost = min((1 - self.in_value[at] for at in found.places if at not in places), default=1)
-            if set(places) & set(found.places) and gained >= LIKELY and (impossible or lost >= LIKELY):
+            if set(places) & set(found.places) and min(gained, lost) >= LIKELY:
                 return places
         return None
 
     def agreed(self, written: Proposal, found: Proposal, places: Sequence[int]) -> Item:
         phrase = self._wording(written.phrase, found.phrase)
         item = self.item(phrase, places)
-        if phrase.key == "contact":  # the station's name is only repeated, so any doubt about it is harmless
+        if phrase.key in _STATIONS:  # the station's name is only repeated, so any doubt about it is harmless
             return item._replace(doubtful=max(written.confidence, found.confidence) < MIN_DOUBT)
-        unlikely = not phrase.takes_name and (self._cuts_a_numeral(places) or _odd_speed(item) or _half_typed(item))
-        unlikely |= len(places) < len(found.places) and _odd_heading(written)
+        unlikely = not phrase.takes_name and self._cuts_a_numeral(places)
         return item._replace(doubtful=unlikely or written.confidence * found.confidence < MIN_CONFIDENCE)
 
     def _wording(self, written: Phrase, found: Phrase) -> Phrase:
-        """A level goes up or down only where a word says so, and an approach has a type only where the heads agree."""
-        if written.action == "level":
-            keys = {token.key for token in self.tokens}
-            ways = {phrase.fixed.get("direction"): phrase for phrase in (found, written)}
-            said = [phrase for way, phrase in ways.items() if way and keys & _WORDS_FOR[way]]
-            return said[0] if len(said) == 1 else ways.get(None, PHRASES["maintain"])
-        return written if written.fixed.get("type") == found.fixed.get("type") else PHRASES[written.action]
+        """Which way a level or a rate is, and the type of an approach, is said only where the heads agree."""
+        if all(written.fixed.get(name) == found.fixed.get(name) for name in ("direction", "type")):
+            return written
+        return PHRASES["maintain" if written.action == "level" else written.action]
 
     def _cuts_a_numeral(self, places: Sequence[int]) -> bool:
         """Typed digits that stand together are one number, all of it or none."""
         edges = (at for place in places for at in (place, place + 1) if (at in places) != (at - 1 in places))
         pairs = (self.tokens[at - 1 : at + 1] for at in edges if 0 < at < len(self.tokens))
         return any(before.is_digit and after.is_digit and after.form == Form.JOINED for before, after in pairs)
-
-
-def _half_typed(item: Item) -> bool:
-    """Whoever writes "to 20 knots" in numerals did not mean the "to" as a 2."""
-    digits = [token for token in item.tokens if (token.symbol or "").isdigit()]
-    return any(not token.exact for token in digits) and any(token.form == Form.JOINED for token in digits)
-
-
-def _odd_heading(written: Proposal) -> bool:
-    """Cut out of "zero nine nine zero", 099 is no likelier than 090."""
-    return written.phrase.action == "heading" and written.value[-1] not in ("0", "5")
-
-
-def _odd_speed(item: Item) -> bool:
-    """Speeds are given in fives. In recognised English, "one eight two knots" was "one eight zero knots"."""
-    last = item.tokens[-1] if item.phrase.key == "speed" and item.tokens else None
-    return last is not None and last.word.isascii() and last.word.isalpha() and last.symbol in set("12346789")
 
 
 def _with_runways(proposals: Sequence[Proposal]) -> list[Proposal]:
@@ -110,8 +84,8 @@ def checked(
     tagged: Sequence[Proposal],
     drafted: Sequence[Proposal],
     instruction: TaggedWords,
-) -> list[Item]:
-    """The items in the instruction's order. What only one head proposes is there as a doubt.
+) -> list[tuple[float, Item]]:
+    """The items in order, each with the token that it starts at. What only one head proposes is there as a doubt.
 
     `drafted` is `tagged` again, with the generator's probabilities. An item that greedy decoding missed still stands
     where the tagging head is sure of it and the generator finds it likely too.
@@ -121,18 +95,15 @@ def checked(
     for at, (found, second) in enumerate(zip(tagged, drafted, strict=False)):
         if (at not in agreed or agreed[at].doubtful) and found.confidence >= SURE and second.confidence >= LIKELY:
             agreed[at] = instruction.agreed(second._replace(confidence=1.0), found, found.places)
-    placed = sorted([*agreed.items(), *_doubts(agreed, unmatched, tagged)], key=lambda entry: entry[0])
-    items = [item for _, item in placed]
-    items = [
-        item._replace(doubtful=item.doubtful or is_restated(item, items, instruction.tokens, instruction.language))
-        for item in items
-    ]
-    return [item for item in items if not (item.doubtful and not _matters(item.phrase))]
+    items: list[tuple[float, Item]] = [(tagged[at].start, item) for at, item in agreed.items()] + _doubts(
+        agreed, unmatched, tagged
+    )
+    return sorted((entry for entry in items if not entry[1].doubtful or _matters(entry[1].phrase)), key=itemgetter(0))
 
 
 def _matters(phrase: Phrase) -> bool:
     """A doubt about anything else costs nothing that a controller would miss, so it is not asked about."""
-    return phrase.traits.read_back if phrase.traits else phrase.action == "when"
+    return phrase.traits.read_back if phrase.traits else True
 
 
 def _matched(
@@ -148,25 +119,30 @@ def _matched(
             place = match[0]
             agreed[place] = instruction.agreed(written, tagged[place], match[1])
         else:
-            unmatched.append((place + 0.5, written))
+            unmatched.append((_after(tagged, place), written))
     return agreed, unmatched
+
+
+def _after(tagged: Sequence[Proposal], place: int) -> float:
+    """Just before the next tagged item, so that a doubtful condition holds that back."""
+    return tagged[place + 1].start - 0.5 if place + 1 < len(tagged) else tagged[-1].start + 0.5 if tagged else math.inf
 
 
 def _doubts(agreed: dict[int, Item], unmatched: list[_Placed], tagged: Sequence[Proposal]) -> list[tuple[float, Item]]:
     """What only one head proposes, unless it is unlikely or repeats an item that stands."""
-    # Each condition has a command of its own, so one never makes up for another.
-    standing = [tagged[at] for at in agreed if tagged[at].phrase.action != "when"]
+    # Each condition or detail has a meaning of its own, so one never makes up for another.
+    standing = [tagged[at] for at in agreed if tagged[at].phrase.traits]
     actions = {found.phrase.action for found in standing}
     said = {(found.phrase.action, value) for found in standing for value in (found.value, ())}
     alone = [(at, written) for at, written in unmatched if written.phrase.action not in actions]
     alone += [
-        (at, found)
+        (found.start, found)
         for at, found in enumerate(tagged)
         if at not in agreed and (found.phrase.action, found.value) not in said
     ]
 
     def worth_a_doubt(proposal: Proposal) -> bool:
-        if proposal.phrase.key == "contact" and any(item.phrase.key == "frequency" for item in agreed.values()):
+        if proposal.phrase.key in _STATIONS and any(item.phrase.key == "frequency" for item in agreed.values()):
             return False
         rivals = sum(other.phrase.action == proposal.phrase.action for _, other in alone)
         return proposal.confidence >= MIN_DOUBT or rivals > 1

@@ -22,12 +22,14 @@ def _names_a_fix(item: Item) -> bool:
 class Context:
     """One transmission to one aircraft."""
 
-    def __init__(self, aircraft: Aircraft, tokens: Sequence[Token], items: Sequence[Item], language: Language) -> None:
+    def __init__(
+        self, aircraft: Aircraft, tokens: Sequence[Token], items: Sequence[Item], language: Language, typed: bool
+    ) -> None:
         self.aircraft, self.tokens, self.items, self.language = aircraft, tokens, items, language
         self.runways = {_runway_key(runway) for runway in aircraft.runways or ()}
         self.unknown_fixes: list[str] = []
         named = [token for item in items if _names_a_fix(item) for token in item.tokens]
-        self.heard = language == "en" and not all(token.exact or token.word.isupper() for token in named)
+        self.heard = language == "en" and not typed and not all(token.exact or token.word.isupper() for token in named)
 
     def reading(self) -> Reading:
         read, doubts = assemble([self._fitted(item) for item in self.items], self.language)
@@ -54,6 +56,10 @@ class Context:
 
     def _fitted(self, item: Item) -> Item:
         """Where a value is not one that the aircraft has, its edges may be a token out."""
+        if item.phrase.key == "speed" and self.language == "en" and item.tokens:
+            # A recogniser hears "zero" as two or three far more often than a controller assigns 182 knots.
+            odd = int((fields_of(item, "en") or {}).get("value", 0)) % 5
+            return item._replace(doubtful=True) if odd and item.tokens[-1].word.isalpha() else item
         if _names_a_fix(item) and (self.aircraft.fixes or self.aircraft.fix_names):
             if not find_fix(self._said(item), self.aircraft, self.heard):
                 longer = (other for other in self._neighbours(item) if other.tokens[0] == item.tokens[0])
@@ -81,7 +87,7 @@ class Context:
             return condition
         if fix := self._fix(condition.value, needed):
             return condition.changed(value=fix.ident, name=fix.name)
-        return condition if needed else None
+        return condition if needed else Condition(event="other", value=condition.value)
 
     def _with_fixes(self, command: Command) -> Command:
         update: dict[str, object] = {
@@ -90,15 +96,17 @@ class Context:
         }
         if command.traits.value == "fix" and (fix := self._fix(command.value, needed=True)):
             update |= {"value": fix.ident, "name": fix.name}
-        elif command.fix and (fix := self._fix(command.fix, needed=command.action == "cross")):
+        elif isinstance(command.value, list) and command.traits.value == "fixes":
+            update["value"] = [fix.ident if (fix := self._fix(said, needed=True)) else said for said in command.value]
+        elif command.fix and (
+            fix := self._fix(command.fix, needed=command.traits.role == "clearance" and command.action != "level")
+        ):
             update |= {"fix": fix.ident, "name": fix.name}
         return command.changed(**update)
 
     def _with_runway(self, command: Command) -> Command | None:
         """None for a runway that the aircraft does not have. A side that was not said is the only one there is."""
         said = _runway_key(command.value)
-        if command.action == "approach" and not command.value and any(token.key == "runway" for token in self.tokens):
-            return None  # a runway was said and not made out
         if command.traits.value != "runway" or not command.value or not self.runways or said in self.runways:
             return command
         sides = [side for side in "LCR" if said + side in self.runways]

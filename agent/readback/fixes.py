@@ -1,7 +1,8 @@
 """Finds the fix that a name stands for, among those that the aircraft has, by spelling and by sound."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import JaroWinkler
@@ -10,12 +11,11 @@ from agent.phraseology.beacons import BEACONS
 from agent.phraseology.callsigns import name_key
 from agent.phraseology.sounds import likeness, sound_of
 from agent.phraseology.tokens import Form, Token, normalise
-from agent.phraseology.words import Language
-from agent.readback.vocabulary import UNKNOWN
 from bridge.traffic import Aircraft
 
 # A recogniser spells a name any way it likes. One that was typed, or spelled out, must be nearly exact.
-_HEARD_ALIKE, _TYPED_ALIKE, _MARGIN = 0.52, 0.92, 0.04
+_HEARD_ALIKE, _TYPED_ALIKE, _MARGIN = 0.68, 0.92, 0.04
+_LONGEST = 7  # letters and digits of a name
 
 
 class Fix(NamedTuple):
@@ -27,32 +27,42 @@ class Fix(NamedTuple):
 def _ways_to_say(aircraft: Aircraft) -> Iterator[tuple[str, Fix]]:
     names = aircraft.fix_names or {}
     idents = [*(aircraft.fixes or []), *names.values()]
-    yield from ((ident, Fix(ident)) for ident in idents)
+    given = {ident: name for name, ident in names.items() if name.isascii()}
+    yield from ((ident, Fix(ident, given.get(ident))) for ident in idents)
     yield from ((normalise(name), Fix(ident, name)) for name, ident in names.items())
     yield from ((name, Fix(ident, name)) for name, ident in BEACONS.items() if not idents or ident in idents)
 
 
-def mark_fixes(tokens: list[Token], aircraft: Aircraft | None, language: Language) -> list[Token]:
-    """Tells the network which words are, to the letter, one of the aircraft's fixes."""
-    names = {name.lower() for name, _ in _ways_to_say(aircraft)} if aircraft else set()
+def _as_one_word(tokens: Sequence[Token], names: Collection[str]) -> Iterator[Token]:
+    """A long name that is spelled out, such as D347W, would pass for taxiways or for a value beside it."""
+    at = 0
+    while at < len(tokens):
+        token, size = tokens[at], 1
+        if token.is_letter and token.form != Form.JOINED:
+            keys = [each.key for each in takewhile(lambda each: each.exact, tokens[at : at + _LONGEST])]
+            size = next((size for size in range(len(keys), 3, -1) if "".join(keys[:size]).lower() in names), 1)
+            if size > 1 and at + size < len(tokens) and tokens[at + size].form == Form.JOINED:
+                size = 1
+            name = "".join(keys[:size])
+            token = Token(name, name.lower(), None, Form.CAPITALS, token.start) if size > 1 else token
+        yield token
+        at += size
+
+
+def mark_fixes(tokens: Sequence[Token], aircraft: Sequence[Aircraft]) -> list[Token]:
+    """Tells the network which words are, to the letter, a fix of one of these aircraft."""
+    names = {name.lower() for each in aircraft for name, _ in _ways_to_say(each)}
+    tokens = list(_as_one_word(tokens, names))
     marked: set[int] = set()
     for at, token in enumerate(tokens):
         if not token.word.isascii():
             for end in range(at + 2, min(at + 4, len(tokens)) + 1):
                 marked.update(range(at, end) if "".join(part.word for part in tokens[at:end]) in names else ())
-        elif token.word.lower() in names:
-            # In English, an everyday word such as "and" is a fix only in capitals.
-            everyday = language == "en" and token.key == token.word.lower() and not token.word.isupper()
-            marked.update([] if everyday else [at])
-    return [_as_fix(token) if at in marked and not token.exact else token for at, token in enumerate(tokens)]
-
-
-def _as_fix(token: Token) -> Token:
-    return (
-        token._replace(form=Form.FIX, key=UNKNOWN, symbol=None)
-        if token.word.isascii()
-        else token._replace(form=Form.FIX)
-    )
+        elif token.word.lower() in names and (len(token.word) > 3 or token.word.isupper()):  # "and" is no beacon
+            marked.add(at)
+    return [
+        token._replace(mark=Form.FIX) if at in marked and not token.exact else token for at, token in enumerate(tokens)
+    ]
 
 
 def _alike(said: str, name: str) -> float:

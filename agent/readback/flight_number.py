@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from agent.phraseology.tokens import Form, Token
+from agent.phraseology.tokens import FILLERS, Form, Token
 
-FILLERS = frozenset({"ah", "uh", "um", "er", "呃", "啊", "的"})
+PADDING = FILLERS | {"的"}
 _LONGEST = 10
 
 
@@ -49,7 +49,7 @@ def _steps(tokens: Sequence[Token], rest: str, first: bool) -> Iterator[_Step]:
             yield _Step(1, 0, 0.0)
         elif token.is_digit:
             yield _Step(1, 1, -0.9, 1, 1)
-    elif token.key in FILLERS or token.key == ",":
+    elif token.key in PADDING or token.key == ",":
         yield _Step(1, 0, -0.05)
     else:
         yield _Step(1, 0, -0.9, 1, 1) if token.is_digit else _Step(1, 0, -0.6, 1)

@@ -13,9 +13,10 @@ from bridge.errors import PilotseatError, explain
 if TYPE_CHECKING:
     from agent.readback.network import ReadbackNetwork
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).with_name("model")
 DESCRIPTION, WEIGHTS, EXPORT = "readback.json", "model.safetensors", "model.int8.onnx"
+PAIRS = "pairs.jsonl"  # a centre's own, if it was taught any
 
 
 class _Versioned(BaseModel):
@@ -26,6 +27,7 @@ class Description(_Versioned):
     roberta: dict[str, Any]  # arguments of transformers' RobertaConfig
     outputs: list[str]
     inputs: list[str]
+    sounds: list[str] = []
     recipe: dict[str, Any] = {}
 
 
@@ -48,7 +50,7 @@ class ModelFolder:
             self.description = Description.model_validate_json(content)
         except ValidationError as error:
             raise PilotseatError(f"{self.path / DESCRIPTION}: {explain(error)}") from None
-        self.vocabulary = Vocabulary(self.description.outputs, self.description.inputs)
+        self.vocabulary = Vocabulary(self.description.outputs, self.description.inputs, self.description.sounds)
         if unknown := set(self.vocabulary.phrase_keys).difference(PHRASES, self.vocabulary.remarks):
             raise PilotseatError(f"{self.path} has the phrase {min(unknown)}, which this pilotseat lacks; upgrade it")
 
@@ -75,7 +77,7 @@ def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, allow_patterns=[DESCRIPTION, WEIGHTS, EXPORT]))
+        return Path(snapshot_download(name, allow_patterns=[DESCRIPTION, WEIGHTS, EXPORT, PAIRS]))
     except (OSError, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise PilotseatError(f"the model {name} is not a folder, and the hub did not give it: {reason}") from None

@@ -11,7 +11,8 @@ import numpy as np
 from agent.phraseology.grammar import Item
 from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Token
-from agent.readback.layout import Floats, Role
+from agent.readback.clauses import Clause, clauses_of, runs, steady
+from agent.readback.layout import Floats, Part, Role
 from agent.readback.source import symbols_of
 from agent.readback.vocabulary import END, FIRST_PHRASE, REMARK, Vocabulary, phrase_token
 
@@ -24,15 +25,22 @@ _WORDING = {
 }
 
 
+STANDS_FOR = {Part.REMARK: "remark", Part.QUESTION: "ask_other"}  # a whole clause, in the generated readback
+_WITH_A_TOPIC = (Part.REMARK, Part.QUESTION, Part.INFORMATION)
+
+
 class Proposal(NamedTuple):
     phrase: Phrase
     value: tuple[str, ...]  # as the network writes it
     confidence: float
     places: Sequence[int] = ()  # of the instruction's tokens that hold the value; the tagging head's only
+    start: int = 0  # the first of the tokens that give it; likewise
 
 
 class Tags(NamedTuple):
+    clauses: list[Clause]
     proposals: list[Proposal]
+    offered: list[Proposal]  # inside a question, so never flown
     in_value: list[float]  # for each token, the probability that it is not to be skipped
 
 
@@ -49,6 +57,19 @@ def remark_phrase(text: str) -> Phrase:
     return replace(PHRASES["remark"], key=REMARK + text, fixed={"value": text}, slot=None)
 
 
+def part_of(phrase: Phrase) -> Part:
+    """That of a clause which has the phrase for its topic."""
+    if phrase.is_echo:
+        return Part.REMARK
+    return (
+        Part.QUESTION
+        if phrase.action == "ask"
+        else Part.INFORMATION
+        if phrase.key in ("traffic", "roger")
+        else Part.INSTRUCTION
+    )
+
+
 class Heads:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -60,24 +81,62 @@ class Heads:
         for at, phrase in self.phrases.items():
             alike.setdefault(meaning_of(phrase), []).append(at)
         self._alike = {at: ids for ids in alike.values() for at in ids}
+        self._topics = {
+            part: [at for at, phrase in self.phrases.items() if part_of(phrase) == part] for part in _WITH_A_TOPIC
+        }
 
     def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> Tags:
         """The arrays have a row for each token."""
+        roles, parts = roles[:, : len(Role)], roles[:, len(Role) :]
+        divided = (self._or_debris(clause, tokens) for clause in clauses_of(tokens, parts))
+        clauses = [each for clause in divided for each in self._by_topic(clause, tokens, phrases)]
+        asked = {at for clause in clauses if clause.part == Part.QUESTION for at in clause.places}
+        ordered = np.exp(parts[:, Part.INSTRUCTION]).tolist()
+        proposals, offered = [], []
+        for found in self.proposed(tokens, roles, phrases):
+            if found.start in asked:
+                offered.append(found)
+            else:
+                proposals.append(found._replace(confidence=min(found.confidence, ordered[found.start])))
+        return Tags(clauses, proposals, offered, (1 - np.exp(roles[:, Role.SKIP])).tolist())
+
+    def proposed(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> list[Proposal]:
+        """The items that the tokens' roles and phrases make."""
         phrases = phrases[:, FIRST_PHRASE:]
         chosen, in_value = roles.argmax(-1).tolist(), (1 - np.exp(roles[:, Role.SKIP])).tolist()
-        best = (FIRST_PHRASE + phrases.argmax(-1)).tolist()
         proposals = []
-        for run in self._runs(chosen, best):
+        for run in self._runs(chosen, (FIRST_PHRASE + phrases.argmax(-1)).tolist()):
             votes = phrases[run].sum(0)
             phrase_id = FIRST_PHRASE + int(votes.argmax())
             phrase = self.phrases[phrase_id]
             valued, named = phrase.slot is not None and chosen[run[0]] != Role.CUE, phrase.takes_name
-            places = [at for at in run if valued and (tokens[at].symbol or (named and tokens[at].key != ","))]
+            places = list(range(run[0], run[-1] + 1)) if named else [at for at in run if tokens[at].symbol]
+            places = places if valued else []
             kept = (max if named else min)(in_value[at] for at in run)
             likely = sum(math.exp(votes.item(at - FIRST_PHRASE) / len(run)) for at in self._alike[phrase_id])
             value = symbols_of(Item(phrase, [tokens[at] for at in places]))
-            proposals.append(Proposal(phrase, tuple(value), min(kept, likely), places))
-        return Tags(proposals, in_value)
+            proposals.append(Proposal(phrase, tuple(value), min(kept, likely), places, run[0]))
+        return proposals
+
+    def _or_debris(self, clause: Clause, tokens: Sequence[Token]) -> Clause:
+        """Nothing but unknown words cannot be known for a greeting or for information."""
+        keys = {tokens[at].key for at in clause.places} - {","}
+        if clause.part in (Part.COURTESY, Part.INFORMATION) and keys and not keys & self.vocabulary.ids.keys():
+            return clause._replace(part=Part.DEBRIS)
+        return clause
+
+    def _by_topic(self, clause: Clause, tokens: Sequence[Token], phrases: Floats) -> list[Clause]:
+        """A question may have several parts, as in "report heading and level". Anything else has one topic."""
+        if clause.part not in _WITH_A_TOPIC:
+            return [clause]
+        ids, span = self._topics[clause.part], slice(clause.places.start, clause.places.stop)
+        scores = phrases[span][:, ids]
+        # The words of a value speak for their own phrase, and say nothing of the topic.
+        scores = scores * (np.exp(scores).sum(-1, keepdims=True) > 0.5)
+        if clause.part == Part.REMARK:
+            return [clause._replace(topic=self.phrases[ids[int(scores.sum(0).argmax())]])]
+        topics = runs(steady(scores * 0.3, tokens[span]), span.start)
+        return [Clause(clause.part, places, self.phrases[ids[topic]]) for topic, places in topics]
 
     def _runs(self, roles: list[int], phrases: list[int]) -> list[list[int]]:
         """The places of the tokens that give each item."""
@@ -92,9 +151,15 @@ class Heads:
                 runs.append([at])
         return runs
 
-    def draft(self, proposals: Sequence[Proposal]) -> list[int]:
-        ids = self.vocabulary.ids
-        return [ids[token] for found in proposals for token in (phrase_token(found.phrase.key), *found.value)]
+    def draft(self, tags: Tags) -> list[int]:
+        """The readback that the tags foretell. It has one token for each remark and for each run of questions."""
+        written = [(found.start, (phrase_token(found.phrase.key), *found.value)) for found in tags.proposals]
+        before = None
+        for clause in tags.clauses:
+            if clause.part in STANDS_FOR and clause.part != before:
+                written.append((clause.places.start, (phrase_token(STANDS_FOR[clause.part]),)))
+            before = clause.part
+        return [self.vocabulary.ids[token] for _, tokens in sorted(written) for token in tokens]
 
     def generated(self, ids: Sequence[int], following: Floats) -> list[Proposal]:
         """The items of a readback, each with the generator's probability of its least likely token, or of its end."""
@@ -108,4 +173,4 @@ class Heads:
                 proposals[-1] = Proposal(last.phrase, value, min(last.confidence, float(chance)))
             if token in self.phrases:
                 proposals.append(Proposal(self.phrases[token], (), float(chances[self._alike[token]].sum())))
-        return proposals
+        return [proposal for proposal in proposals if proposal.phrase.key not in STANDS_FOR.values()]

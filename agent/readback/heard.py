@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.phraseology.grammar import Doubt
+from agent.phraseology.tokens import tokenize
 from agent.phraseology.words import Language, Words
-from bridge.aviation.commands import Command
+from bridge.aviation.chart import Chart
+from bridge.aviation.commands import Command, Direction
+from bridge.messages import TextSource
 from bridge.traffic import Aircraft
 
 
@@ -18,6 +21,23 @@ class Transmission:
     last_addressed: Aircraft | None = None  # whose fixes and runways apply when no callsign is said
     asked_for: str | None = None  # the action that `last_addressed` asked to hear again; a bare value answers it
     language: Language | None = None  # of the dialogue so far; it settles text with no words, such as 7500
+    source: TextSource | None = None  # how the text was made, if the sender knows
+    chart: Chart | None = None
+
+    def with_chart(self, aircraft: Aircraft) -> Aircraft:
+        """With the chart's fixes too. There may be hundreds, so beside its own list they count only as spelled."""
+        if self.chart is None or not self.chart.fixes:
+            return aircraft
+        fixes, names = list(self.chart.fixes), self.chart.fix_names
+        if aircraft.fixes or aircraft.fix_names:
+            said = self.text.upper() + "".join(token.key if token.exact else " " for token in tokenize(self.text))
+            fixes = [fix for fix in fixes if fix in said]
+            names = {name: fix for name, fix in names.items() if name.upper() in said}
+        known = {
+            "fixes": [*dict.fromkeys([*(aircraft.fixes or ()), *fixes])],
+            "fix_names": names | (aircraft.fix_names or {}),
+        }
+        return aircraft.model_copy(update=known)
 
 
 @dataclass(frozen=True)
@@ -38,3 +58,4 @@ class Heard:
     unknown_fixes: tuple[str, ...] = ()  # clearly said, but not among the aircraft's fixes
     broadcast: bool = False  # to all stations
     others: "tuple[Heard, ...]" = ()  # what the same transmission goes on to tell other aircraft
+    side: Direction | None = None  # of the turn to a heading that is in doubt

@@ -30,9 +30,24 @@ class Role(IntEnum):
     MORE = 3  # goes on with it
 
 
+class Part(IntEnum):
+    """What the clause that a token stands in does. Every word has one."""
+
+    COURTESY = 0  # a greeting, a station's name, a pause
+    DEBRIS = 1  # what a recogniser made of nothing
+    CALLSIGN = 2  # of an aircraft that is addressed
+    BROADCAST = 3  # "all stations"
+    INSTRUCTION = 4  # in phrases that the pilot knows
+    REMARK = 5  # any other instruction
+    QUESTION = 6
+    INFORMATION = 7
+    WITHDRAWN = 8  # corrected or denied
+
+
 class Source(NamedTuple):
     ids: Sequence[int]
     types: Sequence[int]
+    sounds: Sequence[int] = ()
 
 
 _SOURCE_POSITIONS = list(range(FIRST_POSITION, FIRST_TARGET_POSITION))
@@ -43,15 +58,16 @@ _NOTHING = Source((), ())
 
 
 def _inputs(sources: Sequence[Source], targets: Sequence[Sequence[int]]) -> Ints:
-    """Ids, types and positions as (3, batch, length)."""
+    """Ids, types, positions and sounds as (4, batch, length)."""
     length = max(len(source.ids) + len(target) for source, target in zip(sources, targets, strict=True))
-    ids, types, positions = [], [], []
+    ids, types, positions, sounds = [], [], [], []
     for source, target in zip(sources, targets, strict=True):
         padding = [0] * (length - len(source.ids) - len(target))
         ids += [*source.ids, *target, *padding]
         types += [*source.types, *_READBACK * len(target), *padding]
         positions += _SOURCE_POSITIONS[: len(source.ids)] + _TARGET_POSITIONS[: len(target)] + padding
-    return np.fromiter(ids + types + positions, np.int64).reshape(3, len(sources), length)
+        sounds += [*source.sounds, *[0] * (length - len(source.sounds))]
+    return np.fromiter(ids + types + positions + sounds, np.int64).reshape(4, len(sources), length)
 
 
 def lay_out(sources: Sequence[Source], targets: Sequence[Sequence[int]] = ()) -> tuple[Ints, Floats]:

@@ -1,7 +1,8 @@
-"""Matches a transmission against the traffic's callsigns, by spelling and by sound."""
+"""Matches the words of a callsign against the traffic, by spelling and by sound."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 from string import ascii_uppercase, digits
 from typing import NamedTuple
 
@@ -11,27 +12,40 @@ from rapidfuzz.distance import LCSseq
 from agent.phraseology.callsigns import Airlines, Callsign, name_key
 from agent.phraseology.sounds import likeness
 from agent.phraseology.tokens import ALPHABET, Form, Token
-from agent.readback.calls import (
-    BEFORE_VALUES,
-    CORRECTION,
-    CallsignSpan,
+from agent.readback.flight_number import PADDING, Fit, fit
+from agent.readback.spoken_callsigns import (
     airline_before,
     as_characters,
-    from_first_meant,
-    is_frequency,
     names_before,
     plain_number,
+    read_callsign,
     run_together,
 )
-from agent.readback.flight_number import Fit, fit
 from bridge.traffic import Aircraft
 
-_MEANT = re.compile("negative|correction|disregard|affirm|around|hold|stop|cancel|lineup|cleared|taxi|push|ident")
 _IN_FLIGHTS = frozenset([*digits, *ascii_uppercase, "ty"])
-_UNITS = frozenset({"mile", "miles", "knots", "degrees", "oclock", "thousand"})
-# A score has about 1 for each character that fits, 1 for no slip, 1 for opening the transmission and 3 for the name.
-_ENOUGH, _TIE, _RIVAL = 3.0, 0.25, 2.5
+# A score has about 1 for each character that fits, 1 for no slip and 3 for the name.
+_ENOUGH, _TIE = 2.0, 0.25
+_GARBLED, _MISSPELT = 0.2, 0.6  # how like ours a name must be, from a recogniser and from anyone else
 _SHORTLIST = 8
+
+
+class Match(NamedTuple):
+    aircraft: Aircraft
+    score: float = 0.0
+    sure: bool = True  # otherwise it may as well be meant for an aircraft that is not here
+
+
+def mark_flights(tokens: Sequence[Token], flights: Collection[str]) -> tuple[list[Token], list[str]]:
+    """Tells the network which numbers begin with one of the traffic's flight numbers. Gives those too."""
+    marked, found = list(tokens), []
+    for start, token in enumerate(tokens):
+        if token.is_digit and not (start and tokens[start - 1].is_digit):
+            keys = [each.key for each in takewhile(lambda each: each.exact, tokens[start : start + 8])]
+            size = next((size for size in range(len(keys), 0, -1) if as_characters(keys[:size]) in flights), 0)
+            marked[start : start + size] = [each._replace(mark=Form.LISTED) for each in tokens[start : start + size]]
+            found += [as_characters(keys[:size])] * bool(size)
+    return marked, found
 
 
 class _Form(NamedTuple):
@@ -52,25 +66,24 @@ def _forms(callsign: Callsign) -> list[_Form]:
 
 
 class Matcher:
-    """For one transmission."""
+    """For the tokens of one callsign."""
 
-    def __init__(self, tokens: Sequence[Token], airlines: Airlines, chinese: bool) -> None:
-        self.tokens, self.airlines, self.chinese = tokens, airlines, chinese
+    def __init__(self, tokens: Sequence[Token], airlines: Airlines, literal: bool) -> None:
+        """`literal` is for text that did not come from an English recogniser, whose usual slips are allowed for."""
+        self.tokens, self.airlines, self.literal = tokens, airlines, literal
         self.starts = [at for at, token in enumerate(tokens) if token.word and token.symbol in _IN_FLIGHTS]
 
-    def best(self, traffic: Sequence[Aircraft]) -> list[CallsignSpan]:
-        """The calls that fit best, one for each aircraft, of the first callsign that is not taken back."""
-        calls = [call for entry in self._shortlist(traffic) for call in self._calls_to(*entry)]
-        calls.sort(key=lambda call: -call.score)
-        standing: list[CallsignSpan] = []
-        for call in calls:
-            if call.score >= calls[0].score - _RIVAL and not any(map(call.overlaps, standing)):
-                standing.append(call)
-        if not standing:
-            return []
-        first = from_first_meant(sorted(standing, key=lambda call: call.start), self.tokens)[0]
-        ties = [call for call in reversed(calls) if call.overlaps(first) and abs(call.score - first.score) <= _TIE]
-        return list({call.aircraft.callsign: call for call in ties}.values())
+    def best(self, traffic: Sequence[Aircraft] | None) -> list[Match]:
+        """The aircraft that fit best; several if they fit equally."""
+        plain = read_callsign(self.tokens, self.airlines, loosely=traffic is None)
+        if traffic is None:
+            return [Match(Aircraft(callsign=plain))] if plain else []
+        if listed := [Match(aircraft) for aircraft in traffic if aircraft.callsign == plain]:
+            return listed[:1]
+        matches = sorted(
+            (m for entry in self._shortlist(traffic) for m in self._matches(*entry)), key=lambda m: m.score
+        )
+        return list({m.aircraft.callsign: m for m in matches if m.score >= matches[-1].score - _TIE}.values())
 
     def _shortlist(self, traffic: Sequence[Aircraft]) -> list[tuple[Aircraft, Callsign]]:
         known = [(aircraft, self.airlines.callsign(aircraft.callsign, aircraft.telephony)) for aircraft in traffic]
@@ -84,73 +97,62 @@ class Matcher:
         opening = {run[:size] for run in runs for size in range(1, len(run) + 1)}
         return [entry for at, entry in enumerate(known) if at in near or flights[at] in opening]
 
-    def _calls_to(self, aircraft: Aircraft, callsign: Callsign) -> Iterator[CallsignSpan]:
+    def _matches(self, aircraft: Aircraft, callsign: Callsign) -> Iterator[Match]:
         tokens = self.tokens
-        if callsign.registration:
-            for at in range(len(tokens)):  # typed whole, as OKALZ or D-EABC
-                for end in range(at + 1, min(at + 4, len(tokens) + 1)):
-                    if run_together(tokens[at:end]).upper() == callsign.flight:
-                        yield CallsignSpan(aircraft, at, end, 3 * _ENOUGH)
+        if callsign.registration and run_together(tokens).upper().endswith(callsign.flight):  # as OKALZ or D-EABC
+            yield Match(aircraft, 4 * _ENOUGH)
         for form in _forms(callsign):
             for at in self.starts:
                 near = {token.symbol for token in tokens[at : at + len(form.flight) + 3]}
                 if 2 * len(near.intersection(form.flight)) >= len(set(form.flight) - {"0"}):
-                    call = self._call_at(aircraft, form, at)
-                    if call and call.score >= _ENOUGH:
-                        yield call
+                    match = self._match_at(aircraft, form, at, callsign.registration)
+                    if match and match.score >= _ENOUGH:
+                        yield match
 
-    def _name_before(self, at: int, names: Sequence[str]) -> tuple[int, float]:
-        """Where the words most like one of the names start, and how alike they are. Only the name itself is 1."""
-        stretches = (
-            (start, 1.0 if said == name else 0.95 * likeness(said, name))
-            for start, said in names_before(self.tokens, at)
+    def _name_before(self, at: int, names: Sequence[str]) -> float:
+        """How like one of the names the words before a flight number are. Only the name itself is 1."""
+        stretches = [said for _, said in names_before(self.tokens, at)]
+        alike = (
+            1.0 if said == name else 0.95 * likeness(said, name)
+            for said in stretches
             for name in names
             if name.isascii() == said.isascii()
         )
-        return max(stretches, key=lambda stretch: stretch[1], default=(at, 0.0))
+        return max(alike, default=0.0)
 
-    def _call_at(self, aircraft: Aircraft, form: _Form, at: int) -> CallsignSpan | None:
-        """The call whose flight number starts at this token, if the tokens can be read so."""
-        tokens, chinese = self.tokens, self.chinese
-        start, alike = self._name_before(at, form.names)
-        lead = run_together(tokens[:at])
-        opens = sum(bool(token.word) for token in tokens[:at]) <= 4 and (alike > 0.7 or not BEFORE_VALUES.search(lead))
-        named = alike >= (0.45 if opens and not chinese else 0.8)
-        stands_alone = (chinese and tokens[at - 1].key == ",") or CORRECTION.search(run_together(tokens[:at][-2:]))
-        if not (named or opens or stands_alone):
-            return None
+    def _match_at(self, aircraft: Aircraft, form: _Form, at: int, registration: bool) -> Match | None:
+        """The match whose flight number starts at this token, if the tokens can be read so."""
+        tokens, alike = self.tokens, self._name_before(at, form.names)
         other = airline_before(tokens, at, self.airlines) if alike < 0.9 else None
         if other and other[1].icao.lower() not in form.names:
             return None
-
         number = fit(tokens, at, form.flight)
         after = tokens[number.end] if number.end < len(tokens) else None
-        if number.end == at or is_frequency(form.flight, tokens[number.end :]) or (after and after.form == Form.JOINED):
+        if number.end == at or (after and after.form == Form.JOINED):
             return None
-        if after and after.key != "," and not (named or opens):
-            return None
+        named = alike >= (_MISSPELT if self.literal else 0.45)
         runs_on, runs_in = bool(after and after.is_digit), not named and at > 0 and tokens[at - 1].is_digit
-        # Chinese digits, and numerals after a well-spelled name, are taken as they stand.
-        literal = chinese or tokens[at].form == Form.JOINED or (tokens[at].form == Form.TYPED and alike == 1)
-        if (literal and (number.slips or runs_in)) or number.score < (0.3 * len(form.flight) - 0.5 if named else 1.3):
+        numerals = tokens[at].form == Form.JOINED or (tokens[at].form == Form.TYPED and alike == 1)
+        if (self.literal or numerals) and (number.slips or runs_in):
             return None
-
-        score = number.score + (not number.slips) + opens - 0.7 * (runs_on + runs_in)
+        if number.score < (0.3 * len(form.flight) - 0.5 if named else 1.3):
+            return None
+        # A registration may follow the name of any make.
+        has_name = not registration and any(token.key not in PADDING and token.key != "," for token in tokens[:at])
+        if has_name and self.literal and not named:
+            return None
+        score = number.score + (not number.slips) - 0.7 * (runs_on + runs_in)
         score += 3 if alike == 1 else max(alike - 0.3, 0) * 4
-        if alike < 0.7:
-            # What a recogniser made of the name goes with the callsign, or it could be taken for an instruction.
-            garble = opens and not chinese and not _MEANT.search(lead) and all(t.key != "," for t in tokens[: at - 1])
-            start = 0 if garble else start if named else at
-        clear = alike == 1 or (chinese and not named)
-        sure = number.changed <= len(form.flight) // 3 and not (clear and self._is_another(at, number, form.flight))
-        return CallsignSpan(aircraft, start, number.end, score, sure, named)
+        another = (alike == 1 or self.literal) and self._is_another(at, number, form.flight)
+        sure = number.changed <= len(form.flight) // 3 and not another and (alike >= _GARBLED or not has_name)
+        return Match(aircraft, score, sure)
 
     def _is_another(self, at: int, number: Fit, flight: str) -> bool:
         """Clear digits that make a good flight number, and differ from ours by more than their grouping."""
         tokens = self.tokens
         said, end = plain_number(tokens, at)
         after = tokens[end] if end < len(tokens) else None
-        if not said or end < number.end or (after and (after.is_digit or after.key in _UNITS)):
+        if not said or end < number.end or (after and after.is_digit):
             return False
         # A recogniser that writes "sixty four" often adds a digit too, but then all of ours are there.
         if any(not token.word for token in tokens[at:end]) and LCSseq.similarity(said, flight) == len(flight) > 2:

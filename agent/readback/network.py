@@ -1,4 +1,4 @@
-"""The readback network: a RoBERTa encoder used as a prefix language model, with a tagging head beside it."""
+"""The readback network: a RoBERTa encoder used as a prefix language model, with tagging heads beside it."""
 
 from typing import Any, NamedTuple
 
@@ -6,7 +6,11 @@ import torch
 from torch import Tensor, nn
 from transformers import RobertaConfig, RobertaModel
 
-from agent.readback.layout import Role
+from agent.phraseology.tokens import Form
+from agent.readback.layout import Part, Role
+
+REACH = 12  # tokens further apart than this are equally far
+BIAS_SCALE = 8.0  # so that the same learning rate suits it
 
 
 class Encoded(NamedTuple):
@@ -25,6 +29,9 @@ class ReadbackNetwork(nn.Module):
         self.next_norm = nn.LayerNorm(config.hidden_size)
         self.next_bias = nn.Parameter(torch.zeros(outputs))
         self.roles = nn.Linear(config.hidden_size, len(Role))
+        self.parts = nn.Linear(config.hidden_size, len(Part))
+        self.sound_weight = nn.Parameter(torch.full((config.hidden_size,), 0.5))
+        self.nearness = nn.Parameter(torch.zeros(config.num_attention_heads, 2 * REACH + 1))
         self.phrases = nn.Linear(config.hidden_size, outputs)
 
     def no_past(self, batch: int) -> Tensor:
@@ -32,16 +39,23 @@ class ReadbackNetwork(nn.Module):
         shape = (2 * self.config.num_hidden_layers, batch, heads, 0, self.config.hidden_size // heads)
         return self.next_bias.new_zeros(shape)
 
+    def _bias(self, types: Tensor) -> Tensor:
+        """Each head's liking for the instruction's tokens by how far away they stand."""
+        places = torch.arange(types.shape[1], device=types.device)
+        apart = (places[None] - places[:, None]).clamp(-REACH, REACH) + REACH
+        said = (types != Form.READBACK).to(self.nearness.dtype)
+        return (BIAS_SCALE * self.nearness)[:, apart] * (said[:, None, :, None] * said[:, None, None])
+
     def encode(self, inputs: Tensor, mask: Tensor, past: Tensor | None = None) -> Encoded:
         """RoBERTa's own computation on its own modules, with the keys and values as plain tensors.
 
         That is the form which ONNX export and CUDA graphs both need.
         """
         embed = self.roberta.embeddings
-        ids, types, positions = inputs.unbind()
-        hidden = embed.LayerNorm(
-            embed.word_embeddings(ids) + embed.token_type_embeddings(types) + embed.position_embeddings(positions)
-        )
+        ids, types, positions, sounds = inputs.unbind()
+        words = embed.word_embeddings(ids) + self.sound_weight * embed.word_embeddings(sounds) * (sounds > 0)[..., None]
+        hidden = embed.LayerNorm(words + embed.token_type_embeddings(types) + embed.position_embeddings(positions))
+        mask = mask + nn.functional.pad(self._bias(types), (0 if past is None else past.shape[3], 0))
         batch, heads = len(ids), self.config.num_attention_heads
         present, attended = [], []
         layer: Any  # torch types a module's children as tensors or modules
@@ -69,9 +83,9 @@ class ReadbackNetwork(nn.Module):
         return nn.functional.linear(self.next_norm(hidden), table, self.next_bias)
 
     def forward(self, inputs: Tensor, mask: Tensor, past: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """For each token, log-probabilities of the next token, of its role and of its phrase; then keys and values."""
+        """For each token, log-probabilities of the next, of its role and part, and of its phrase; then the past."""
         hidden, present, _ = self.encode(inputs, mask, past)
-        following, roles, phrases = (
-            head(hidden).float().log_softmax(-1) for head in (self.next_token, self.roles, self.phrases)
+        following, roles, parts, phrases = (
+            head(hidden).float().log_softmax(-1) for head in (self.next_token, self.roles, self.parts, self.phrases)
         )
-        return following, roles, phrases, torch.stack(present)
+        return following, torch.cat([roles, parts], -1), phrases, torch.stack(present)

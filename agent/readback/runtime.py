@@ -21,7 +21,7 @@ class Pass(NamedTuple):
     """Log-probabilities for each token of one pass."""
 
     following: Floats
-    roles: Floats
+    roles: Floats  # and then the parts
     phrases: Floats
     kept: Any  # its keys and values, wherever the runtime holds them
     width: int  # of `kept`, in tokens

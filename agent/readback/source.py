@@ -1,22 +1,39 @@
 """An instruction's tokens as the network reads them, and a readback's items as it writes them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from agent.phraseology.grammar import Item
 from agent.phraseology.tokens import Form, Token
 from agent.readback.layout import Source
-from agent.readback.vocabulary import CALLSIGN, NAME, SPECIALS, START, Vocabulary, phrase_token
+from agent.readback.vocabulary import NAME, PAD, SPECIALS, START, UNKNOWN, Vocabulary, phrase_token
+from bridge.messages import TextSource
+
+# The phrase that a bare value gives, when it answers the pilot's request to say an action again.
+BARE_ANSWERS = {
+    "level": "maintain",
+    **{key: key for key in ("heading", "speed", "vertical_rate", "squawk", "qnh", "direct", "hold")},
+    "contact": "frequency",
+}
+_FROM = {None: Form.WORD, "typed": Form.FROM_A_KEYBOARD, "recognised": Form.FROM_A_RECOGNISER}
 
 
-def with_placeholder(tokens: Sequence[Token], start: int, end: int) -> list[Token]:
-    """The callsign's tokens, from `start` up to `end`, give way to one that stands for any callsign."""
-    return [*tokens[:start], Token("", CALLSIGN, None, Form.WORD, tokens[start].start), *tokens[end:]]
+class Utterance(NamedTuple):
+    """All that the network is told of a transmission."""
+
+    tokens: Sequence[Token]
+    source: TextSource | None = None
+    asked_for: str | None = None  # the action that the pilot has just asked to hear again
 
 
-def source_of(tokens: Sequence[Token], vocabulary: Vocabulary) -> Source:
+def source_of(utterance: Utterance, vocabulary: Vocabulary) -> Source:
     """The start token comes first, so the network's token `n + 1` is `tokens[n]`."""
+    ids, tokens, unknown = vocabulary.ids, utterance.tokens, vocabulary.ids[UNKNOWN]
+    asked = BARE_ANSWERS.get(utterance.asked_for or "")
     return Source(
-        [START, *(vocabulary.ids[token.key] for token in tokens)], [Form.WORD, *(token.form for token in tokens)]
+        [START, *(ids.get(token.key, unknown) for token in tokens)],
+        [_FROM[utterance.source], *(token.mark or token.form for token in tokens)],
+        [ids[phrase_token(asked)] if asked else PAD, *(ids.get(token.sound, PAD) for token in tokens)],
     )
 
 

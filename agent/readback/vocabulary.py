@@ -13,8 +13,9 @@ from agent.phraseology.tokens import EXACT, READINGS, SYMBOLS, UNITS, Form, Toke
 PAD, START, END, NAME = 0, 1, 2, 3
 SPECIALS = ("<pad>", "<s>", "</s>", "<name>")
 FIRST_PHRASE = len(SPECIALS) + len(SYMBOLS)  # the rest of the outputs are phrases
-UNKNOWN, CALLSIGN = "<unk>", "<callsign>"
+UNKNOWN = "<unk>"
 REMARK = "remark "  # starts the key of a centre's own phrase
+COMMON_WORDS = 800
 _ALIKE, _SAME_SYMBOL = 0.68, 0.8
 
 
@@ -23,52 +24,56 @@ def phrase_token(key: str) -> str:
 
 
 class Vocabulary:
-    def __init__(self, outputs: Sequence[str], inputs: Sequence[str]) -> None:
-        self.outputs, self.inputs = list(outputs), list(inputs)
+    def __init__(self, outputs: Sequence[str], inputs: Sequence[str], sounds: Sequence[str] = ()) -> None:
+        """`sounds` are the inputs that make up the phraseology, which other words may be heard for."""
+        self.outputs, self.inputs, self.sounds = list(outputs), list(inputs), list(sounds)
         self.tokens = self.outputs + self.inputs
         self.ids = {token: at for at, token in enumerate(self.tokens)}
         self.nearest = lru_cache(maxsize=65_536)(self._find_nearest)
 
     @classmethod
-    def of(cls, words: Iterable[str], remarks: Iterable[str] = ()) -> "Vocabulary":
+    def of(cls, words: Iterable[str], sounds: Sequence[str], remarks: Iterable[str] = ()) -> "Vocabulary":
         """The standard phrases and symbols, a centre's own remarks, and `words`, commonest first."""
         outputs = [*SPECIALS, *SYMBOLS, *map(phrase_token, PHRASES), *map(phrase_token, remarks)]
         return cls(
             outputs,
-            [word for word in dict.fromkeys([UNKNOWN, CALLSIGN, ",", *words, *READINGS]) if word not in outputs],
+            [word for word in dict.fromkeys([UNKNOWN, ",", *words, *READINGS]) if word not in outputs],
+            sounds,
         )
 
     @property
     def phrase_keys(self) -> list[str]:
         return [token[1:-1] for token in self.outputs[FIRST_PHRASE:]]
 
+    @cached_property
+    def common(self) -> frozenset[str]:
+        """The words that training sees often enough to learn a meaning of their own for."""
+        return frozenset([*self.inputs[:COMMON_WORDS], *self.sounds])
+
     @property
     def remarks(self) -> list[str]:
         """The keys of a centre's own phrases."""
         return [key for key in self.phrase_keys if key.startswith(REMARK)]
 
-    def known(self, token: Token) -> Token:
-        """The token itself, or else one for the known word that sounds most like it."""
-        if token.key in self.ids:
-            return token
-        key, symbol = self.nearest(token.key)
-        return token._replace(key=key, symbol=symbol, form=Form.WORD if key == UNKNOWN else Form.MISHEARD)
-
     def read(self, tokens: Sequence[Token]) -> list[Token]:
-        """Each token as `known` gives it, and with the symbol that a garbled word after a digit may stand for."""
-        known = [self.known(token) for token in tokens]
-        for at, token in enumerate(known[1:], start=1):
-            spoken_digit = known[at - 1].is_digit and known[at - 1].form in (Form.WORD, Form.COUNTED)
-            if spoken_digit and token.key != tokens[at].key and not token.symbol and token.word[:1] in "tT":
-                known[at] = token._replace(symbol="thousand")
-        return known
+        """Each word stays what it is, known or not. It gains what it sounds like, for the network to weigh."""
+        read: list[Token] = []
+        for token in tokens:
+            if not token.exact and token.key != ",":
+                sound, symbol = self.nearest(token.key)
+                after_digit = read and read[-1].is_digit and read[-1].form in (Form.WORD, Form.COUNTED)
+                if token.key not in self.ids and token.key[0] == "t" and after_digit:
+                    symbol = symbol or "thousand"
+                token = token._replace(sound=sound, symbol=token.symbol or (None if token.key in self.ids else symbol))
+            read.append(token)
+        return read
 
     @cached_property
     def _by_sound(self) -> dict[str, str]:
         """Radio digits come first, then the commonest words, as those win where several sound the same."""
         words = [
             word
-            for word in [*EXACT, *self.inputs]
+            for word in [*EXACT, *self.sounds]
             if word.isalpha() and (len(word) > 2 if word.isascii() else len(word) == 1)
         ]
         return {word: sound_of(word)[0] for word in words}
@@ -82,8 +87,11 @@ class Vocabulary:
         return {word: sound for word, sound in self._by_sound.items() if word.isascii()}
 
     def _find_nearest(self, key: str) -> tuple[str, str | None]:
+        """The word that it sounds most like, and the symbol that it may stand for."""
+        if key in self._english or not key.isalpha():
+            return "", None
         cut_short = [word for word in (*UNITS, "thousand", "hundred") if len(key) > 2 and word.startswith(key)]
-        if cut_short:
+        if cut_short and key not in self.ids:
             word, score = cut_short[0], 1.0
         elif key.isascii():
             near = process.extract(sound_of(key)[0], self._english, scorer=Indel.normalized_similarity, limit=4)
@@ -92,6 +100,6 @@ class Vocabulary:
             word = self._by_pinyin.get(sound_of(key)[0], "")
             score = float(bool(word))
         if score < _ALIKE:
-            return UNKNOWN, None
+            return "", None
         symbol = EXACT.get(word) or READINGS.get(word)
         return EXACT.get(word, word), symbol if score >= _SAME_SYMBOL else None

@@ -64,8 +64,8 @@ def in_case_of(contingency: str | None, commands: Iterable[Command]) -> list[Com
 
 
 def standing(commands: Iterable[Command]) -> list[Command]:
-    """Without those for a case that may never arise, which replace no clearance."""
-    return in_case_of(None, commands)
+    """Without those that replace no clearance: their case may never arise, or no simulator can tell when it has."""
+    return [command for command in in_case_of(None, commands) if not (command.when and command.when.event == "other")]
 
 
 def tuned(frequency: object) -> str | None:

@@ -156,7 +156,9 @@ class PageLink:
             raise PilotseatError(f"{MAX_UNANSWERED} instructions are already waiting, so this was not sent")
         else:
             spoken = {name: value for name, value in fields.get("recognised", {}).items() if name in RECOGNISED}
-            id = self.client.say(fields.get("text", ""), frequency=fields.get("frequency"), **spoken)
+            id = self.client.say(
+                fields.get("text", ""), frequency=fields.get("frequency"), **(spoken or {"source": "typed"})
+            )
             self.unanswered[id] = page_id
 
     def _translate(self, message: Message) -> Iterator[Fields]:

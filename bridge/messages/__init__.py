@@ -1,6 +1,15 @@
 """Every message of the wire. docs/protocol.md describes them."""
 
-from bridge.messages.base import DEFAULT_EXERCISE, MAX_MESSAGE_BYTES, MAX_NAME, MAX_TEXT, Fields, Message, RefusedError
+from bridge.messages.base import (
+    DEFAULT_EXERCISE,
+    MAX_MESSAGE_BYTES,
+    MAX_NAME,
+    MAX_TEXT,
+    Fields,
+    Message,
+    RefusedError,
+    TextSource,
+)
 from bridge.messages.codec import check_frames, decode, encode, pack, peek, unpack
 from bridge.messages.controls import Control
 from bridge.messages.topics import (
@@ -43,6 +52,7 @@ __all__ = [
     "Response",
     "Scene",
     "Status",
+    "TextSource",
     "Traffic",
     "check_frames",
     "decode",

@@ -1,6 +1,6 @@
 """What every message has, and the limits on all of them."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -17,6 +17,7 @@ MAX_NAME = 200  # characters in an id or an exercise's name
 Fields = dict[str, Any]
 Label = Annotated[str, Field(min_length=1, max_length=MAX_NAME, strict=True)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
+TextSource = Literal["typed", "recognised"]
 Seconds = Annotated[float, Field(ge=-1e11, le=1e11, strict=True)]
 Seq = Annotated[int, Field(ge=0, lt=2**62, strict=True)]
 

@@ -6,7 +6,7 @@ from pydantic import Field, ValidationError
 
 from bridge.aviation.replies import Reply
 from bridge.errors import explain
-from bridge.messages.base import MAX_TEXT, Fields, Label, Message, RefusedError, Seconds, Seq
+from bridge.messages.base import MAX_TEXT, Fields, Label, Message, RefusedError, Seconds, Seq, TextSource
 from bridge.messages.controls import Control, Pace
 from bridge.messages.recognition import Recognition
 from bridge.traffic import MAX_AIRCRAFT, Aircraft, Name
@@ -21,6 +21,7 @@ class Instruction(Message, Recognition):
     text: Annotated[str, Field(max_length=MAX_TEXT, strict=True)]
     time: Seconds | None = None
     frequency: Name | None = None
+    source: TextSource | None = None
 
 
 class Traffic(Message):

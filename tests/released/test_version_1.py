@@ -7,13 +7,18 @@ import pytest
 
 from agent.debrief import debrief_html
 from agent.launch.spawn import in_thread
+from agent.readback.heard import Transmission
+from agent.readback.listener import Listener
 from agent.replay.engine import Replay
 from agent.scenes import Library, Tagger
 from agent.settings import load_settings
+from bridge.errors import PilotseatError
 from bridge.flying.exercise import load_exercise
 from bridge.messages import Status
 from bridge.recording import Recording
 from bridge.traffic import Aircraft
+from training.readback.recipe import Recipe, load
+from training.readback.run import train_model
 from training.scenes.labelling import Labelling
 
 
@@ -61,3 +66,16 @@ def test_settings_and_an_exercise_open(stored):
     assert load_settings(stored / "pilotseat.toml").scene_period_s == 30
     exercise = load_exercise(stored / "exercise.toml")
     assert (exercise.pilot_settings.language, bool(exercise.flights), bool(exercise.script)) == ("zh", True, True)
+
+
+def test_a_fine_tuned_model_reads_back_its_centre_s_phrases_and_says_how_to_teach_it_more(stored):
+    """This one is tiny, and knows little else."""
+    said = ["Swiss 7, take the zorbat lane", "东方5424，去鳌山空域", "Swiss 7, hold at MARLO, left turns"]
+    heard = Listener(stored / "model", "cpu").hear([Transmission(text) for text in said])
+    assert [[(each.action, each.value) for each in told.commands] for told in heard] == [
+        [("remark", "zorbat lane")],
+        [("remark", "前往鳌山空域")],
+        [("hold", "MARLO")],
+    ]
+    with pytest.raises(PilotseatError, match="fine-tune the shipped model on its pairs"):
+        train_model(load("finetune", Recipe).changed(str(stored / "model"), 1), stored / "more")

@@ -27,10 +27,10 @@ _FAULTS_SHOWN = 50
 
 
 def _usable_pairs(path: Path, airlines: Path | None, skip: bool) -> list["Pair"]:
-    from agent.phraseology.callsigns import Airlines
+    from agent.readback.listener import Listener
     from training.readback.pair_files import read_pairs
 
-    pairs, faults, unfilled = read_pairs(path, Airlines(airlines))
+    pairs, faults, unfilled = read_pairs(path, Listener(airlines=airlines))
     if unfilled:
         print(f"{path}: left out {unfilled} exported rows whose readback was not filled in", file=sys.stderr)
     for fault in faults[:_FAULTS_SHOWN]:
@@ -80,7 +80,7 @@ def finetune(
 
     from training.readback.run import train_model
 
-    train_model(chosen.model_copy(update={"continues": True}), out, pairs)
+    train_model(chosen.model_copy(update={"continues": True}), out, pairs, airlines)
     for when, name in (("before", None if chosen.start == "shipped" else chosen.start), ("after", out)):
         listener = Listener(name, airlines=airlines)
         own = mean(result.scores for result in evaluate(listener, pairs[:1000])).total
@@ -136,7 +136,8 @@ def corpus(
 ) -> None:
     """Print generated transmissions with their readbacks and commands, as JSON Lines."""
     from agent.phraseology.callsigns import Airlines
-    from training.readback.corpus.generator import LANGUAGES, POSITIONS, samples
+    from training.readback.corpus.generator import LANGUAGES, samples
+    from training.readback.corpus.wordings import POSITIONS
     from training.readback.examples import described
 
     if unknown := (set(language or ()) - set(LANGUAGES)) | (set(position or ()) - set(POSITIONS)):

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from agent.phraseology.grammar import assemble
 from agent.phraseology.phrases import read_back
 from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
 from bridge.aviation.commands import Command
 from bridge.traffic import Aircraft
 from training.readback.corpus.generator import samples
-from training.readback.examples import tagged_items
+from training.readback.examples import annotated
 from training.readback.metrics import PAPER_BETA, Readback, Scores, scores_of
 from training.readback.pairs import Pair
 
 # A readback may or may not acknowledge these.
-_OPTIONAL = frozenset({"roger", "radar_contact", "traffic", "information", "negative", "affirm", "stand_by"})
+_OPTIONAL = frozenset({"radar_contact", "traffic", "information"})
 UNSEEN_SEED = 2**63  # training draws its seeds below this
 
 
@@ -27,7 +26,11 @@ class Result(NamedTuple):
 
 
 def _keywords(commands: Sequence[Command]) -> list[Command]:
-    return [command for command in commands if command.action not in _OPTIONAL]
+    return [
+        Command(action="remark", value=str(command.value).lower()) if command.traits.value == "echo" else command
+        for command in commands
+        if command.action not in _OPTIONAL and command.traits.role != "dialogue"
+    ]
 
 
 def evaluate(listener: Listener, pairs: Sequence[Pair], beta: float = PAPER_BETA) -> list[Result]:
@@ -53,10 +56,17 @@ def generated_accuracy(listener: Listener, size: int = 1000) -> float:
     """The share of unseen generated transmissions, noise and all, that give exactly the right commands."""
     right = 0
     for sample in islice((sample for sample in samples(UNSEEN_SEED) if sample.callsign), size):
-        (heard,) = listener.hear([Transmission(sample.text, [Aircraft(callsign=str(sample.callsign))])])
-        wanted = assemble(
-            [item for item, _ in tagged_items(sample, listener.folder.vocabulary)[1]], sample.language
-        ).commands
+        (heard,) = listener.hear(
+            [
+                Transmission(
+                    sample.text,
+                    [Aircraft(callsign=str(sample.callsign))],
+                    asked_for=sample.asked_for,
+                    source=sample.source,
+                )
+            ]
+        )
+        wanted = annotated(sample, listener.folder.vocabulary).reading(sample.language).commands
         right += bool(
             scores_of(Readback((), None, _keywords(heard.commands)), Readback((), None, _keywords(wanted))).total
         )

@@ -1,20 +1,26 @@
 """Turns generated samples into what the network is trained on."""
 
+import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 from random import Random
 from typing import Any, NamedTuple
 
 from agent.phraseology.callsigns import Airlines
-from agent.phraseology.grammar import Item, assemble
+from agent.phraseology.grammar import Item, Reading, assemble
 from agent.phraseology.phrases import read_back
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Form, Token, tokenize
-from agent.readback.layout import MAX_SOURCE, MAX_TARGET, Role, Source
-from agent.readback.source import ids_of, source_of, with_placeholder
-from agent.readback.vocabulary import END, Vocabulary
+from agent.phraseology.words import Language
+from agent.readback.heads import STANDS_FOR
+from agent.readback.layout import MAX_SOURCE, MAX_TARGET, Part, Role, Source
+from agent.readback.matching import mark_flights
+from agent.readback.remarks import as_the_pilot_says
+from agent.readback.source import Utterance, ids_of, source_of
+from agent.readback.vocabulary import END, UNKNOWN, Vocabulary, phrase_token
 from bridge.traffic import Aircraft
 from training.readback.corpus.generator import Sample, samples
 from training.readback.corpus.values import word_lists
@@ -28,6 +34,7 @@ class Example(NamedTuple):
     target: list[int]  # ends with END
     roles: Sequence[int] = ()  # for each token of the source; empty when there are no tags
     phrases: Sequence[int] = ()
+    parts: Sequence[int] = ()
     origins: Sequence[int] = ()  # for each token of the target, the token of the source that it comes from
 
     @property
@@ -46,46 +53,82 @@ class Tagged(NamedTuple):
     places: list[int]
 
 
+class Annotated(NamedTuple):
+    """An instruction with all that the network is to find in it."""
+
+    tokens: list[Token]
+    tagged: list[Tagged]
+    parts: list[Part]  # for each token
+    topics: list[str | None]  # likewise: a phrase's key
+
+    def reading(self, language: Language) -> Reading:
+        """The right commands, questions aside."""
+        placed = [(places[0], item) for item, places in self.tagged if self.parts[places[0]] != Part.QUESTION]
+        for (part, topic), same in groupby(range(len(self.tokens)), lambda at: (self.parts[at], self.topics[at])):
+            places = list(same)
+            if part == Part.REMARK and topic in PHRASES:
+                placed.append((places[0], Item(PHRASES[topic], [self.tokens[at] for at in places])))
+        items = [item for _, item in sorted(placed, key=lambda entry: entry[0])]
+        said = [
+            item._replace(tokens=as_the_pilot_says(item.tokens)) if item.phrase.repeats_words else item
+            for item in items
+        ]
+        return assemble(said, language)
+
+
+class CorpusWords(NamedTuple):
+    words: list[str]  # every word that the corpus uses as a word, commonest first
+    sounds: list[str]  # those that clearances are made of
+
+
 @cache
-def corpus_words(size: int = 10_000) -> list[str]:
-    """Every word that the corpus uses as a word, commonest first. Made-up names and misspellings stay unknown."""
-    counts = Counter(word for sample in islice(samples(0), size) for word in sample.words)
-    for kind in ("chatter", "cities", "fillers"):
-        counts.update(word for words in word_lists()[kind].values() for word in words)
+def corpus_words(size: int = 10_000) -> CorpusWords:
+    """Made-up names and misspellings stay unknown."""
+    counts, in_clearances = Counter[str](), Counter[str]()
+    for sample in islice(samples(0, noise=False), size):
+        counts.update(sample.words)
+        tokens, _, parts, _ = annotated(sample, None)
+        own = set("".join(sample.words)) | {word.lower() for word in sample.words}
+        in_clearances.update(
+            each.key
+            for each, part in zip(tokens, parts, strict=True)
+            if part == Part.INSTRUCTION and each.key in own and not each.exact
+        )
+    lists = word_lists()
+    counts.update(word for kind in ("chatter", "cities", "fillers") for words in lists[kind].values() for word in words)
+    counts.update(word for words in lists["misheard"].values() for word in words)
     counts.update(sorted(wordings("en").words | wordings("zh").words))
-    counts.update(["meters", "metres", "feet", "flight", "left", "right", "center", "转接飞行"] * 20)
+    counts.update(name for airline in Airlines().by_icao.values() for name in airline.names * 3)
+    counts.update(["meters", "metres", "feet", "flight", "left", "right", "center", "minus", "转接飞行"] * 20)
     keys: Counter[str] = Counter()
     for word, times in counts.items():
         for token in tokenize(word):
             keys[token.key] += times
-    # A character seen once or twice is a homophone that the noise drew.
-    listed = "".join(word for kind in ("chatter", "cities", "fillers") for word in word_lists()[kind]["zh"]) + "".join(
-        wordings("zh").words
+    return CorpusWords(
+        [key for key, _ in keys.most_common()], [key for key, times in in_clearances.most_common() if times > 7]
     )
-    return [key for key, _ in keys.most_common() if key.isascii() or key in listed or len(key) > 1]
 
 
-def tagged_items(sample: Sample, vocabulary: Vocabulary | None) -> tuple[list[Token], list[Tagged]]:
+def annotated(sample: Sample, vocabulary: Vocabulary | None) -> Annotated:
     tokens = vocabulary.read(tokenize(sample.text)) if vocabulary else tokenize(sample.text)
-
-    def within(spans: Sequence[tuple[int, int]]) -> list[int]:
-        return [at for at, token in enumerate(tokens) if any(start <= token.start < end for start, end in spans)]
-
-    if sample.callsign_span and (call := within([sample.callsign_span])):
-        tokens = with_placeholder(tokens, call[0], call[-1] + 1)
     tagged: list[Tagged] = []
     for label in sample.labels:
-        phrase, places = PHRASES[label.phrase], within(label.spans)
-        named = phrase.takes_name
-        value = [at for at in places if tokens[at].symbol or (named and tokens[at].key != ",")] if label.valued else []
+        phrase = PHRASES[label.phrase]
+        places = [
+            at for at, token in enumerate(tokens) if any(start <= token.start < end for start, end in label.spans)
+        ]
+        value = [at for at in places if tokens[at].symbol or phrase.takes_name] if label.valued else []
         if places := value or places[:1]:
             tagged.append(Tagged(Item(phrase, [tokens[at] for at in value]), places))
-    return tokens, sorted(tagged, key=lambda entry: entry.places[0])
+    starts = [stretch.start for stretch in sample.stretches]
+    stretches = [sample.stretches[bisect_right(starts, token.start) - 1] for token in tokens]
+    tagged.sort(key=lambda entry: entry.places[0])
+    return Annotated(tokens, tagged, [each.part for each in stretches], [each.topic for each in stretches])
 
 
 def described(sample: Sample, airlines: Airlines) -> dict[str, Any]:
     """The sample with its right readback and commands, as plain values."""
-    commands, doubts = assemble([item for item, _ in tagged_items(sample, None)[1]], sample.language)
+    commands, doubts = annotated(sample, None).reading(sample.language)
     names = [airlines.words(Aircraft(callsign=sample.callsign), sample.language)] if sample.callsign else []
     return {
         "instruction": sample.text,
@@ -96,28 +139,56 @@ def described(sample: Sample, airlines: Airlines) -> dict[str, Any]:
     }
 
 
-def example_of(tokens: Sequence[Token], tagged: Sequence[Tagged], vocabulary: Vocabulary) -> Example:
-    roles, phrases = [int(Role.SKIP)] * (len(tokens) + 1), [IGNORED] * (len(tokens) + 1)
-    target, origins = [], []
-    for item, places in tagged:
+def example_of(said: Annotated, vocabulary: Vocabulary, utterance: Utterance | None = None) -> Example:
+    """Every list but the target begins with the start token."""
+    roles = [int(Role.SKIP)] * (len(said.tokens) + 1)
+    phrases = [IGNORED, *(vocabulary.ids[phrase_token(topic)] if topic else IGNORED for topic in said.topics)]
+    written: list[tuple[list[int], list[int]]] = []  # places, and ids
+    for item, places in said.tagged:
         ids = ids_of(item, vocabulary)
-        target += ids
-        origins += [at + 1 for at in [places[0], *places][: len(ids)]]
         for at in places:
             roles[at + 1], phrases[at + 1] = Role.MORE, ids[0]
         roles[places[0] + 1] = Role.VALUE if item.tokens else Role.CUE
-    return Example(source_of(tokens, vocabulary), [*target, END], roles, phrases, [*origins, 0])
+        if said.parts[places[0]] != Part.QUESTION:
+            written.append(([places[0], *places][: len(ids)], ids))
+    for at, part in enumerate(said.parts):
+        if part in STANDS_FOR and not (at and said.parts[at - 1] == part):
+            written.append(([at], [vocabulary.ids[phrase_token(STANDS_FOR[part])]]))
+    written.sort()
+    return Example(
+        source_of(utterance or Utterance(said.tokens), vocabulary),
+        [*(token for _, ids in written for token in ids), END],
+        roles,
+        phrases,
+        [IGNORED, *said.parts],
+        [*(at + 1 for places, _ in written for at in places), 0],
+    )
+
+
+def _as_in_use(said: Annotated, sample: Sample, vocabulary: Vocabulary, random: Random) -> list[Token]:
+    """With the marks that the traffic would give, now and then wrongly, and with some rarer words made unknown."""
+    flights = [callsign[3:] for callsign in sample.callsigns if random.random() < 0.85]
+    flights += [found for found in re.findall(r"\d{2,4}", sample.text) if random.random() < 0.04]
+    tokens = mark_flights(said.tokens, flights)[0]
+    in_fixes = [places for item, places in said.tagged if item.phrase.slot and item.phrase.slot.is_fix and item.tokens]
+    marked = {at for places in in_fixes if random.random() < 0.5 for at in places}
+    common = vocabulary.common
+    for at, token in enumerate(tokens):
+        if token.exact:
+            continue
+        if at in marked or random.random() < (
+            0.4 if token.form == Form.CAPITALS and token.key not in vocabulary.ids else 0.002
+        ):
+            tokens[at] = token._replace(mark=Form.FIX)
+        elif token.key not in common and random.random() < 0.08:
+            tokens[at] = token._replace(key=UNKNOWN)
+    return tokens
 
 
 def corpus_examples(stream: Iterable[Sample], vocabulary: Vocabulary, seed: int) -> Iterator[Example]:
     random = Random(seed)
     for sample in stream:
-        tokens, tagged = tagged_items(sample, vocabulary)
-        # In use, a word that names one of the aircraft's fixes is marked, also where it is not meant as one.
-        in_fixes = [places for item, places in tagged if item.phrase.slot and item.phrase.slot.is_fix and item.tokens]
-        marked = [at for places in in_fixes if random.random() < 0.5 for at in places]
-        for at in marked + [at for at in range(len(tokens)) if random.random() < 0.004]:
-            if not tokens[at].exact:
-                tokens[at] = tokens[at]._replace(form=Form.FIX)
-        if (example := example_of(tokens, tagged, vocabulary)).fits:
+        said = annotated(sample, vocabulary)
+        utterance = Utterance(_as_in_use(said, sample, vocabulary, random), sample.source, sample.asked_for)
+        if said.tokens and (example := example_of(said, vocabulary, utterance)).fits:
             yield example

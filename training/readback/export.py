@@ -1,9 +1,11 @@
 """Writes a trained network as a model folder."""
 
 import io
+import json
 import logging
 import tempfile
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +13,17 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from safetensors.torch import save
 
-from agent.readback.folder import DESCRIPTION, EXPORT, FORMAT, WEIGHTS, Description
+from agent.readback.folder import DESCRIPTION, EXPORT, FORMAT, PAIRS, WEIGHTS, Description
 from agent.readback.layout import Source, lay_out
 from agent.readback.network import ReadbackNetwork
 from agent.readback.vocabulary import Vocabulary
 from bridge.files.output import write_new
+from training.readback.pairs import Pair
 
 
-def save_model(network: ReadbackNetwork, vocabulary: Vocabulary, out: Path, recipe: dict[str, Any]) -> None:
+def save_model(
+    network: ReadbackNetwork, vocabulary: Vocabulary, out: Path, recipe: dict[str, Any], pairs: Sequence[Pair] = ()
+) -> None:
     network = network.cpu().eval()
     weights = save({name: weight.half() for name, weight in network.state_dict().items()})
     description = Description(
@@ -26,10 +31,15 @@ def save_model(network: ReadbackNetwork, vocabulary: Vocabulary, out: Path, reci
         roberta=network.config.to_diff_dict(),
         outputs=vocabulary.outputs,
         inputs=vocabulary.inputs,
+        sounds=vocabulary.sounds,
         recipe=recipe,
     )
     described = description.model_dump_json().encode()
-    write_new({out / WEIGHTS: weights, out / EXPORT: _export(network), out / DESCRIPTION: described})
+    rows = (
+        json.dumps({"instruction": each.instruction, "readback": each.readback}, ensure_ascii=False) for each in pairs
+    )
+    taught = {out / PAIRS: "".join(f"{row}\n" for row in rows).encode()} if pairs else {}
+    write_new({out / WEIGHTS: weights, out / EXPORT: _export(network), **taught, out / DESCRIPTION: described})
 
 
 def _export(network: ReadbackNetwork) -> bytes:

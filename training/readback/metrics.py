@@ -27,6 +27,12 @@ def rouge_l(generated: Sequence[Hashable], reference: Sequence[Hashable], beta: 
     return (1 + beta**2) * recall * precision / (recall + beta**2 * precision)
 
 
+def safety_reward(generated: Sequence[Hashable], reference: Sequence[Hashable]) -> float:
+    """1 for the right readback, less 1 for each item that was invented and a half for each that was dropped."""
+    ours, theirs = Counter(generated), Counter(reference)
+    return max(1 - (ours - theirs).total() - (theirs - ours).total() / 2, -2)
+
+
 def keyword_reward(generated: Sequence[Hashable], reference: Sequence[Hashable]) -> float:
     """Half for each item being right and none added (their F1), half for the whole readback being right."""
     if not generated and not reference:

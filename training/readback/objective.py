@@ -31,8 +31,9 @@ class Objective(nn.Module):
             )
         if not any(example.roles for example in examples):
             return loss
+        network = self.network
         loss = loss + _GUIDANCE * self._straying(examples, attention)
-        for head, tags in ((self.network.roles, "roles"), (self.network.phrases, "phrases")):
+        for head, tags in ((network.roles, "roles"), (network.phrases, "phrases"), (network.parts, "parts")):
             labels = self._aligned([getattr(example, tags) for example in examples], hidden.shape[1])
             tagged = labels != IGNORED
             loss = loss + nn.functional.cross_entropy(

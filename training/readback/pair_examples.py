@@ -5,46 +5,45 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from agent.phraseology.grammar import Item
-from agent.phraseology.table import PHRASES
-from agent.phraseology.tokens import Token
-from agent.readback.vocabulary import CALLSIGN, Vocabulary
+from agent.phraseology.tokens import Token, tokenize
+from agent.readback.layout import Part
+from agent.readback.vocabulary import REMARK, Vocabulary
 from training.readback.corpus.generator import LANGUAGES, samples
-from training.readback.examples import Example, Tagged, example_of, tagged_items
+from training.readback.examples import Annotated, Example, Tagged, annotated, example_of
 from training.readback.pairs import Pair
 from training.readback.tracing import trace
+
+_PAUSE = tokenize("a, b")[1]
 
 
 class PairExamples:
     def __init__(self, pairs: Sequence[Pair], known: Vocabulary) -> None:
-        self.pairs = pairs
+        self._languages = [pair.language for pair in pairs]
         counts = Counter(token.key for pair in pairs for token in pair.tokens if token.key not in known.ids)
-        self._tagged = [trace(pair, counts) for pair in pairs]
-        items = [item for tagged in self._tagged for item, _ in tagged]
-        counts.subtract(token.key for item in items for token in item.tokens)
-        remarks = dict.fromkeys(
-            [*known.remarks, *(item.phrase.key for item in items if item.phrase.key not in PHRASES)]
-        )
-        # With the pairs' own words and phrases. Names, and words seen only once, stay unknown.
-        self.vocabulary = Vocabulary.of(
-            [*known.inputs, *(word for word, times in counts.items() if times > 1)], remarks
-        )
+        self._traced = [trace(pair, counts) for pair in pairs]
+        counts.subtract(token.key for said in self._traced for item, _ in said.tagged for token in item.tokens)
+        own = [topic for said in self._traced for topic in said.topics if topic and topic.startswith(REMARK)]
+        # With the pairs' own words and phrases. The names of fixes stay unknown.
+        words = [*known.inputs, *(word for word, times in counts.items() if times > 0)]
+        self.vocabulary = Vocabulary.of(words, known.sounds, dict.fromkeys([*known.remarks, *own]))
 
     def examples(self, seed: int) -> Iterator[Example]:
         random, vocabulary = Random(seed), self.vocabulary
         others = {language: samples(seed, [language], noise=False) for language in LANGUAGES}
         while True:
-            row = random.randrange(len(self.pairs))
-            tokens = [_varied(token, random) for token in vocabulary.read(self.pairs[row].tokens)]
+            row = random.randrange(len(self._traced))
+            said = self._traced[row]
+            tokens = [_varied(token, random) for token in vocabulary.read(said.tokens)]
             tagged = [
                 Tagged(Item(item.phrase, [tokens[at] for at in places if item.tokens]), places)
-                for item, places in self._tagged[row]
+                for item, places in said.tagged
             ]
-            if random.random() < 0.5:
-                other = tagged_items(next(others[self.pairs[row].language]), vocabulary)
-                if not {item.phrase.action for item, _ in other[1]} & {item.phrase.action for item, _ in tagged}:
-                    first, second = random.sample([(tokens, tagged), other], 2)
-                    tokens, tagged = _joined(*first, *second)
-            if (example := example_of(tokens, tagged, vocabulary)).fits:
+            said = said._replace(tokens=tokens, tagged=tagged)
+            if random.random() < 0.6:
+                other = annotated(next(others[self._languages[row]]), vocabulary)
+                if not {item.phrase.action for item, _ in other.tagged} & {item.phrase.action for item, _ in tagged}:
+                    said = _joined(*random.sample([said, other], 2))
+            if (example := example_of(said, vocabulary)).fits:
                 yield example
 
 
@@ -55,12 +54,13 @@ def _varied(token: Token, random: Random) -> Token:
     return token._replace(key=digit, symbol=digit)
 
 
-def _joined(
-    tokens: list[Token], tagged: list[Tagged], more: list[Token], more_tagged: list[Tagged]
-) -> tuple[list[Token], list[Tagged]]:
-    """One transmission after the other, without the second one's callsign and what came before it."""
-    start = next((at + 1 for at, token in enumerate(more) if token.key == CALLSIGN), 0)
-    if any(places[0] < start for _, places in more_tagged):
-        return tokens, tagged
-    shift = len(tokens) - start
-    return tokens + more[start:], tagged + [Tagged(item, [at + shift for at in places]) for item, places in more_tagged]
+def _joined(first: Annotated, second: Annotated) -> Annotated:
+    """One transmission after the other, without the second one's opening and callsign."""
+    start = next((at for at, part in enumerate(second.parts) if part not in (Part.COURTESY, Part.CALLSIGN)), 0)
+    shift = len(first.tokens) + 1 - start
+    return Annotated(
+        [*first.tokens, _PAUSE, *second.tokens[start:]],
+        first.tagged + [Tagged(item, [at + shift for at in places]) for item, places in second.tagged],
+        [*first.parts, Part.COURTESY, *second.parts[start:]],
+        [*first.topics, None, *second.topics[start:]],
+    )

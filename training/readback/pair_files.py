@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from agent.phraseology.callsigns import Airlines
+from agent.readback.listener import Listener
 from bridge.errors import PilotseatError
 from bridge.files.tables import find_tables, from_text, json_rows
 from bridge.messages import MAX_TEXT
@@ -38,19 +38,19 @@ def _cell(row: Mapping[str, object], names: tuple[str, ...]) -> str:
     return " ".join(from_text(str(next((row[name] for name in names if name in row), None) or "")).split())
 
 
-def _pair(line: int, row: Mapping[str, object] | str, airlines: Airlines) -> Pair:
+def _pair(line: int, row: Mapping[str, object] | str, listener: Listener) -> Pair:
     if isinstance(row, str):
         raise BadRowError(row)
     texts = {names[0]: _cell(row, names) for names in (_INSTRUCTION, _READBACK)}
     for name, text in texts.items():
         if not 0 < len(text) <= MAX_TEXT:
             raise BadRowError(f"its {name} is over {MAX_TEXT} characters" if text else f"it has no {name}")
-    pair = parse_pair(line, texts["instruction"], texts["readback"], airlines)
+    pair = parse_pair(line, texts["instruction"], texts["readback"], listener)
     trace(pair)
     return pair
 
 
-def read_pairs(path: Path, airlines: Airlines) -> PairFile:
+def read_pairs(path: Path, listener: Listener) -> PairFile:
     pairs, faults, unfilled = [], [], 0
     for count, (source, line, row) in enumerate(_rows(path)):
         if count == MAX_PAIRS:
@@ -59,7 +59,7 @@ def read_pairs(path: Path, airlines: Airlines) -> PairFile:
             unfilled += 1
             continue
         try:
-            pairs.append(_pair(line, row, airlines))
+            pairs.append(_pair(line, row, listener))
         except BadRowError as fault:
             faults.append(f"{source}, line {line}: {fault}")
     if not pairs and not faults:

@@ -1,17 +1,24 @@
 """An instruction with its right readback, as a centre writes them down."""
 
+from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from agent.phraseology.callsigns import Airlines
 from agent.phraseology.grammar import Item, assemble
-from agent.phraseology.reader import items_in
+from agent.phraseology.reader import is_misvalued, items_in
+from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Token, language_of, tokenize
 from agent.phraseology.words import Language
-from agent.readback.addressee import find_addressee
-from agent.readback.layout import MAX_SOURCE
-from agent.readback.source import with_placeholder
+from agent.readback.heard import Transmission
+from agent.readback.layout import MAX_SOURCE, Part
+from agent.readback.listener import Listener
+from agent.readback.matching import Matcher
+from agent.readback.spoken_callsigns import read_callsign, words_after_callsign
 from bridge.aviation.commands import Command
 from bridge.errors import PilotseatError
+from bridge.traffic import Aircraft
+
+_LONGEST_CALLSIGN = 12  # tokens
 
 
 class Pair(NamedTuple):
@@ -20,7 +27,8 @@ class Pair(NamedTuple):
     readback: str
     language: Language
     callsign: str | None
-    tokens: list[Token]  # the instruction's, with a placeholder for its callsign
+    tokens: list[Token]  # the instruction's
+    callsign_places: Sequence[int]
     items: list[Item]  # the readback's
 
     @property
@@ -32,23 +40,61 @@ class BadRowError(PilotseatError):
     pass
 
 
-def parse_pair(line: int, instruction: str, readback: str, airlines: Airlines) -> Pair:
+def _without_callsign(said: list[Token], callsign: str, listener: Listener) -> list[Token]:
+    """A readback ends with its callsign, or begins with it."""
+    sizes, traffic = range(1, min(_LONGEST_CALLSIGN, len(said)) + 1), [Aircraft(callsign=callsign)]
+    spans = [*(range(len(said) - size, len(said)) for size in sizes), *(range(size) for size in sizes)]
+    words = {span: said[span.start : span.stop] for span in spans}
+    named = [span for span in spans if read_callsign(words[span], listener.airlines, loosely=True) == callsign]
+    named = named or [
+        span
+        for span in spans
+        if any(each.sure for each in Matcher(words[span], listener.airlines, literal=True).best(traffic))
+    ]
+    if not named:
+        raise BadRowError(f"the readback does not name {callsign}")
+    return [token for at, token in enumerate(said) if at not in named[0] and token.key not in ("heavy", "super")]
+
+
+def _is_local(clause: Sequence[Token], language: Language, heard: set[str]) -> bool:
+    """A local phrase may have a standard one's words inside it, as "hold over time 25 minutes" has a hold's.
+
+    Among other words, those stand only for the actions that the model has `heard` in the instruction too.
+    """
+    phrases = [item.phrase for item in items_in(clause, language)]
+    heard = heard - {"when", "until"}  # any words pass for the name in "after ..."
+    unheard = [each for each in phrases if not each.is_echo and heard.isdisjoint(each.details or [each.action])]
+    return bool(unheard) and any(each.is_echo or (each.details and each.takes_name) for each in phrases)
+
+
+def _items(said: Sequence[Token], language: Language, heard: set[str]) -> list[Item]:
+    items: list[Item] = []
+    standard: list[Token] = []
+    for clause in (list(run) for _, run in groupby(said, lambda token: token.key == ",")):
+        if _is_local(clause, language, heard):
+            items += [*items_in(standard, language), Item(PHRASES["remark"], clause)]
+            standard = []
+        else:
+            standard += clause
+    items += items_in(standard, language)
+    if any(item.phrase.is_echo and is_misvalued(item.tokens, language) for item in items):
+        raise BadRowError("a value in its readback is not a possible one")
+    return items
+
+
+def parse_pair(line: int, instruction: str, readback: str, listener: Listener) -> Pair:
+    """The listener's model finds the instruction's callsign."""
     language, tokens, said = language_of(instruction), tokenize(instruction), tokenize(readback)
     if language_of(readback) != language:
         raise BadRowError("the readback is not in the instruction's language")
-    if len(tokens) >= MAX_SOURCE:
-        raise BadRowError(f"the instruction is over {MAX_SOURCE - 1} words and digits")
-    callsign = None
-    for call in find_addressee(tokens, None, language, airlines).calls:
-        callsign, tokens = call.aircraft.callsign, with_placeholder(tokens, call.start, call.end)
-        own = find_addressee(said, [call.aircraft], language, airlines).calls
-        if not own or not own[0].sure:
-            raise BadRowError(f"the readback does not name {callsign}")
-        said = [token for token in said[: own[0].start] + said[own[0].end :] if token.key != "heavy"]
-    items = items_in(said, language)
-    for item in items:
-        if item.phrase.key == "remark" and any(token.is_digit and token.word.isascii() for token in item.tokens):
-            words = " ".join(token.word for token in item.tokens if not token.is_digit)
-            hint = "" if callsign else ", or an airline that is not in the table (see --airlines)"
-            raise BadRowError(f"the number after '{words}' is an impossible value or not in standard phraseology{hint}")
-    return Pair(line, instruction, readback, language, callsign, tokens, items)
+    if len(tokens) >= MAX_SOURCE - 1:
+        raise BadRowError(f"the instruction is over {MAX_SOURCE - 2} words and digits")
+    (decoded,) = listener.decode([listener.prepare(Transmission(instruction))])
+    places = next((clause.places for clause in decoded.tags.clauses if clause.part == Part.CALLSIGN), range(0))
+    places = places[: len(places) - len(words_after_callsign(tokens[places.start : places.stop]))]
+    callsign = read_callsign(tokens[places.start : places.stop], listener.airlines, loosely=True)
+    if places and not callsign:
+        raise BadRowError("its callsign's airline is not in the table (see --airlines)")
+    said = _without_callsign(said, callsign, listener) if callsign else said
+    items = _items(said, language, {found.phrase.action for found in decoded.tags.proposals})
+    return Pair(line, instruction, readback, language, callsign, tokens, places, items)

@@ -12,7 +12,7 @@ from configs import CONFIGS
 from training.readback.corpus.generator import LANGUAGES
 
 RECIPES = CONFIGS / "recipes"
-RewardName = Literal["rouge1", "keywords"]
+RewardName = Literal["rouge1", "keywords", "safety"]
 Loaded = TypeVar("Loaded", bound=BaseModel)
 
 

@@ -10,8 +10,8 @@ from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Form
 from agent.readback.folder import ModelFolder
 from agent.readback.layout import FIRST_POSITION, POSITIONS
-from agent.readback.network import ReadbackNetwork
-from agent.readback.vocabulary import PAD, START, Vocabulary
+from agent.readback.network import BIAS_SCALE, REACH, ReadbackNetwork
+from agent.readback.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from bridge.errors import PilotseatError
 
 _WORDS = "roberta.embeddings.word_embeddings.weight"
@@ -76,6 +76,10 @@ def from_encoder(name: str, vocabulary: Vocabulary, layers: int | None, feed_for
     ]
     ours.token_type_embeddings.weight[Form.WORD] = 0
     ours.token_type_embeddings.weight += theirs.token_type_embeddings.weight[0]
+    # Half of the heads start out looking near by, from the next word to the next clause.
+    apart = torch.arange(-REACH, REACH + 1).abs()
+    for step, head in enumerate(range(shape.num_attention_heads // 2, shape.num_attention_heads)):
+        network.nearness[head] = -apart / BIAS_SCALE / 1.6 ** (step + 1)
     table = theirs.word_embeddings.weight
     spread = table.std()
     for at, token in enumerate(vocabulary.tokens):
@@ -90,7 +94,7 @@ def from_encoder(name: str, vocabulary: Vocabulary, layers: int | None, feed_for
 
 @torch.no_grad()
 def from_model(folder: ModelFolder, vocabulary: Vocabulary) -> ReadbackNetwork:
-    """The model with a larger vocabulary. A new word starts as the known word that it was taken for until now."""
+    """The model with a larger vocabulary. A new word starts near the unknown word, which it was until now."""
     old, known = folder.network().state_dict(), folder.vocabulary
     config = RobertaConfig(**folder.description.roberta)
     config.vocab_size = len(vocabulary.tokens)
@@ -102,7 +106,7 @@ def from_model(folder: ModelFolder, vocabulary: Vocabulary) -> ReadbackNetwork:
             if row is not None:
                 fresh[name][at] = old[name][row]
             elif at >= len(vocabulary.outputs):
-                fresh[name][at] += old[name][known.ids[known.nearest(vocabulary.tokens[at])[0]]]
+                fresh[name][at] += old[name][known.ids[UNKNOWN]]
         old[name] = fresh[name]
     network.load_state_dict(old)
     return network.train()

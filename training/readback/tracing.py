@@ -1,13 +1,19 @@
 """Finds where in an instruction each item of its readback comes from, which is what the tagging head learns."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+
+from rapidfuzz.distance import Indel
 
 from agent.phraseology.grammar import Item, fields_of
+from agent.phraseology.names import read_words
 from agent.phraseology.tokens import Token, tokenize
 from agent.phraseology.words import Language
-from agent.readback.heads import remark_phrase
-from agent.readback.vocabulary import CALLSIGN
-from training.readback.examples import Tagged
+from agent.readback.heads import part_of
+from agent.readback.layout import Part
+from agent.readback.remarks import NUMBER, as_the_pilot_says
+from agent.readback.vocabulary import REMARK
+from training.readback.examples import Annotated, Tagged
 from training.readback.pairs import BadRowError, Pair
 
 _LONGEST_VALUE = 14
@@ -24,9 +30,7 @@ def _runs(tokens: Sequence[Token], free: set[int], named: bool) -> Iterator[list
     for end in range(len(tokens), 0, -1):
         for start in range(max(end - _LONGEST_VALUE, 0), end):
             run = [at for at in range(start, end) if tokens[at].key != ","]
-            whole = not any(
-                0 < at < len(tokens) and not tokens[at].word and tokens[at].key != CALLSIGN for at in (start, end)
-            )
+            whole = not any(0 < at < len(tokens) and not tokens[at].word for at in (start, end))
             if (
                 run
                 and run[0] == start
@@ -54,26 +58,57 @@ def _cue_place(words: Sequence[str], pair: Pair, free: set[int], new: Collection
     return next(iter(shared or [at for at in usable if pair.tokens[at].key in new] or usable), None)
 
 
-def trace(pair: Pair, new_words: Collection[str] = ()) -> list[Tagged]:
+def _stretches(tokens: Sequence[Token], places: Collection[int]) -> list[list[int]]:
+    """The unbroken runs of these places, cut at pauses."""
+    grouped = groupby(range(len(tokens)), lambda at: at in places and tokens[at].key != ",")
+    return [list(run) for kept, run in grouped if kept]
+
+
+def _written(tokens: Sequence[Token], language: Language) -> str:
+    return str((read_words(tokens, language) or {}).get("value", ""))
+
+
+def _remark(wording: str, pair: Pair, free: set[int]) -> tuple[list[int], str]:
+    """The words that a remark answers, and its topic: plain repeating, or a wording of the centre's own."""
+    said = [
+        (run, _written(as_the_pilot_says([pair.tokens[at] for at in run]), pair.language))
+        for run in _stretches(pair.tokens, free)
+    ]
+    if not said:
+        raise BadRowError("the readback says more than the instruction")
+    run, words = max(said, key=lambda entry: Indel.normalized_similarity(entry[1].lower(), wording.lower()))
+    if NUMBER.findall(wording) not in ([], NUMBER.findall(words)):
+        raise BadRowError(f"the numbers in '{wording}' are not those of '{words}' in the instruction, in their order")
+    return run, "remark" if words.lower() == wording.lower() else REMARK + NUMBER.sub("{}", wording)
+
+
+def trace(pair: Pair, new_words: Collection[str] = ()) -> Annotated:
     """Raises BadRowError for a value that the instruction does not hold, which the pilot would never fly."""
-    free = {at for at, token in enumerate(pair.tokens) if token.key != CALLSIGN}
-    tagged = []
-    for item in sorted(pair.items, key=lambda item: not item.tokens or item.phrase.key == "remark"):
-        phrase = item.phrase
-        if item.tokens and phrase.key != "remark":
-            places = _value_places(item, pair, free)
-            if places is None:
-                raise BadRowError(
-                    f"the readback's value {''.join(token.word for token in item.tokens)} is not in the instruction"
-                )
-            tagged.append(Tagged(Item(phrase, [pair.tokens[at] for at in places]), places))
+    tokens, tagged = pair.tokens, []
+    free = set(range(len(tokens))).difference(pair.callsign_places)
+    parts = [Part.COURTESY if at in free else Part.CALLSIGN for at in range(len(tokens))]
+    topics: list[str | None] = [None] * len(tokens)
+    standard = [item for item in pair.items if part_of(item.phrase) == Part.INSTRUCTION]
+    remarks = [item for item in pair.items if item.phrase.is_echo]
+    for item in sorted(standard, key=lambda item: not item.tokens):
+        if item.tokens and (places := _value_places(item, pair, free)):
+            tagged.append(Tagged(Item(item.phrase, [tokens[at] for at in places]), places))
+        elif item.tokens:
+            raise BadRowError(f"the readback's value {_written(item.tokens, pair.language)} is not in the instruction")
         else:
-            words = [token.key for token in item.tokens or tokenize(" ".join(phrase.wordings[pair.language]))]
-            if phrase.key == "remark":
-                phrase = remark_phrase((fields_of(item, pair.language) or {})["value"])
-            place = _cue_place(words, pair, free, new_words)
-            if place is None:
+            words = [token.key for token in tokenize(" ".join(item.phrase.wordings[pair.language]))]
+            if (place := _cue_place(words, pair, free, new_words)) is None:
                 raise BadRowError("the readback says more than the instruction")
-            tagged.append(Tagged(Item(phrase), [place]))
+            tagged.append(Tagged(Item(item.phrase), [place]))
         free -= set(tagged[-1].places)
-    return sorted(tagged, key=lambda entry: entry.places[0])
+    clauses = _stretches(tokens, set(range(len(tokens))).difference(pair.callsign_places))
+    plain = {at for run in clauses if free.issuperset(run) for at in run}
+    for item in remarks:
+        run, topic = _remark(_written(item.tokens, pair.language), pair, free & plain or free)
+        free -= set(run)
+        for at in run:
+            parts[at], topics[at] = Part.REMARK, topic
+    # What the centre does not read back is information, and the rest is the wording of its instructions.
+    for at in (at for run in clauses for at in run if parts[at] != Part.REMARK):
+        parts[at], topics[at] = (Part.INFORMATION, "roger") if at in plain else (Part.INSTRUCTION, None)
+    return Annotated(tokens, sorted(tagged, key=lambda entry: entry.places[0]), parts, topics)

@@ -89,9 +89,10 @@ def train(
     # The tagging heads idle on data with no tags.
     accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
     objective.to(accelerator.device).train()
+    decayed = {name: weight.ndim > 1 and "word_embeddings" not in name for name, weight in objective.named_parameters()}
     groups = [
         {
-            "params": [weight for weight in objective.parameters() if (weight.ndim > 1) == matrix],
+            "params": [weight for name, weight in objective.named_parameters() if decayed[name] == matrix],
             "weight_decay": 0.01 * matrix,
         }
         for matrix in (True, False)

@@ -146,3 +146,27 @@ def test_a_condition_that_was_not_made_out_holds_back_every_manoeuvre_after_it()
     items[1] = items[1]._replace(doubtful=True)
     commands, doubts = assemble(items, "en")
     assert ([command.action for command in commands], doubts) == (["squawk", "contact"], ["level", "heading"])
+
+
+def test_a_routing_after_a_deviation_waits_for_the_weather():
+    deviation, direct = read("deviation left approved, direct DOGAR")
+    assert (deviation.when, direct.when.event) == (None, "weather")
+
+
+def test_whom_to_contact_when_airborne_is_no_hand_off_in_a_route_clearance():
+    assert [found.action for found in read("cleared to Oslo, when airborne contact 119.3")][1:] == [
+        "departure_frequency"
+    ]
+    assert read("when airborne contact 119.3")[0].action == "contact"
+
+
+@pytest.mark.parametrize(
+    ("frequency", "spoken"),
+    [("132.83", "one three two decimal eight three zero"), ("118.1", "one one eight decimal one")],
+)
+def test_a_channel_is_spoken_with_four_digits_or_six(frequency, spoken):
+    assert say(Command(action="contact", value=frequency), "en").spoken == f"contact {spoken}"
+
+
+def test_a_frequency_that_names_no_channel_is_no_command():
+    assert not any(found.value == "118.02" for found in read("contact 118.020"))

@@ -203,3 +203,10 @@ def test_a_disregarded_landing_clearance_is_cancelled(radio):
     on = radio(BAW)
     on.say("BAW12A", "runway 27, cleared to land")
     assert on.flown("BAW12A", "disregard") == [("cancel_landing", None)]
+
+
+def test_a_heading_that_is_said_again_keeps_its_side(radio):
+    on = radio({"callsign": "FIN62"})
+    on.say("FIN62", "", doubts=("heading",), side="left")
+    assert [(command.value, command.direction) for command in on.say(None, "heading 200").commands] == [(200, "left")]
+    assert on.say("FIN62", "heading 240").commands[0].direction is None

@@ -58,3 +58,27 @@ def test_a_misheard_value_is_never_gone_back_to(radio):
 def test_a_clearance_that_was_waiting_comes_back_with_what_was_flown_meanwhile(radio):
     on = after(radio, "heading 090", "after TULPO heading 180", "heading 270")
     assert on.say("FIN62", "disregard").text == "Disregarding, heading 090, after TULPO heading 180, Finnair 62"
+
+
+def test_saying_it_twice_takes_back_once(radio):
+    reply = after(radio, "descend to FL180").say("FIN62", "disregard, that was not for you")
+    assert reply.text == "Disregarding, maintain FL240, Finnair 62"
+
+
+def test_the_rest_of_a_clearance_can_be_taken_back_after_a_part(radio):
+    on = after(radio, "descend to FL180, speed 250", "disregard the speed")
+    assert on.flown("FIN62", "disregard") == [("level", 24000)]
+
+
+def test_do_not_turn_brings_back_no_turn_that_was_waiting(radio):
+    on = after(radio, "heading 090", "passing FL200, turn left heading 040", "heading 120")
+    assert on.flown("FIN62", "do not turn") == [("heading", 90)]
+
+
+def test_an_item_that_was_left_out_on_purpose_is_disregarded_with_the_rest(radio):
+    on = after(radio)
+    on.control({"next_error": "missing_item"})
+    on.say("FIN62", "descend to FL180, heading 040")
+    on.say("FIN62", "disregard")
+    assert len(on.notes("error_corrected")) == 1
+    assert 40 not in [each.get("value") for each in on.last.status["cleared"]["FIN62"].values() if each]

@@ -148,3 +148,10 @@ def test_the_instructor_is_told_once_of_a_scripted_emergency_with_no_aircraft(ra
     on = radio(JET, emergencies=[{"callsign": "FIN26", "kind": "medical"}])
     (note,) = [note for _ in range(5) for note in on.wait(10).notes]
     assert "FIN26 is not in the traffic" in note["message"]
+
+
+def test_a_crew_that_is_short_of_fuel_refuses_to_hold(radio):
+    on = radio({"callsign": "FIN62", "altitude_ft": 14000})
+    on.control({"emergency": {"callsign": "FIN62", "kind": "low_fuel"}})
+    reply = on.say("FIN62", "hold at present position")
+    assert (reply.kind, reply.commands) == ("unable", [])

@@ -100,3 +100,10 @@ def test_the_scope_follows_an_aircraft_that_the_simulator_retunes(radio):
     on.say("FIN62", "contact tower 118.6")
     on.wait(1, "FIN62", frequency="118.6")
     assert on.wait(1, "FIN62", frequency="121.9").status["cleared"]["FIN62"] == {"frequency": "121.9"}
+
+
+def test_it_can_be_kept_after_a_transmission_that_it_did_not_answer(radio):
+    on = radio({"callsign": "FIN62", "frequency": "124.35"})
+    on.say("FIN62", "contact 127.1", "124.35")
+    assert on.say("FIN62", "descend to FL100", "124.35").kind == "silence"
+    assert on.flown("FIN62", "remain this frequency", "124.35") == [("remain", None), ("contact", "124.35")]

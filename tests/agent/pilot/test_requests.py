@@ -89,3 +89,17 @@ def test_a_crew_that_asked_for_time_is_ready_when_it_has_passed(radio):
     assert on.say("FIN62", "are you ready").text.startswith("Negative")
     on.wait(60 * minutes)
     assert on.say("FIN62", "are you ready").text.startswith("Affirm")
+
+
+@pytest.mark.parametrize(
+    ("answer", "flown"),
+    [
+        ("speed 250, approved", [("speed", None)]),
+        ("approved, speed 250", [("level", None), ("speed", None)]),
+        ("in 2 minutes, approved", [("level", "minutes")]),
+    ],
+)
+def test_an_approval_grants_only_what_it_is_about_and_when(radio, answer, flown):
+    on = radio({"callsign": "FIN62", "altitude_ft": 14000})
+    on.control({"request": {"callsign": "FIN62", "kind": "climb"}})
+    assert [(each.action, each.when and each.when.event) for each in on.say("FIN62", answer).commands] == flown

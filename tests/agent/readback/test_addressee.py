@@ -4,13 +4,11 @@ from agent.readback.heard import Transmission
 from bridge.traffic import Aircraft
 
 
-def found(listener, text, *callsigns):
-    traffic = [Aircraft(callsign=callsign) for callsign in callsigns] if callsigns else None
-    return listener.prepare(Transmission(text, traffic)).found
-
-
 def addressed(listener, text, *callsigns):
-    return [call.aircraft.callsign for call in found(listener, text, *callsigns).calls if call.sure]
+    """Those who would fly it, and not only ask whether it was for them."""
+    traffic = [Aircraft(callsign=callsign) for callsign in callsigns] if callsigns else None
+    (heard,) = listener.hear([Transmission(text, traffic)])
+    return [each.aircraft.callsign for each in heard.addressees if heard.commands or "all" not in heard.doubts]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from agent.phraseology.grammar import assemble
 from agent.phraseology.table import PHRASES
@@ -14,16 +15,23 @@ def proposals(*keys, confidence=1.0):
 def test_a_second_condition_that_one_head_missed_is_a_doubt_and_not_a_repeat():
     said = ("ready", "start_up", "behind", "pushback")
     generated = proposals("ready", "start_up", "pushback")
-    items = checked(generated, proposals(*said), proposals(*said, confidence=0.0), TaggedWords([], "en", np.zeros(0)))
-    commands, doubts = assemble(items, "en")
+    items = checked(generated, proposals(*said), proposals(*said, confidence=0.0), TaggedWords([], np.zeros(0)))
+    commands, doubts = assemble([item for _, item in items], "en")
     assert ([command.action for command in commands], doubts) == (["start_up"], ["pushback"])
 
 
-def test_a_heading_with_a_digit_too_many_is_not_cut_to_an_unusual_one():
-    tokens = tokenize("heading one three three zero")
-    tagged = [Proposal(PHRASES["heading"], tuple("1330"), 1.0, [1, 2, 3, 4])]
-    for value, wanted in (("133", ([], ["heading"])), ("330", ([330], []))):
-        generated = [Proposal(PHRASES["heading"], tuple(value), 1.0)]
-        items = checked(generated, tagged, proposals("heading", confidence=0.0), TaggedWords(tokens, "en", np.ones(5)))
-        commands, doubts = assemble(items, "en")
-        assert ([command.value for command in commands], doubts) == wanted
+@pytest.mark.parametrize(
+    ("value", "in_value", "wanted"),
+    [
+        ("133", [0, 1, 1, 1, 1], ([], ["heading"])),
+        ("330", [0, 1, 1, 1, 1], ([], ["heading"])),
+        ("330", [0, 0.6, 1, 1, 1], ([330], [])),
+    ],
+)
+def test_a_digit_too_many_is_dropped_only_where_the_tags_doubt_it_too(value, in_value, wanted):
+    words = TaggedWords(tokenize("heading one three three zero"), in_value)
+    tagged = [Proposal(PHRASES["heading"], tuple("1330"), min(in_value[1:]), [1, 2, 3, 4])]
+    generated = [Proposal(PHRASES["heading"], tuple(value), 1.0)]
+    items = checked(generated, tagged, proposals("heading", confidence=0.0), words)
+    commands, doubts = assemble([item for _, item in items], "en")
+    assert ([command.value for command in commands], doubts) == wanted

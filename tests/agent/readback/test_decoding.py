@@ -27,12 +27,12 @@ def network(listener):
 
 @pytest.fixture(scope="module")
 def instructions(listener):
-    return [listener.prepare(transmission).tokens for transmission in TRANSMISSIONS]
+    return [listener.prepare(transmission) for transmission in TRANSMISSIONS]
 
 
 @pytest.fixture(scope="module")
 def sources(listener, instructions):
-    return [source_of(tokens, listener.folder.vocabulary) for tokens in instructions]
+    return [source_of(said, listener.folder.vocabulary) for said in instructions]
 
 
 @pytest.fixture(scope="module")
@@ -58,8 +58,8 @@ def test_a_bad_draft_changes_nothing(network, sources, greedy):
 
 
 def test_an_item_missing_from_the_draft_costs_no_pass_for_the_items_after_it(listener):
-    tokens = listener.prepare(Transmission("Finnair 62 radar contact, descend FL80, contact tower 118.1")).tokens
-    (decoded,), source = listener.decode([tokens]), source_of(tokens, listener.folder.vocabulary)
+    said = listener.prepare(Transmission("Finnair 62 radar contact, descend FL80, contact tower 118.1"))
+    (decoded,), source = listener.decode([said]), source_of(said, listener.folder.vocabulary)
     read = listener.runtime.run(*lay_out([source]))
     (again,) = verify(listener.runtime, read, [len(source.ids)], [decoded.draft[1:]])
     assert (again.ids, again.passes) == (decoded.generated.ids, 2)
@@ -73,8 +73,8 @@ def test_a_model_with_a_phrase_of_a_later_release_is_refused_by_name(listener, t
 
 
 def test_int8_agrees_with_full_precision(listener, network):
-    instructions = [listener.prepare(Transmission(sample.text)).tokens for sample in islice(samples(8), 480)]
-    greedy = generate(network, [source_of(tokens, listener.folder.vocabulary) for tokens in instructions])
+    instructions = [listener.prepare(Transmission(sample.text)) for sample in islice(samples(8), 480)]
+    greedy = generate(network, [source_of(said, listener.folder.vocabulary) for said in instructions])
     same = [entry.generated.ids == ids for entry, ids in zip(listener.decode(instructions), greedy, strict=True)]
     assert sum(same) >= 47 / 48 * len(same)
 
@@ -84,8 +84,10 @@ def test_one_beam_is_greedy(network, sources, greedy):
 
 
 @torch.no_grad()
-def test_the_network_computes_what_transformers_roberta_does(network, sources):
-    inputs, mask = map(torch.from_numpy, lay_out(sources[:1]))
+def test_without_nearness_and_sounds_the_network_computes_what_transformers_roberta_does(listener, sources):
+    network = listener.folder.network()
+    network.nearness.zero_()
+    inputs, mask = map(torch.from_numpy, lay_out([sources[0]._replace(sounds=())]))
     assert inputs[2, 0, 0] == FIRST_POSITION
     theirs = network.roberta(input_ids=inputs[0], token_type_ids=inputs[1], position_ids=inputs[2]).last_hidden_state
     torch.testing.assert_close(network.encode(inputs, mask)[0], theirs, atol=1e-4, rtol=1e-4)

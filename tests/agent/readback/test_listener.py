@@ -38,7 +38,6 @@ def flown(answer):
         ("同意推出开车，修正海压幺洞两两", [("pushback", None), ("start_up", None), ("qnh", 1022)]),
         ("右偏八海里，马赫数点拐六", [("offset", 8), ("speed", 0.76)]),
         ("前机正在复飞，你保持九百", [("level", 900)]),
-        ("先别下到三千，预计五分钟后下", []),
         ("在SASAN等待，应答机五幺洞四", [("hold", "SASAN"), ("squawk", "5104")]),
         ("右转航向幺四洞，不是两四洞", [("heading", 140)]),
         ("跑道两洞，可以连续", [("touch_and_go", "20")]),
@@ -104,13 +103,9 @@ def test_english(listener, said, commands):
         ("Finnair 62 contact tower 118.1, 118.7", "the frequency"),
         ("南方6712，下到三千，三千三", "请重复高度"),
         ("南方6712，上到8400，下到7800", "请重复高度"),
-        ("Finnair 62 heading 100, speed 210, heading 200, speed 250", "Say again, Finnair"),
+        ("Finnair 62 heading 100, speed 210, heading 200, speed 250", "the heading, say again the speed"),
         ("Finnair 62 descend by 3000 feet", "the level"),
-        ("Finnair 62 cancel the climb to FL280", "the level"),
-        ("Finnair 62 after the orbit descend FL60, turn left heading 200", "the level, say again the heading"),
         ("南方6712，再上升300米", "请重复高度"),
-        ("南方6712，向左偏置8公里", "请重复偏置"),
-        ("南方6712，转完弯以后下到1500", "请重复高度"),
         ("Finnair 62 " + "climb FL100 " * 600, "Say again, Finnair"),
     ],
     ids=lambda text: text[:50],
@@ -120,6 +115,58 @@ def test_what_cannot_be_right_is_asked_for_and_not_flown(listener, text, questio
     assert answer.kind in ("say_again", "query")
     assert question in answer.text
     assert answer.commands == []
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("南方6712，先别下到三千，预计五分钟后下", "不下降"),
+        ("Finnair 62 cancel the climb to FL280", ""),
+        ("Finnair 62 after the orbit descend FL60, turn left heading 200", "after the orbit turn left heading 200"),
+        ("南方6712，转完弯以后下到1500", "转完弯以后"),
+        ("Finnair 62 fly a little faster please", "faster"),
+        ("Finnair 62 switch your landing lights on", "landing lights"),
+        ("Finnair 62 can you accept heading 240", ""),
+        ("南方6712，说一下刚才为什么复飞", ""),
+        ("南方6712，打开着陆灯", "着陆灯"),
+        ("Finnair 62 tell Swiss 7 to contact 119.3", "119.3"),
+        ("Finnair 62 qwrtzp", "say again"),
+    ],
+)
+def test_what_is_no_clearance_to_fly_is_not_flown_and_gets_no_bare_roger(listener, text, words):
+    answer = reply(listener, text)
+    assert all(command.flown is False for command in answer.commands)
+    assert words in answer.text.lower()
+    assert not re.fullmatch("(Roger, |收到，).*", answer.text)
+
+
+@pytest.mark.parametrize(
+    ("text", "readback"),
+    [
+        ("Finnair 62 QFE 987", "QFE 987"),
+        ("Finnair 62 monitor tower 118.6", "Monitor tower 118.6"),
+        ("Finnair 62 cleared ILS Z approach runway 22L", "Cleared ILS Z approach runway 22L"),
+        ("Finnair 62 hold at PIKAS, inbound track 140, left turns", "Hold at PIKAS, left turns, inbound track 140"),
+        ("Finnair 62 report passing FL150", "Will report passing FL150"),
+        ("Finnair 62 stop immediately", "Stopping"),
+        ("南方6712，向左偏置8公里", "左偏8公里"),
+    ],
+)
+def test_the_details_are_read_back(listener, text, readback):
+    assert re.split("(, Finnair|，南方)", reply(listener, text).text)[0] == readback
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("Finnair 62 hold at delta two one four kilo", ("hold", "D214K")),
+        ("南方6712，在D214K等待", ("hold", "D214K")),
+        ("南方6712，直飞 papa quebec 洞幺拐", ("direct", "PQ017")),
+    ],
+)
+def test_a_fix_with_digits_may_be_spelled_out(listener, text, command):
+    traffic = [{"callsign": each["callsign"], "fixes": ["D214K", "PQ017"]} for each in TRAFFIC]
+    assert flown(reply_to(parse_request({"text": text, "traffic": traffic}), listener)) == [command]
 
 
 def test_a_recogniser_s_loop_of_commas_is_no_obstacle(listener):
@@ -185,3 +232,9 @@ def test_any_words_get_a_reply_that_can_be_spoken(listener, callsign, words):
 )
 def test_an_aircraft_flies_only_its_own_part(listener, text, commands):
     assert flown(reply(listener, text)) == commands
+
+
+@pytest.mark.parametrize("refusal", ["climb not approved", "higher is not approved due traffic", "上升未批准"])
+def test_a_refusal_never_grants_a_request(listener, refusal):
+    (heard,) = listener.hear([Transmission(f"{'Finnair 62' if refusal.isascii() else '南方6712'}, {refusal}")])
+    assert heard.doubts or {command.action for command in heard.commands} in ({"deny"}, {"remark"})

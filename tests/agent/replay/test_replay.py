@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
-from agent.cli.replay import app
+from agent.cli import debrief, replay
 from agent.launch.spawn import in_thread
 from agent.readback.listener import Listener
 from agent.replay.engine import Replay, Replayed
@@ -39,7 +39,7 @@ def record(tmp_path_factory, listener):
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)))
+    return CliRunner().invoke(debrief.app if arguments[0] == "debrief" else replay.app, list(map(str, arguments)))
 
 
 def recorded(record, exercise=None, topics=("reply",)):
@@ -112,7 +112,7 @@ def test_exported_pairs_hold_no_injected_error_and_are_never_overwritten(tmp_pat
     rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
     assert [row["readback"].lower() for row in rows] == [right.lower(), "turn left heading 270, lufthansa 4", ""]
     assert rows[2]["instruction"] == "'=1+1"
-    pairs, faults, unfilled = read_pairs(out, listener.airlines)
+    pairs, faults, unfilled = read_pairs(out, listener)
     assert ([pair.callsign for pair in pairs], faults, unfilled) == (["BAW12", "DLH4"], [], 1)
     assert "already exists" in str(run("pairs", daemon.record, "--out", out).exception)
 

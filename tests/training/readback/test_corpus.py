@@ -5,8 +5,9 @@ import pytest
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.slots import SLOTS
-from agent.phraseology.table import MODIFIERS, PHRASES
+from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import tokenize
+from bridge.aviation.actions import ACTIONS
 from training.readback.corpus.generator import samples
 from training.readback.corpus.values import Values
 from training.readback.corpus.wordings import Expander, Wordings
@@ -24,13 +25,11 @@ def test_a_seed_fixes_the_corpus():
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])
-def test_every_action_is_generated_in_each_language(language, listener):
-    generated = {
-        PHRASES[label.phrase].action for sample in first(8000, 0, languages=[language]) for label in sample.labels
-    }
-    assert {PHRASES[key].action for key in listener.folder.vocabulary.phrase_keys} - generated - set(MODIFIERS) == {
-        "remark"
-    }
+def test_every_action_is_generated_in_each_language(language):
+    drawn = first(12000, 0, languages=[language], noise=False)
+    keys = {label.phrase for sample in drawn for label in sample.labels}
+    keys |= {stretch.topic for sample in drawn for stretch in sample.stretches if stretch.topic}
+    assert set(ACTIONS) <= {PHRASES[key].action for key in keys}
 
 
 def test_clean_transmissions_have_a_readback_that_ends_with_the_callsign():

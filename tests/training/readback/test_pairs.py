@@ -3,7 +3,6 @@ import json
 import openpyxl
 import pytest
 
-from agent.phraseology.callsigns import Airlines
 from bridge.errors import PilotseatError
 from training.readback.evaluation import evaluate
 from training.readback.pair_files import read_pairs
@@ -39,10 +38,10 @@ def write_xlsx(path):
 
 
 @pytest.mark.parametrize("write", [write_csv, write_tsv, write_jsonl, write_xlsx])
-def test_each_format_gives_the_same_pairs(tmp_path, write):
+def test_each_format_gives_the_same_pairs(tmp_path, write, listener):
     path = tmp_path / f"pairs.{write.__name__.removeprefix('write_')}"
     write(path)
-    pairs, faults, _ = read_pairs(path, Airlines())
+    pairs, faults, _ = read_pairs(path, listener)
     assert not faults
     assert [(pair.callsign, [command.value for command in pair.commands]) for pair in pairs] == [
         ("FIN62", [9000]),
@@ -50,15 +49,16 @@ def test_each_format_gives_the_same_pairs(tmp_path, write):
     ]
 
 
-def pairs_from(tmp_path, *rows):
+def pairs_from(tmp_path, listener, *rows):
     path = tmp_path / "pairs.tsv"
     path.write_text("instruction\treadback\n" + "".join(f"{a}\t{b}\n" for a, b in rows), "utf-8")
-    return read_pairs(path, Airlines())[:2]
+    return read_pairs(path, listener)[:2]
 
 
-def test_bad_rows_are_named_by_line(tmp_path):
+def test_bad_rows_are_named_by_line(tmp_path, listener):
     pairs, faults = pairs_from(
         tmp_path,
+        listener,
         ROWS[0],
         ("Finnair 62 descend FL90", ""),
         ("Finnair 62 descend FL90", "descend FL90, Finnair 26"),
@@ -70,26 +70,44 @@ def test_bad_rows_are_named_by_line(tmp_path):
         "line 3: it has no readback",
         "line 4: the readback does not name FIN62",
         "line 5: the readback's value FL80",
-        "line 6",
+        "line 6: a value in its readback is not a possible one",
     ]
     assert all(cause in fault for cause, fault in zip(causes, faults, strict=True))
 
 
-def test_a_file_without_the_columns_is_refused(tmp_path):
+@pytest.mark.parametrize(
+    ("instruction", "readback", "commands"),
+    [
+        ("your TSAT is 1042", "TSAT 1042", [("remark", "TSAT 1042")]),
+        ("去二号空域，保持1200", "前往2号空域，保持1200", [("remark", "前往2号空域"), ("level", 1200)]),
+        ("holdover time 25 minutes", "hold over time 25 minutes", [("remark", "hold over time 25 minutes")]),
+        ("走青龙峡，保持3000", "走青龙峡保持3000", [("remark", "走青龙峡"), ("level", 3000)]),
+        ("after PIKAS descend FL90", "after PIKAS, descend to FL90", [("level", 9000)]),
+    ],
+)
+def test_a_local_phrase_is_a_remark_whatever_words_it_has(tmp_path, listener, instruction, readback, commands):
+    call = "Finnair 62" if instruction.isascii() else "海南7001"
+    (pair,), _ = pairs_from(tmp_path, listener, (f"{call}, {instruction}", f"{readback}, {call}"))
+    assert [(command.action, command.value) for command in pair.commands] == commands
+
+
+def test_a_file_without_the_columns_is_refused(tmp_path, listener):
     path = tmp_path / "pairs.csv"
     path.write_text("instruction,answer\na,b\n")
     with pytest.raises(PilotseatError, match="no column called readback"):
-        read_pairs(path, Airlines())
+        read_pairs(path, listener)
 
 
-def test_a_corrected_value_is_traced_to_the_correction(tmp_path):
-    (pair,), _ = pairs_from(tmp_path, ("Finnair 62 speed 210 correction heading 210", "heading 210, Finnair 62"))
-    (tagged,) = trace(pair)
-    assert tagged.places == [7, 8, 9]
+def test_a_corrected_value_is_traced_to_the_correction(tmp_path, listener):
+    (pair,), _ = pairs_from(
+        tmp_path, listener, ("Finnair 62 speed 210 correction heading 210", "heading 210, Finnair 62")
+    )
+    (tagged,) = trace(pair).tagged
+    assert list(tagged.places) == [9, 10, 11]
 
 
 def test_evaluation_finds_the_row_that_the_model_reads_otherwise(tmp_path, listener):
-    pairs, _ = pairs_from(tmp_path, *ROWS, ("Finnair 62 fly heading 210", "speed 210 knots, Finnair 62"))
+    pairs, _ = pairs_from(tmp_path, listener, *ROWS, ("Finnair 62 fly heading 210", "speed 210 knots, Finnair 62"))
     assert [(result.scores.total, result.scores.callsign) for result in evaluate(listener, pairs)] == [
         (1, 1),
         (1, 1),

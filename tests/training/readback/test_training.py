@@ -1,11 +1,10 @@
 import json
-from itertools import islice
 
 import pytest
 import torch
 import transformers
 
-from agent.readback.folder import DESCRIPTION, ModelFolder
+from agent.readback.folder import DESCRIPTION, PAIRS, ModelFolder
 from agent.readback.heard import Transmission
 from agent.readback.layout import Source
 from agent.readback.listener import Listener
@@ -81,24 +80,35 @@ def test_a_recipe_turns_a_pretrained_encoder_into_a_model_that_loads(tmp_path):
     )
     train_model(recipe, tmp_path / "model")
     assert ModelFolder(tmp_path / "model").description.roberta["intermediate_size"] == 8
-    assert Listener(tmp_path / "model", "cpu").hear([Transmission("Finnair 62 climb FL90")])[0].addressees
+    assert Listener(tmp_path / "model", "cpu").hear([Transmission("Finnair 62 climb FL90")])[0].language == "en"
     with pytest.raises(PilotseatError, match="already holds a model"):
         train_model(recipe, tmp_path / "model")
 
 
-def test_fine_tuning_teaches_a_local_phrase_and_keeps_the_rest(tmp_path, listener):
-    rows = (f"Finnair {n} follow the zorbat lane\tzorbat lane, Finnair {n}\n" for n in islice(range(10, 99), 4))
-    (tmp_path / "pairs.tsv").write_text("instruction\treadback\n" + "".join(rows))
-    pairs, _, _ = read_pairs(tmp_path / "pairs.tsv", listener.airlines)
-    recipe = Recipe(start="shipped", pair_share=0.5, stages=[Stage(steps=60, batch_size=6, learning_rate=3e-4)])
-    train_model(recipe, tmp_path / "model", pairs)
-    local, usual = Listener(tmp_path / "model", "cpu").hear(
-        [Transmission("Swiss 7 follow the zorbat lane"), Transmission("Swiss 7 turn left heading 120")]
-    )
-    assert [(command.action, command.value) for command in local.commands + usual.commands] == [
+def taught(folder, listener, start, rows, steps):
+    folder.mkdir()
+    (folder / "pairs.tsv").write_text("instruction\treadback\n" + "".join(f"{a}\t{b}\n" for a, b in rows), "utf-8")
+    pairs, faults, _ = read_pairs(folder / "pairs.tsv", listener)
+    assert not faults
+    stage = Stage(steps=steps, batch_size=6, learning_rate=3e-4)
+    train_model(Recipe(start=str(start), pair_share=0.5, stages=[stage]), folder / "model", pairs)
+    return folder / "model"
+
+
+def test_fine_tuning_teaches_local_phrases_keeps_the_rest_and_keeps_its_pairs(tmp_path, listener):
+    rows = [(f"Finnair {n} follow the zorbat lane", f"zorbat lane, Finnair {n}") for n in range(10, 13)]
+    rows += [(f"海南700{n}，去{n}号空域", f"前往{n}号空域，海南700{n}") for n in range(1, 4)]
+    model = taught(tmp_path / "first", listener, "shipped", rows, 80)
+    said = ["Swiss 7 follow the zorbat lane", "东方5424，去6号空域", "Swiss 7 turn left heading 120"]
+    heard = Listener(model, "cpu").hear([Transmission(text) for text in said])
+    assert [(command.action, command.value) for each in heard for command in each.commands] == [
         ("remark", "zorbat lane"),
+        ("remark", "前往6号空域"),
         ("heading", 120),
     ]
+    more = [("Finnair 10 follow the zorbat lane", "zorbat, Finnair 10"), ("Finnair 9 wave", "waving, Finnair 9")]
+    kept = (taught(tmp_path / "second", listener, model, more, 1) / PAIRS).read_text("utf-8").splitlines()
+    assert [tuple(json.loads(line).values()) for line in kept] == rows[1:] + more
 
 
 def test_the_experiment_writes_its_table_and_plots(tmp_path):

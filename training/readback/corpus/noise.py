@@ -13,6 +13,7 @@ from rapidfuzz.distance import Indel
 
 from agent.phraseology.sounds import sound_of
 from agent.phraseology.tokens import READINGS, tokenize
+from agent.readback.layout import Part
 from training.readback.corpus.values import COMMON_CHARACTERS, Values, word_lists
 from training.readback.corpus.wordings import Word, wordings
 
@@ -20,7 +21,7 @@ from training.readback.corpus.wordings import Word, wordings
 _VITAL = frozenset(
     re.findall(
         r"\S+",
-        "left right not no don't negative unable correction expect cancel if when once by another 左 右 不 别 预 计 再",
+        "left right not no don't negative unable correction expect cancel if when once by another 左 不 别 预 计 再 吗",
     )
 )
 # How often a word is misheard, against the rate of noise, where that is not as for any other word.
@@ -59,6 +60,10 @@ def _digit_homophones() -> dict[str, list[str]]:
     }
 
 
+def _typed_for(char: str) -> list[str]:
+    return [char] if char in _VITAL else _homophones().get(char, [char])
+
+
 @dataclass
 class Noise:
     random: Random
@@ -78,24 +83,64 @@ class Noise:
             return [word._replace(text="".join(self._character(char, word) for char in word.text)) for word in words]
         return [noisy for word in self._mishear(words) for noisy in self._garble(word)]
 
+    def callsign(self, words: list[Word]) -> list[Word]:
+        """A recogniser knows few airlines, so it garbles their names more than any other word."""
+        if self.values.language == "zh" or not self.rate:
+            return self(words) if not self.chatty else words
+        name, *rest = words
+        if not tokenize(name.text)[0].exact and self._chance(2.2):
+            made = self.misspell(name.text) if self.random.random() < 0.4 else self.values.junk()
+            if self.random.random() < 0.35:
+                made += " " + self.values.junk()
+            return [*(name._replace(text=text) for text in made.split()), *self._stray(self(rest))]
+        return [name, *self._stray(self(rest))]
+
+    def _stray(self, words: list[Word]) -> list[Word]:
+        if words and self._chance(0.5):
+            at = self.random.randint(0, len(words))
+            return [*words[:at], *(words[0]._replace(text=text) for text in self.values.miles().split()), *words[at:]]
+        return words
+
+    def mistyped(self, words: list[Word]) -> list[Word]:
+        """A typist swaps or drops a letter, and an input method picks another character of the same sound."""
+        typed = []
+        for word in words:
+            text = word.text
+            at = self.random.randrange(len(text))
+            if not word.mention and self.random.random() < 0.2:
+                if not text.isascii():
+                    text = text[:at] + self.random.choice(_typed_for(text[at])) + text[at + 1 :]
+                elif len(text) > 3:
+                    swapped = text[at + 1 : at + 2] + text[at] if self.random.random() < 0.6 else text[at + 1 : at + 2]
+                    text = text[:at] + swapped + text[at + 2 :]
+            typed.append(word._replace(text=text, mention=word.mention or text != word.text))
+        return typed
+
     def _with_fillers(self, words: list[Word]) -> list[Word]:
         padded = words[:1]
         for before, word in pairwise(words):
             inside_value = before.mention and word.mention
-            if not inside_value and not (before.mark and before.mark is word.mark) and self.random.random() < 0.13:
-                padded.append(Word(self.random.choice(word_lists()["fillers"]["zh"])))
+            if (
+                not inside_value
+                and word.part == Part.INSTRUCTION
+                and not (before.mark and before.mark is word.mark)
+                and self.random.random() < 0.13
+            ):
+                padded.append(
+                    word._replace(text=self.random.choice(word_lists()["fillers"]["zh"]), mark=None, mention=False)
+                )
             padded.append(word)
         return padded
 
     def _character(self, char: str, word: Word) -> str:
-        if word.mention and word.mark:
+        if word.mention and (word.mark or word.part == Part.CALLSIGN):
             return (
                 self.random.choice(_digit_homophones().get(char) or [char])
                 if self._chance(2 if char == "幺" else 0.3)
                 else char
             )
-        if char not in _VITAL and self._chance(0.6):
-            return self.random.choice(_homophones().get(char, [char]))
+        if self._chance(0.6):
+            return self.random.choice(_typed_for(char))
         return char + self.random.choice("呃啊嗯") * (not word.mention and self._chance(0.1))
 
     def _mishear(self, words: list[Word]) -> list[Word]:
@@ -109,8 +154,9 @@ class Noise:
                 if options and self._chance(_ODDS.get(meant[0].text, 0.3 if in_value else 1.6)):
                     mark = next((word.mark for word in meant if word.mark), None)
                     first, *rest = self.random.choice(options).split()
-                    rest_mark = mark if mark and mark.kind == "station" else None
-                    heard += [Word(first, mark, in_value), *(Word(text.lstrip("~"), rest_mark) for text in rest)]
+                    rest_mark = mark if mark and mark.kind in ("station", "words") else None
+                    heard.append(meant[0]._replace(text=first, mark=mark, mention=in_value or meant[0].text in _VITAL))
+                    heard += [meant[0]._replace(text=text.lstrip("~"), mark=rest_mark, mention=False) for text in rest]
                     at += len(meant)
                     break
             else:
@@ -120,7 +166,11 @@ class Noise:
 
     def _garble(self, word: Word) -> list[Word]:
         if word.mention or not word.text.isalpha():
-            return [word, Word(self.random.choice(["ah", "uh"]))] if self._chance(0.05) else [word]
+            return (
+                [word, word._replace(text=self.random.choice(["ah", "uh"]), mark=None)]
+                if self._chance(0.05)
+                else [word]
+            )
         if word.text in _VITAL or not self._chance(0.8):
             return [word]
         draw = self.random.random()
@@ -132,7 +182,7 @@ class Noise:
             return [word._replace(text=self.values.junk(), mention=True)]
         if draw < 0.83:
             return [word] if word.mark else []
-        return [word, Word(self.values.junk(), mention=True)]
+        return [word, word._replace(text=self.values.junk(), mark=None, mention=True)]
 
     def misspell(self, text: str) -> str:
         for _ in range(self.random.choice([1, 1, 2])):

@@ -80,8 +80,9 @@ class Values:
     def level(self) -> str:
         if self.language == "zh":
             return self._level_zh()
-        if self._chance(0.03):
-            return f"{self._counted(self.random.choice(list(METRIC_FEET)))} {self._any('meters', 'metres')}"
+        if self._chance(0.05):
+            metres = self._counted(self.random.choice(list(METRIC_FEET)))
+            return f"{'flight level ' * self._chance(0.2)}{metres} {self._any('meters', 'metres')}"
         if self._chance(0.2 if self.style == "us" else 0.72):
             digits = self.flight_digits()
             if digits[0].isdigit() and self._chance(0.6):
@@ -148,8 +149,8 @@ class Values:
 
     def knots(self) -> str:
         speed = self.random.choice([*range(130, 340, 10), *range(160, 260, 10)]) + 5 * self._chance(0.08)
-        if self._chance(0.04):
-            speed = self.random.randrange(70, 350)
+        if self._chance(0.04):  # in spoken English, an odd last digit is nearly always a misheard zero
+            speed = self.random.randrange(70, 350, 1 if self.language == "zh" or self.typed == 1 else 5)
         if self.language == "en" and speed > 100 and speed % 100 and self._chance(0.03):
             hundreds, rest = (count(part, "en").spoken for part in divmod(speed, 100))
             return f"{hundreds} hundred {'~and' * self._chance(0.5)} {rest}"
@@ -197,6 +198,7 @@ class Values:
     def frequency(self) -> str:
         whole = self.random.randrange(118, 137) if self._chance(0.97) else self.random.randrange(100, 400)
         channel = self.random.randrange(0, 1000, self.random.choice([100, 50, 50, 25, 25, 5]))
+        channel -= 5 * (channel % 25 == 20 and self._chance(0.8))  # such as .020, which is no channel
         fraction = f"{channel:03}" if self._chance(0.15) else f"{channel:03}".rstrip("0") or "0"
         if fraction == "0" and self._chance(0.4):
             return self._spelled(str(whole))
@@ -207,10 +209,14 @@ class Values:
 
     def squawk(self) -> str:
         digits = "0123456789" if self._chance(0.06) else "01234567"
+        if self.language == "en" and self._chance(0.06):
+            return self._counted(self.random.choice([1000, 2000, 7000]))
         return self._grouped("".join(self.random.choices(digits, k=4)), 0.05 * (self.language == "en"))
 
     def hpa(self) -> str:
-        return self._spelled(str(self.random.randrange(985, 1040)))
+        if self._chance(0.04):
+            return self._counted(1000)
+        return self._spelled(str(self.random.randrange(975, 1040)))
 
     def inches(self) -> str:
         setting = self.random.randrange(2930, 3070)
@@ -309,7 +315,68 @@ class Values:
         said = self._grouped(number, 0.8 * (self.style == "us"))
         if said == number and self._chance(0.4):
             return airline.icao + number, self._any(airline.icao, airline.iata or airline.icao) + number
-        return airline.icao + number, f"{self._names(airline)[0]} {said}"
+        return airline.icao + number, f"{self._any(self._names(airline)[0], *self._names(airline)[:2])} {said}"
+
+    def any_flight(self) -> tuple[str, str]:
+        """Now and then a registration, or a flight number with no airline."""
+        draw, (callsign, said) = self.random.random(), self.flight()
+        if draw < 0.03 and len(callsign) > 5:
+            return callsign, self._spelled(callsign[3:])
+        if draw > 0.09:
+            return callsign, said.replace(" ", "的 ", self.language == "zh" and self._chance(0.03))
+        letters = "".join(self.random.choices(ascii_uppercase, k=5))
+        number = str(self.random.randrange(1000, 10_000))
+        if self.language == "zh":
+            callsign = "B" + self._any(number, number, number[:3] + letters[0], number[:2] + letters[:2])
+            return callsign, self._spelled(callsign)
+        callsign = self._any(letters, "N" + number, "N" + number[:3] + letters[:2], "N" + number + letters[0])
+        if self._chance(0.35):
+            make = self._any(
+                "Cessna", "Cherokee", "Skyhawk", "Citation", "King Air", "Cirrus", "Piper", "Bonanza", "helicopter"
+            )
+            first, last = (make, callsign[-3:]) if callsign[0] == "N" else (self._spelled(callsign[0]), callsign[-2:])
+            return callsign, f"{first} {self._spelled(last)}"
+        return callsign, self._spelled(callsign)
+
+    def airway(self) -> str:
+        letter, number = self.letter(), self._spelled(str(self.random.randrange(1, self.random.choice([100, 999]))))
+        return letter + " " * (len(letter) > 1 or not number.isdigit()) + number
+
+    def variant(self) -> str:
+        letter = self._any(*"ZZZYYYXW")
+        return letter if self.language == "zh" or self._chance(self.typed) else ALPHABET[letter]
+
+    def compass(self) -> str:
+        if self.language == "zh":
+            return self._any(*"东南西北东南西北", "东南", "东北", "西南", "西北")
+        corner = self._any("north", "south") + self._any("", " ", "-") + self._any("east", "west")
+        return self._any("north", "south", "east", "west", corner, corner)
+
+    def few(self) -> str:
+        return self._counted(self.random.choice([1, 1, 1, 2, 2, 3])).replace("二", "两")
+
+    def leg(self) -> str:
+        return self._spelled("1.5") if self._chance(0.2) else self.few()
+
+    def seconds(self) -> str:
+        return self._counted(self.random.choice([30, 45, 60, 90]))
+
+    def amount(self) -> str:
+        return self._counted(self.random.choice([10, 10, 20, 20, 30, 40, 50, 15]))
+
+    def qfe(self) -> str:
+        return self._spelled(str(self.random.randrange(self.random.choice([780, 950, 980]), 1035)))
+
+    def height(self) -> str:
+        if self.language == "zh":
+            return self._counted(self.random.choice([300, 300, 450, 500, 600, 900, 1200])) + self._any("", "米")
+        return self._counted(self.random.randrange(500, 4100, self.random.choice([100, 500]))) + self._any(
+            "", " feet", " feet"
+        )
+
+    def gibberish(self) -> str:
+        rows = self._any("qwertyuiop", "asdfghjkl", "zxcvbnm", "abcdefghijklmnopqrstuvwxyz")
+        return "".join(self.random.choices(rows, k=self.random.randint(3, 9)))
 
     def callsign(self) -> str:
         return self.flight()[1]

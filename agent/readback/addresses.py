@@ -1,0 +1,93 @@
+"""Whom a transmission is for, and which stretch of it is for each."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from agent.phraseology.callsigns import Airlines
+from agent.phraseology.tokens import Form, Token
+from agent.phraseology.words import Language
+from agent.readback.heads import Tags
+from agent.readback.heard import Transmission
+from agent.readback.layout import Part
+from agent.readback.matching import Match, Matcher
+
+_AND = frozenset({"and", "和", "与"})
+
+
+@dataclass(frozen=True)
+class Address:
+    """A callsign, and the stretch of the transmission that is for it. By default, all of it is for no callsign."""
+
+    matches: Sequence[Match] = ()
+    said: Sequence[Token] = ()
+    places: range = range(0)
+    start: float = 0
+    end: float = math.inf
+
+    @property
+    def named(self) -> set[str]:
+        return {match.aircraft.callsign for match in self.matches}
+
+    @property
+    def is_a_fragment(self) -> bool:
+        """A name with no number, or one digit with no name, that fits nobody."""
+        words = [token for token in self.said if token.key != ","]
+        return not self.matches and (len(words) < 2 or not any(token.exact for token in words))
+
+
+@dataclass(frozen=True)
+class Addressing:
+    transmission: Transmission
+    language: Language
+    tokens: Sequence[Token]
+    tags: Tags
+    airlines: Airlines
+
+    def addresses(self) -> list[Address]:
+        """What comes before the first callsign is its own too. A callsign that is said again starts nothing new."""
+        spans = [Address(self._matches(places), self._words(places), places) for places in self._callsigns()]
+        first, *rest = [span for span in spans if not span.is_a_fragment] or spans[:1] or [Address()]
+        found = [first]
+        for span in rest:
+            last = found[-1]
+            if not span.named.isdisjoint(last.named):
+                continue
+            between = {token.key for token in self.tokens[last.places.stop : span.places.start]} - {","}
+            if between and between <= _AND:  # "A and B, reduce speed"
+                found.append(replace(span, start=last.start))
+            else:
+                found = [replace(each, end=min(each.end, span.places.start)) for each in found]
+                found.append(replace(span, start=span.places.start))
+        return found
+
+    def _words(self, places: range) -> Sequence[Token]:
+        return self.tokens[places.start : places.stop]
+
+    def _callsigns(self) -> Iterator[range]:
+        """A clause holds two where "and" stands between one's number and the other's name."""
+        tokens = self.tokens
+        for places in (clause.places for clause in self.tags.clauses if clause.part == Part.CALLSIGN):
+            joins = [
+                at
+                for at in places[1:-2]
+                if tokens[at].key in _AND and tokens[at - 1].exact and not tokens[at + 1].symbol
+            ]
+            for start, stop in zip([places.start - 1, *joins], [*joins, places.stop], strict=True):
+                if any(token.key != "," for token in tokens[start + 1 : stop]):
+                    yield range(start + 1, stop)
+
+    def _matches(self, places: range) -> list[Match]:
+        """The span's edges may be a word out, so it takes in the neighbours that no value has."""
+        words, source, traffic = self._words(places), self.transmission.source, self.transmission.traffic
+        numerals = sum(token.form == Form.JOINED for token in words) > 1 and source != "recognised"
+        literal = self.language == "zh" or source == "typed" or numerals
+        matches = Matcher(words, self.airlines, literal).best(traffic)
+        if matches and all(match.sure for match in matches):
+            return matches
+        taken = {at for found in self.tags.proposals for at in (found.start, *found.places)}
+        start, stop = places.start, places.stop
+        while stop < min(places.stop + 2, len(self.tokens)) and stop not in taken and self.tokens[stop].symbol:
+            stop += 1
+        start -= start > 0 and start - 1 not in taken
+        return Matcher(self.tokens[start:stop], self.airlines, literal).best(traffic) or matches

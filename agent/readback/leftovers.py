@@ -1,0 +1,27 @@
+"""Words that reverse, delay or reroute a clause, which the network must not pass over."""
+
+from collections.abc import Sequence
+
+from agent.phraseology.grammar import Item
+from agent.phraseology.tokens import Form, Token
+
+_NEGATIONS = frozenset({"not", "never", "don't", "cannot", "can't", "不", "未"})
+_DELAYS = frozenset({"after", "when", "once", "in", "passing", "if", "后", "再"})
+_NEGATIVE = frozenset({"when", "do_not", "deny", "negative", "disregard", "remain", "resume_speed", "expedite"})
+
+
+def changes_meaning(words: Sequence[Token], items: Sequence[Item]) -> bool:
+    """Whether the items leave out a "not", a fix of a routing, or what an approval waits for."""
+    skipped = [
+        token
+        for token, after in zip(words, [*words[1:], None], strict=True)
+        if not any(token in item.tokens for item in items) and not (after and after.key == "变")  # 不变 is "unchanged"
+    ]
+    left = [token.key for token in skipped]
+    actions = {item.phrase.action for item in items}
+    if actions & {"route", "airway"} and any(token.mark == Form.FIX for token in skipped):
+        return True
+    negative = actions & _NEGATIVE or any("bound" in item.phrase.fixed for item in items)
+    if actions and not negative and not _NEGATIONS.isdisjoint(left):
+        return True
+    return "approve" in actions and actions.isdisjoint({"when", "report"}) and not _DELAYS.isdisjoint(left)

@@ -1,0 +1,144 @@
+"""From the network's clauses and checked items to what each aircraft was told. Every clause is accounted for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
+
+from agent.phraseology.callsigns import Airlines
+from agent.phraseology.grammar import Doubt, Item
+from agent.phraseology.table import PHRASES
+from agent.phraseology.tokens import Token
+from agent.phraseology.words import Language
+from agent.readback.addresses import Address, Addressing
+from agent.readback.clauses import Clause
+from agent.readback.context import Context
+from agent.readback.heads import Tags
+from agent.readback.heard import Addressee, Heard, Transmission
+from agent.readback.layout import Part
+from agent.readback.leftovers import changes_meaning
+from agent.readback.remarks import as_the_pilot_says, remark_item
+from agent.readback.routings import in_flying_order
+from agent.readback.spoken_callsigns import WAKE, words_after_callsign
+from bridge.aviation.actions import ACTIONS
+from bridge.aviation.commands import Command
+from bridge.traffic import Aircraft
+
+Placed = tuple[float, Item]  # with the token that it starts at
+_NOBODY = Aircraft(callsign="?")
+
+
+@dataclass(frozen=True)
+class Understanding:
+    transmission: Transmission
+    language: Language
+    tokens: Sequence[Token]
+    tags: Tags
+    items: Sequence[Placed] | None  # None: the readback did not come to an end
+    airlines: Airlines
+
+    def heard(self) -> Heard:
+        if any(clause.part == Part.BROADCAST for clause in self.tags.clauses):
+            return replace(self._told(Address()), for_others=True, broadcast=True)
+        addressing = Addressing(self.transmission, self.language, self.tokens, self.tags, self.airlines)
+        first, *others = map(self._told, addressing.addresses())
+        return replace(first, others=tuple(others))
+
+    def _words(self, clause: Clause) -> Sequence[Token]:
+        return self.tokens[clause.places.start : clause.places.stop]
+
+    def _told(self, address: Address) -> Heard:
+        language, end, said = self.language, address.end, "".join(token.key for token in address.said)
+        wake = next((word for word in WAKE if word in said[1:]), "")
+        addressees = tuple(
+            Addressee(m.aircraft, self.airlines.words(m.aircraft, language, wake)) for m in address.matches
+        )
+        if address.said and not addressees:
+            return Heard(language, for_others=True)
+        clauses = [clause for clause in self.tags.clauses if address.start <= clause.places.start < end]
+        if self.items is None or not all(match.sure for match in address.matches):
+            return Heard(language, addressees, doubts=("all",))
+        placed = [entry for entry in self.items if address.start <= entry[0] < end or entry[0] == end == float("inf")]
+        if relay := next((each for each in clauses if each.topic and each.topic.action == "relay"), None):
+            # All that follows is the message, however like a clearance it is.
+            last = max(each.places.stop for each in clauses if each.part not in (Part.COURTESY, Part.CALLSIGN))
+            whole = relay._replace(places=range(relay.places.start, last))
+            clauses = [*clauses[: clauses.index(relay)], whole]
+            placed = [entry for entry in placed if entry[0] <= relay.places.start - 1]
+        clauses, placed = self._with_leftovers(clauses, placed)
+        placed += [(clause.places.start, item) for clause in clauses if (item := self._item_of(clause, placed))]
+        aircraft = addressees[0].aircraft if addressees else self.transmission.last_addressed or _NOBODY
+        aircraft = self.transmission.with_chart(aircraft)
+        context = self._context(aircraft, [item for _, item in sorted(placed, key=itemgetter(0))])
+        commands, doubts = context.reading()
+        commands += [
+            asked for clause in clauses if clause.part == Part.QUESTION for asked in self._asked(clause, aircraft)
+        ]
+        asked: list[Doubt] = [action for action in doubts if action == "all" or ACTIONS[action].read_back]
+        parts = {clause.part for clause in clauses} - {Part.CALLSIGN, Part.COURTESY}
+        if not (commands or asked) and (parts - {Part.INFORMATION} or words_after_callsign(address.said)):
+            asked = ["all"]
+        sides = {item.phrase.fixed.get("direction") for _, item in placed if item.phrase.action == "heading"}
+        side = sides.pop() if "heading" in asked and len(sides) == 1 else None
+        return Heard(
+            language, addressees, False, tuple(commands), tuple(asked), tuple(context.unknown_fixes), side=side
+        )
+
+    def _with_leftovers(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
+        """An instruction with a word left over that matters is a remark, with any aside that it runs on into."""
+        for first in [clause for clause in clauses if clause.part == Part.INSTRUCTION]:
+            at = clauses.index(first)
+            aside = next(iter(clauses[at + 1 :]), None)
+            joined = aside and aside.part in (Part.INFORMATION, Part.REMARK) and self._words(aside)[0].key != ","
+            inside = [entry for entry in placed if first.places.start - 1 < entry[0] < first.places.stop]
+            items = [item for _, item in inside]
+            last = aside if aside and joined and items and items[-1].phrase.action == "approve" else first
+            remark = Clause(Part.REMARK, range(first.places.start, last.places.stop), PHRASES["remark"])
+            if changes_meaning(self._words(remark), items):
+                clauses = [*clauses[:at], remark, *clauses[clauses.index(last) + 1 :]]
+                placed = [entry for entry in placed if entry not in inside]
+        return clauses, placed
+
+    def _context(self, aircraft: Aircraft, items: Sequence[Item]) -> Context:
+        turned = [
+            item._replace(tokens=as_the_pilot_says(item.tokens)) if item.phrase.repeats_words else item
+            for item in in_flying_order(items, self.tokens)
+        ]
+        return Context(aircraft, self.tokens, turned, self.language, self.transmission.source == "typed")
+
+    def _item_of(self, clause: Clause, placed: Sequence[Placed]) -> Item | None:
+        """For a clause that has no items of its own. An instruction in which none was found is repeated as it was."""
+        words = self._words(clause)
+        if clause.part == Part.REMARK and clause.topic:
+            if all(each.is_digit or each.key in ",." for each in words):  # a number alone is nothing to repeat
+                return Item(PHRASES["remark"], doubtful=True) if any(each.is_digit for each in words) else None
+            return remark_item(clause.topic, words, self.language)
+        if clause.part == Part.INFORMATION and clause.topic and clause.topic.action == "traffic":
+            return Item(clause.topic)
+        starts = [at for at, _ in placed] + [found.start for found in self.tags.proposals if found.confidence > 0.5]
+        found = any(clause.places.start - 1 < at < self._end_of(clause) for at in starts)
+        return (
+            Item(PHRASES["remark"], words) if clause.part == Part.INSTRUCTION and not found and len(words) > 2 else None
+        )
+
+    def _end_of(self, clause: Clause) -> int:
+        """An instruction that breaks off for a correction goes on after it."""
+        after = [each for each in self.tags.clauses if each.places.start >= clause.places.stop]
+        if after and after[0].part == Part.WITHDRAWN:
+            rest = next((each for each in after if each.part not in (Part.WITHDRAWN, Part.COURTESY)), None)
+            return rest.places.stop if rest and rest.part == Part.INSTRUCTION else clause.places.stop
+        return clause.places.stop
+
+    def _asked(self, clause: Clause, aircraft: Aircraft) -> list[Command]:
+        """A question, once for each thing that it offers or wants confirmed."""
+        assert clause.topic
+        inside = [found for found in self.tags.offered if found.start in clause.places]
+        items = [Item(found.phrase, [self.tokens[at] for at in found.places]) for found in inside]
+        offers = [
+            each for each in self._context(aircraft, items).reading().commands if each.traits.read_back or each.value
+        ]
+        question = Command(action="ask", **clause.topic.fixed)
+        if question.value in ("distance", "estimate"):
+            return [question.changed(fix=each.value, name=each.name) for each in offers if each.action == "direct"] or [
+                question
+            ]
+        return [question.changed(about=each) for each in offers] or [question]

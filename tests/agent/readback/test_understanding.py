@@ -1,0 +1,194 @@
+"""The rules between the network's clauses and the commands, on clauses that are marked here and not by a model."""
+
+import re
+
+import numpy as np
+import pytest
+
+from agent.phraseology.callsigns import Airlines
+from agent.phraseology.grammar import Item
+from agent.phraseology.table import PHRASES
+from agent.phraseology.tokens import tokenize
+from agent.readback.clauses import Clause, clauses_of
+from agent.readback.fixes import mark_fixes
+from agent.readback.heads import Proposal, Tags, part_of
+from agent.readback.heard import Transmission
+from agent.readback.layout import Part
+from agent.readback.understanding import Understanding
+from bridge.traffic import Aircraft
+
+TRAFFIC = [Aircraft(callsign=callsign, fixes=["BNFSH", "ODINA"]) for callsign in ("FIN62", "SWR7", "DAL270")]
+
+
+def understood(marked, source=None):
+    """`marked` has `name[words]` for each clause. The name is a part, or a phrase, whose value follows a colon."""
+    tokens, clauses, items, offered = [], [], [], []
+    for name, words in re.findall(r"(\w+)\[(.*?)]", marked):
+        lead, _, value = words.partition(":")
+        start, middle = len(tokens), len(tokens) + len(tokenize(lead))
+        said = mark_fixes(tokenize(f"{lead} {value}"), TRAFFIC)
+        tokens += [token._replace(start=token.start + 100 * start) for token in said]
+        places, phrase = range(start, len(tokens)), PHRASES.get(name)
+        part = part_of(phrase) if phrase else Part[name]
+        if clauses and part == clauses[-1].part == Part.INSTRUCTION:
+            places = range(clauses.pop().places.start, places.stop)
+        clauses.append(Clause(part, places, None if part == Part.INSTRUCTION else phrase))
+        if phrase and part == Part.INSTRUCTION:
+            items.append((start, Item(phrase, tokens[middle:])))
+        elif value:
+            offered.append(Proposal(PHRASES["heading"], (), 1.0, range(middle, len(tokens)), middle))
+    said = Transmission(marked, TRAFFIC, source=source)
+    return Understanding(said, "en", tokens, Tags(clauses, [], offered, []), items, Airlines()).heard()
+
+
+def told(heard):
+    named = [each.aircraft.callsign for each in heard.addressees]
+    return named, [(command.action, command.value) for command in heard.commands]
+
+
+def test_each_aircraft_has_its_own_clauses():
+    heard = understood("CALLSIGN[Finnair 62] climb[climb: FL90] CALLSIGN[Swiss 7] heading[heading: 200]")
+    assert told(heard) == (["FIN62"], [("level", 9000)])
+    assert [told(other) for other in heard.others] == [(["SWR7"], [("heading", 200)])]
+
+
+@pytest.mark.parametrize("absent", ["Iberia 4", "Iberia 4410", "four four one zero"])
+def test_an_aircraft_that_is_not_here_takes_its_clauses_with_it(absent):
+    heard = understood(f"CALLSIGN[Finnair 62] climb[climb: FL90] CALLSIGN[{absent}] heading[heading: 200]")
+    assert told(heard) == (["FIN62"], [("level", 9000)])
+
+
+def test_a_callsign_said_again_starts_nothing_new():
+    heard = understood("CALLSIGN[Finnair 62] climb[climb: FL90] CALLSIGN[Finnair 62] heading[heading: 200]")
+    assert (told(heard), heard.others) == ((["FIN62"], [("level", 9000), ("heading", 200)]), ())
+
+
+def test_a_stray_digit_before_the_callsign_addresses_nobody():
+    heard = understood("CALLSIGN[five] COURTESY[uh so] CALLSIGN[Finnair 62] climb[climb: FL90]")
+    assert told(heard) == (["FIN62"], [("level", 9000)])
+
+
+def test_an_unknown_airline_is_not_one_of_ours_garbled():
+    assert told(understood("CALLSIGN[Pumpkin 62] climb[climb: FL90]", "typed"))[1] == []
+
+
+def test_a_broadcast_is_nobody_s_to_answer():
+    heard = understood("BROADCAST[all stations] qnh[QNH: 1009]")
+    assert (heard.broadcast, told(heard)) == (True, ([], [("qnh", 1009)]))
+
+
+def test_nothing_in_a_message_to_relay_is_flown():
+    heard = understood("CALLSIGN[Finnair 62] relay[tell Iberia 44] frequency[contact: 118.1]")
+    assert [(command.action, command.flown) for command in heard.commands] == [("relay", False)]
+    assert "118.1" in heard.commands[0].value
+
+
+def test_a_question_offers_its_value_and_flies_nothing():
+    (question,) = understood("CALLSIGN[Finnair 62] ask_able[can you take heading: 240]").commands
+    assert (question.action, question.about.action, question.about.value) == ("ask", "heading", 240)
+
+
+def test_a_remark_is_repeated_as_the_pilot_would_say_it_and_marked():
+    (remark,) = understood("CALLSIGN[Finnair 62] remark[dim your lights for me]").commands
+    assert (remark.value, remark.flown) == ("dim our lights for you", False)
+
+
+def test_an_instruction_with_no_known_phrase_in_it_is_repeated():
+    assert told(understood("CALLSIGN[Finnair 62] INSTRUCTION[chase the sunset]"))[1] == [("remark", "chase the sunset")]
+
+
+@pytest.mark.parametrize("clause", ["DEBRIS[qwerty]", "remark[4 4 1 0]", "WITHDRAWN[descend no sorry]"])
+def test_what_was_not_made_out_is_asked_for(clause):
+    heard = understood(f"CALLSIGN[Finnair 62] {clause}")
+    assert (heard.commands, bool(heard.doubts)) == ((), True)
+
+
+@pytest.mark.parametrize(("callsign", "doubts"), [("Finnair 62 qwerty", ("all",)), ("Finnair 62 heavy", ())])
+def test_a_word_that_was_taken_for_part_of_the_callsign_is_asked_for(callsign, doubts):
+    assert understood(f"CALLSIGN[{callsign}]").doubts == doubts
+
+
+def test_the_words_before_a_corrected_value_are_no_remark():
+    heard = understood("CALLSIGN[Finnair 62] INSTRUCTION[fly a heading] WITHDRAWN[140 sorry] heading[: 150]")
+    assert told(heard)[1] == [("heading", 150)]
+
+
+@pytest.mark.parametrize(
+    ("clauses", "remark"),
+    [
+        ("approve_climb[climb is not approved]", "climb is not approved"),
+        ("descend[descend: FL100] by_fix[not before: ODINA]", "descend FL100 not before ODINA"),
+        ("approve[approved] expect[in 2 minutes]", "approved in 2 minutes"),
+        ("approve[approved after ODINA]", "approved after ODINA"),
+    ],
+)
+def test_a_clause_with_a_word_left_over_that_matters_is_only_repeated(clauses, remark):
+    (command,) = understood(f"CALLSIGN[Finnair 62] {clauses}").commands
+    assert (command.action, command.value, command.flown) == ("remark", remark, False)
+
+
+@pytest.mark.parametrize(
+    "callsigns", ["CALLSIGN[Finnair 62 and Swiss 7]", "CALLSIGN[Finnair 62] COURTESY[and] CALLSIGN[Swiss 7]"]
+)
+def test_two_aircraft_that_are_called_together_both_comply(callsigns):
+    heard = understood(f"{callsigns} speed[speed: 250]")
+    assert [told(each) for each in (heard, *heard.others)] == [([name], [("speed", 250)]) for name in ("FIN62", "SWR7")]
+
+
+@pytest.mark.parametrize(
+    ("clauses", "commands"),
+    [
+        ("direct[proceed to: ODINA] route[via: BNFSH]", [("route", ["BNFSH", "ODINA"])]),
+        ("direct[proceed to: ODINA] route[then: BNFSH]", [("direct", "ODINA"), ("route", ["BNFSH"])]),
+        ("route[via: ODINA L9 BNFSH]", [("route", ["ODINA", "L9", "BNFSH"])]),
+        ("airway[join: L9] INSTRUCTION[to ODINA]", [("remark", "join L9 to ODINA")]),
+        ("route[via: ODINA] airway[airway:] route[: BNFSH]", []),
+    ],
+)
+def test_a_routing_is_flown_whole_and_in_order_or_not_at_all(clauses, commands):
+    assert told(understood(f"CALLSIGN[Finnair 62] {clauses}"))[1] == commands
+
+
+@pytest.mark.parametrize(("said", "commands"), [("two one three", []), ("213", [("speed", 213)])])
+def test_an_odd_speed_is_flown_only_in_digits(said, commands):
+    assert told(understood(f"CALLSIGN[Finnair 62] speed[speed: {said}]"))[1] == commands
+
+
+def test_the_side_of_a_heading_in_doubt_is_kept():
+    heard = understood("CALLSIGN[Finnair 62] left_heading[turn left heading: 400]")
+    assert (heard.doubts, heard.side) == (("heading",), "left")
+
+
+def test_information_alone_needs_no_question():
+    heard = understood("CALLSIGN[Finnair 62] roger[the ride is smooth ahead]")
+    assert (heard.commands, heard.doubts) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("said", "source", "unknown"),
+    [("modina", "recognised", ()), ("modina", "typed", ("MODINA",)), ("banjo", "recognised", ("BANJO",))],
+)
+def test_a_weak_match_of_a_fix_is_not_flown(said, source, unknown):
+    assert understood(f"CALLSIGN[Finnair 62] direct[direct: {said}]", source).unknown_fixes == unknown
+
+
+def chances(*parts):
+    """Each token is sure of its part."""
+    return np.log(np.eye(len(Part), dtype=np.float32)[list(parts)] * 0.999 + 0.0001)
+
+
+def test_no_clause_ends_inside_a_numeral():
+    tokens, parts = tokenize("climb 4500"), [Part.INSTRUCTION] * 4 + [Part.INFORMATION]
+    assert [clause.places for clause in clauses_of(tokens, chances(*parts))] == [range(5)]
+
+
+def test_one_doubtful_word_starts_no_clause():
+    scores = chances(*[Part.INFORMATION] * 3)
+    scores[1, [Part.INFORMATION, Part.INSTRUCTION]] = np.log([0.3, 0.7])
+    assert [clause.part for clause in clauses_of(tokenize("he went around"), scores)] == [Part.INFORMATION]
+
+
+def test_a_toss_up_between_a_remark_and_information_is_repeated():
+    scores = chances(*[Part.INFORMATION] * 2)
+    scores[:, [Part.INFORMATION, Part.REMARK]] = np.log([0.55, 0.45])
+    assert [clause.part for clause in clauses_of(tokenize("lights on"), scores)] == [Part.REMARK]
