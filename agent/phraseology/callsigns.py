@@ -93,7 +93,7 @@ class Airlines:
         airlines = self.by_icao.values()
         self.by_code = {airline.iata: airline for airline in airlines if airline.iata} | self.by_icao
         self.by_name = {name_key(name): airline for airline in airlines for name in airline.names}
-        self.callsign = lru_cache(maxsize=16_384)(self._callsign)
+        self.callsign = lru_cache(maxsize=65_536)(self._callsign)  # each instruction looks up all of its traffic
 
     def _callsign(self, callsign: str, telephony: str | None) -> Callsign:
         code = re.sub("[^A-Z0-9]", "", normalise(callsign).upper())
