@@ -24,7 +24,6 @@ from agent.cli._serving import DEFAULT_PORT, Browser, CertificateFile, Host, Key
 from agent.launch.children import wait_for_stop
 from bridge.errors import PilotseatError
 from bridge.files.text import printable
-from bridge.voice import installed
 from bridge.voice.settings import RECOGNISER
 
 app = typer.Typer()
@@ -58,19 +57,15 @@ def classroom(
     from agent.launch.classroom import RECORDING, hand_out, teaching
     from agent.launch.console import class_links, console
     from agent.launch.roll import roll_of
-    from agent.launch.voice import voice_beside
-    from bridge.console.live import DaemonAddress
+    from agent.launch.voice import new_address, voice_beside
     from bridge.flying.exercise import load_exercise
     from bridge.recording import DEFAULT_RECORDING
-    from bridge.wire.sockets import unbound_endpoints
 
     chosen, roll, options = load_exercise(name), roll_of(trainees), Options(load_rubric(rubric))
     folder = out or DEFAULT_RECORDING.with_name(f"{Path(name).stem}-{datetime.now():%Y%m%d-%H%M%S}")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise PilotseatError(f"{folder} is in use; --out names a new folder, or an empty one")
-    inbound, outbound, listen = unbound_endpoints(3)
-    speech = (installed() or keep_audio or bool(voices)) if speech is None else speech
-    daemon, tell = DaemonAddress(inbound, outbound, voice=listen if speech else None), partial(print, file=sys.stderr)
+    daemon, tell = new_address(speech, keep_audio, voices), partial(print, file=sys.stderr)
     voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, model=model, airlines=airlines)
     serving: dict[str, Any] = {"rubric": rubric, "certificate": certificate, "key": key}
     with (

@@ -23,7 +23,6 @@ from agent.cli._options import (
 )
 from agent.cli._serving import DEFAULT_PORT, Browser, CertificateFile, Host, KeyFile, Port, Token, open_in_browser
 from agent.launch.children import wait_for_stop
-from bridge.voice import installed
 from bridge.voice.settings import RECOGNISER
 
 app = typer.Typer()
@@ -55,17 +54,13 @@ def exercise(
     """Control an exercise in the browser: starts BlueSky, the daemon, the console and voice. Ctrl-C ends them all."""
     from agent.exercise import running
     from agent.launch.console import console, links
-    from agent.launch.voice import voice_beside
-    from bridge.console.live import DaemonAddress
+    from agent.launch.voice import new_address, voice_beside
     from bridge.flying.exercise import load_exercise
     from bridge.recording import DEFAULT_RECORDING
-    from bridge.wire.sockets import unbound_endpoints
 
     chosen = load_exercise(name)
     record = record or DEFAULT_RECORDING.with_name(f"{Path(name).stem}-{datetime.now():%Y%m%d-%H%M%S}.db")
-    inbound, outbound, listen = unbound_endpoints(3)
-    speech = (installed() or keep_audio or bool(voices)) if speech is None else speech
-    daemon = DaemonAddress(inbound, outbound, voice=listen if speech else None)
+    daemon = new_address(speech, keep_audio, voices)
     tell = partial(print, file=sys.stderr)
     voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, model=model, airlines=airlines)
     serving: dict[str, Any] = {"airlines": airlines, "rubric": rubric, "certificate": certificate, "key": key}

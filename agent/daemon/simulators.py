@@ -74,8 +74,9 @@ class Simulators:
             handover = feed.handover if feed.handover and feed.handover.is_recent(at) else None
             returning = handover is not None and connection == handover.first.connection != last.connection
             if not returning and self._intrudes(last, seen):
-                handover = feed.handover = _Handover(last, seen, clashed=True, rival_at=at)
-            if handover and (handover.second is seen or handover.shows_rival(last, seen)):
+                feed.handover = _Handover(last, seen, clashed=True, rival_at=at)
+                raise RefusedError("two_simulators", _TWO.format(picture.exercise))
+            if handover and handover.shows_rival(last, seen):
                 handover.rival_at = at
                 raise RefusedError("two_simulators", _TWO.format(picture.exercise))
             if handover and returning:

@@ -8,7 +8,15 @@ from agent.launch.children import start_child
 from bridge.console.live import DaemonAddress
 from bridge.errors import PilotseatError
 from bridge.files.text import printable
-from bridge.voice import require_installed
+from bridge.voice import installed, require_installed
+from bridge.wire.sockets import unbound_endpoints
+
+
+def new_address(speech: bool | None, keep_audio: bool, voices: Sequence[str] | None) -> DaemonAddress:
+    """Unless `speech` says, it has a voice process where that is installed or an option is for it."""
+    inbound, outbound, listen = unbound_endpoints(3)
+    speech = (installed() or keep_audio or bool(voices)) if speech is None else speech
+    return DaemonAddress(inbound, outbound, voice=listen if speech else None)
 
 
 @contextmanager

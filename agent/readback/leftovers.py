@@ -12,10 +12,11 @@ _NEGATIVE = frozenset({"when", "do_not", "deny", "negative", "disregard", "remai
 
 def changes_meaning(words: Sequence[Token], items: Sequence[Item]) -> bool:
     """Whether the items leave out a "not", a fix of a routing, or what an approval waits for."""
+    used = {token for item in items for token in item.tokens}
     skipped = [
         token
         for token, after in zip(words, [*words[1:], None], strict=True)
-        if not any(token in item.tokens for item in items) and not (after and after.key == "变")  # 不变 is "unchanged"
+        if token not in used and not (after and after.key == "变")  # 不变 is "unchanged"
     ]
     left = [token.key for token in skipped]
     actions = {item.phrase.action for item in items}
