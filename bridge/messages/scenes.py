@@ -1,4 +1,4 @@
-"""The fields of a `scene` message, and of the labelling page. docs/scenes.md describes them."""
+"""The fields of a `scene` message, and of the labelling page. docs/scene-message.md describes the first."""
 
 from typing import Literal, NotRequired
 

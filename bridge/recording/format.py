@@ -1,4 +1,4 @@
-"""The file's layout. docs/recordings.md describes it."""
+"""The file's layout. docs/storage.md describes it."""
 
 import shutil
 import sqlite3

@@ -1,4 +1,4 @@
-"""What the voice process is asked. docs/voice.md describes it, with the answers."""
+"""What the voice process is asked. docs/voice-protocol.md describes it, with the answers."""
 
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple

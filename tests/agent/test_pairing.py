@@ -13,10 +13,9 @@ from agent.launch.spawn import in_thread
 from bridge.client import Client
 from bridge.messages import TOPICS, Call, Status
 from bridge.wire.sockets import free_endpoints
-from tools import protocol_page
+from tools import manual
 
 PILOTSEAT = [sys.executable, "-c", "from agent.cli import main; main()"]
-PAGE = protocol_page.PAGE.read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -32,12 +31,14 @@ def faults():
     return of
 
 
-def test_the_pages_tables_and_dialogue_are_what_the_code_gives(listener):
-    assert protocol_page.rewritten(PAGE, listener) == PAGE, "run: python -m tools.protocol_page"
+@pytest.mark.parametrize("path", manual.PAGES, ids=lambda path: path.name)
+def test_the_pages_tables_and_dialogue_are_what_the_code_gives(path, listener):
+    page = path.read_text(encoding="utf-8")
+    assert manual.rewritten(page, listener) == page, "run: python -m tools.manual"
 
 
 def test_the_schema_takes_the_dialogue_and_what_else_a_daemon_publishes(faults, tmp_path, listener):
-    said = protocol_page.dialogue_of(PAGE)
+    said = manual.dialogue_of((manual.DOCS / "protocol.md").read_text(encoding="utf-8"))
     state = {"lat": 0, "altitude_ft": 20000, "track_deg": 90, "groundspeed_kt": 400}
     with in_thread(tmp_path / "r.db", listener=listener) as daemon, daemon.client(topics=TOPICS) as client:
         client.control(status=True, chart={"fixes": {"KELDA": [1, 2]}}, settings={"error_rate": 1})

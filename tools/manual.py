@@ -1,18 +1,34 @@
-"""Rewrite the parts of docs/protocol.md that come from the code: the tables of actions, and the dialogue's answers."""
+"""Rewrite the parts of the manual that come from the code: the tables of actions, and the dialogue's answers."""
 
 import json
 import re
 from collections import defaultdict
 from pathlib import Path
 
+from agent.phraseology.table import PHRASES
 from agent.pilot import Pilot
 from agent.readback.listener import Listener
 from agent.seat import Equipment, Seat
 from bridge import messages
 from bridge.aviation.actions import ACTIONS
 
-PAGE = Path(__file__).parents[1] / "docs" / "protocol.md"
+DOCS = Path(__file__).parents[1] / "docs"
+PAGES = (DOCS / "commands.md", DOCS / "protocol.md")
 WAYS = {"in": "->", "out": "<-"}
+VALUES = {
+    "none": "null",
+    "number": "a number",
+    "level": "a level",
+    "limit": "a level or a speed",
+    "runway": "a runway",
+    "place": "a string",
+    "fix": "a fix",
+    "fixes": "a list of fixes",
+    "frequency": "a frequency",
+    "code": "a string",
+    "words": "a string",
+    "taxiways": "a list of taxiways",
+}
 
 
 def _names(names):
@@ -21,6 +37,27 @@ def _names(names):
 
 def _table(heads, rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))
+
+
+def _action_row(action, traits):
+    phrases = [phrase for phrase in PHRASES.values() if phrase.action == action or action in phrase.details]
+    wordings = [each for phrase in phrases if phrase.action == action for each in phrase.wordings["en"] if each != "{}"]
+    said = re.sub(r"[][]", "", wordings[0]).replace("{}", "…")
+    types = _names(dict.fromkeys(phrase.fixed["type"] for phrase in phrases if "type" in phrase.fixed))
+    fields = [f"`unit` ({_names(filter(None, traits.units))})"] * bool(traits.units)
+    fields += [f"`type` ({types})" if name == "type" and types else f"`{name}`" for name in traits.fields]
+    return f"`{action}`", said, VALUES[traits.value] + ", or null" * traits.optional, ", ".join(fields)
+
+
+def actions():
+    published = {action: traits for action, traits in ACTIONS.items() if traits.role != "dialogue"}
+    rows = [_action_row(action, traits) for action, traits in published.items() if traits.value != "echo"]
+    return _table(("`action`", "Read back, for example, as", "`value`", "Other fields"), rows)
+
+
+def repeated():
+    echoes = [action for action, traits in ACTIONS.items() if traits.value == "echo"]
+    return _table(("`action`",), [(_names(echoes),)])
 
 
 def flown():
@@ -74,10 +111,12 @@ def answered(block, listener):
 
 
 def rewritten(page, listener):
-    for table in (flown, cancelled, lapsing):
+    for table in (actions, repeated, flown, cancelled, lapsing):
         page = re.sub(rf"(<!-- {table.__name__} -->\n\n)(?:\|.*\n)*", rf"\g<1>{table()}\n", page)
     return re.sub(r"(?<=```text\n).*?(?=\n```)", lambda block: answered(block[0], listener), page, flags=re.DOTALL)
 
 
 if __name__ == "__main__":
-    PAGE.write_text(rewritten(PAGE.read_text(encoding="utf-8"), Listener(device="cpu")), encoding="utf-8")
+    listener = Listener(device="cpu")
+    for path in PAGES:
+        path.write_text(rewritten(path.read_text(encoding="utf-8"), listener), encoding="utf-8")
