@@ -11,8 +11,8 @@ from collections import Counter
 
 from agent.phraseology.callsigns import Airlines
 from agent.readback.listener import Listener
-from bridge.flying.events import notice
 from bridge.flying.exercise import load_exercise
+from bridge.flying.notices import notice
 from bridge.messages.controls import PilotSettings
 from tools.clearances import KINDS, Draw, restrictions
 from tools.clearances.cases import FLY_S
@@ -45,7 +45,7 @@ def fly(chart, cases, seconds, listener, dice):
         for name in (name for name, most in zip(named, seconds, strict=True) if most == second + 1):
             sky.remove(name)
     for event in sky.events:
-        said[event.callsign] += filter(None, [notice(event)])
+        said[event.callsign] += [told.english] if (told := notice(event)) else []
     return [(sky.tracks[name], said[name]) for name in named]
 
 

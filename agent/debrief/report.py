@@ -108,7 +108,7 @@ class Debrief:
     def _transcript(self) -> list[tuple[float, Exchange | None, tuple[str, str] | None]]:
         """Transmissions, and between them what did not go out on the air."""
         review, words = self.review, self._words
-        asides = [(at_s, ("notice", text)) for at_s, text in review.notices]
+        asides = [(at_s, ("notice", text[words.language])) for at_s, text in review.notices]
         for each in review.emergencies:
             named = f"{each.callsign}: {words[each.kind]}"
             asides.append((each.at_s, ("emergency", named)))

@@ -76,7 +76,7 @@ class Review:
         self.trainee = ""
         self.exchanges: list[Exchange] = []
         self.spells: list[Spell] = []
-        self.notices: list[tuple[float, str]] = []
+        self.notices: list[tuple[float, dict[Language, str]]] = []
         self.notes: list[Timed] = read_notes(recording, run.number)
         self.chart: Fields = {}
         self.minima = PilotSettings()
@@ -236,7 +236,7 @@ class Review:
             for check in self._checks:
                 check.note(note)
             if note["event"] == "notice" and self._within(now_s):
-                self.notices.append((now_s, note["message"]))
+                self.notices.append((now_s, {"en": note["message"], "zh": note.get("message_zh") or note["message"]}))
             elif note["event"] == "note":
                 self.notes.append(Timed(now_s, Annotation.model_validate(note["note"])))
         for call in step.recorded("call"):

@@ -233,7 +233,8 @@ class Pilot:
         """Publish what the control changed or asked for."""
         memory = self._memory
         if control.notice:
-            outcome.notes.append(Notice(event="notice", time=memory.time, message=control.notice))
+            notice = Notice(event="notice", time=memory.time, message=control.notice)
+            outcome.notes.append(notice | {"message_zh": control.notice_zh} if control.notice_zh else notice)
         if (name := control.trainee) is not None:
             outcome.notes.append(TraineeNote(event="trainee", time=memory.time, message=name, name=name))
         if note := control.note:

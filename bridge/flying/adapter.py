@@ -10,10 +10,10 @@ from bridge.aviation.chart import Chart
 from bridge.aviation.commands import Command
 from bridge.aviation.geometry import along_and_right
 from bridge.client import Client
-from bridge.flying.events import notice
 from bridge.flying.exercise import Exercise
 from bridge.flying.feedback import Feedback
 from bridge.flying.fleet import Fleet
+from bridge.flying.notices import Notice, notice
 from bridge.flying.orders import ClearTraffic, DrawChart, ShowReadback
 from bridge.flying.simulator import Simulator, Update
 from bridge.messages import MAX_TEXT, Ack, Call, Error, Message, Response, Status
@@ -131,14 +131,15 @@ class Adapter:
         self._feedback.send(fleet.feedback(events))
 
     def _tell_refusals(self, update: Update) -> None:
-        self._tell([f"{self._simulator.name}: {refusal}" for refusal in update.refusals])
+        self._tell([Notice(f"{self._simulator.name}: {refusal}") for refusal in update.refusals])
 
-    def _tell(self, notices: list[str]) -> None:
+    def _tell(self, notices: list[Notice]) -> None:
         """The instructor. A flood is cut short, but never in silence."""
         more = len(notices) - MAX_NOTICES
-        for text in notices[:MAX_NOTICES] + [f"and {more} more notices"] * (more > 0):
-            log.info("notice", text=text)
-            self._client.send("control", notice=" ".join(text.split())[:MAX_TEXT])
+        for each in notices[:MAX_NOTICES] + [Notice(f"and {more} more notices", f"另有 {more} 条提示")] * (more > 0):
+            log.info("notice", text=each.english)
+            english, chinese = (text and " ".join(text.split())[:MAX_TEXT] for text in each)
+            self._client.send("control", notice=english, notice_zh=chinese)
 
     def _load(self, update: Update) -> bool:
         """Clear the simulator for the exercise. True if there is nothing to wait for."""
@@ -160,7 +161,7 @@ class Adapter:
         self._client.send("reset")
         if first:
             self._introduce()
-            self._tell(self._exercise.doubts())
+            self._tell([*map(Notice, self._exercise.doubts())])
         if self._simulator.attached:
             self._simulator.carry_out([DrawChart(self._exercise.chart)])
         if self._pace or self._exercise.has_traffic or not self._simulator.attached:

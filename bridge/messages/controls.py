@@ -130,5 +130,6 @@ class Control(Message):
     chart: Chart | None = None
     status: bool = False
     notice: Text | None = None
+    notice_zh: Text | None = None  # the same in Chinese
     trainee: Name | None = None  # the name for the debrief
     note: Annotation | None = None

@@ -1,6 +1,6 @@
 """The fields of each `instructor` message: what the instructor is told and the trainee is not."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -61,6 +61,7 @@ class SettingsNote(_Note):
 
 class Notice(_Note):
     event: Literal["notice"]
+    message_zh: NotRequired[str]
 
 
 class TraineeNote(_Note):

@@ -1,7 +1,7 @@
 // One line of the radio log or of the instructor's notes, the same live and in a replay.
 
 import { clock, element } from "./dom.js";
-import { describe, named, t } from "./words.js";
+import { describe, named, t, textOf } from "./words.js";
 
 export const isFlagged = ({ kind }) => ["say_again", "unable", "query"].includes(kind);
 
@@ -43,6 +43,7 @@ const DETAILS = {
     t("conflict_detail", Math.round(note.in_s), note.distance_nm.toFixed(1), Math.round(note.vertical_ft)),
   emergency: (note) => named("emergency", note.kind),
   emergency_ended: (note) => named("emergency", note.kind),
+  notice: (note) => textOf({ text: note.message, text_zh: note.message_zh }),
   unheard: (note) => listed(note.commands),
 };
 

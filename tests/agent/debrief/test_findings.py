@@ -156,6 +156,25 @@ def test_an_error_caught_and_a_call_answered_after_the_span_are_not_missed(run):
     assert (review.findings, review.exchanges[0].caught_after_s) == ([], 10)
 
 
+@pytest.mark.parametrize(("answer", "faults"), [("Speedbird 12, heading 040", []), (None, ["unanswered_query"])])
+def test_a_pilot_who_asks_again_is_owed_an_answer(run, answer, faults):
+    run.show(0, 10, run.flying("BAW12"))
+    assert run.say("Speedbird 12, turn left heading 400").kind == "say_again"
+    if answer:
+        run.say(answer)
+    run.show(15, 200, run.flying("BAW12"))
+    assert [fault[0] for fault in run.faults()] == faults
+
+
+def test_a_notice_is_in_the_language_of_the_debrief(run):
+    run.chart(language="zh")
+    run.show(0, 5, run.flying("CES5424"))
+    run.client.control(notice="CES5424 has landed", notice_zh="CES5424 已落地", wait=True)
+    run.client.control(notice="BlueSky: no such command", wait=True)
+    page = run.debrief().html()
+    assert "CES5424 已落地" in page and "has landed" not in page and "no such command" in page
+
+
 def test_each_of_two_trainees_answers_for_one_frequency(run):
     pair = [run.flying(callsign, frequency="130.1", lat=51) for callsign in ("BAW12", "DLH4")]
     run.show(0, 40, pair[0], pair[1] | {"lon": 3}, run.flying("EZY4"))

@@ -7,8 +7,8 @@ import pytest
 from agent.phraseology.phrases import read
 from bridge.aviation.commands import Command
 from bridge.aviation.geometry import along_and_right, distance_nm, turn_to
-from bridge.flying.events import notice
 from bridge.flying.exercise import Exercise
+from bridge.flying.notices import notice
 from tools.flying import Flights
 
 CHART = {
@@ -27,7 +27,7 @@ class Sky(Flights):
 
     @property
     def notices(self):
-        return [*filter(None, map(notice, self.events))]
+        return [told.english for told in map(notice, self.events) if told]
 
     def say(self, callsign, text):
         self.fleet.obey(callsign, read(text))
@@ -181,10 +181,12 @@ def test_what_cannot_be_flown_is_told_and_not_guessed():
         'B does not fly "hold NOFIX"',
         'C does not fly "approach"',
     ]
+    chinese = [told.chinese for told in map(notice, sky.events) if told]
+    assert chinese[1] == "B 不执行“等待点 NOFIX”：航图上没有定位点 NOFIX"
     assert sky.now["A"].altitude_ft == pytest.approx(20000)
-    sky.fleet.obey("A", [Command(action="circuit", value="make right traffic")])
+    sky.fleet.obey("A", [Command(action="circuit", value="join overhead")])
     sky.fly(2)
-    assert sky.notices[-1] == 'A does not fly "make right traffic": it is read back, but not simulated'
+    assert sky.notices[-1] == 'A does not fly "join overhead": it is read back, but not simulated'
     sky.say("A", "direct NOFIX")
     sky.fly(2)
     assert sky.notices[-1] == 'A does not fly "direct NOFIX": the fix NOFIX is not on the chart'

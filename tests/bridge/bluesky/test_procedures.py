@@ -10,6 +10,7 @@ from bridge.aviation.geometry import distance_nm
 from bridge.flying import events
 from bridge.flying.exercise import Exercise, load_exercise
 from bridge.flying.fleet import Fleet
+from bridge.flying.notices import notice
 from tools.bench_clearances import clearances, published
 from tools.clearances import KINDS
 from tools.flying import Apart, Flights
@@ -29,7 +30,7 @@ def say(sky, **clearances):
 
 
 def told(sky):
-    return [*filter(None, map(events.notice, sky.events))]
+    return [each.english for each in map(notice, sky.events) if each]
 
 
 def test_a_clearance_of_every_kind_is_flown():
