@@ -13,24 +13,16 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from agent.launch.spawn import in_thread, spawn
-from agent.readback.listener import Listener
-from tools.workload import Driven, drive
+from agent.launch.spawn import spawn
+from tools.workload import drive
 
 
 class Figures(NamedTuple):
     median_ms: float
     p99_ms: float
     per_s: float
-    ready_s: float = float("nan")
-    resident_mb: float = float("nan")
-
-
-def _figures(driven: Driven, *more: float) -> Figures:
-    if driven.errors or driven.unanswered:
-        raise RuntimeError(f"{driven.unanswered} unanswered; errors: {driven.errors[:3]}")
-    median_s, p99_s = np.percentile(driven.latencies_s, [50, 99])
-    return Figures(1000 * median_s, 1000 * p99_s, len(driven.latencies_s) / driven.seconds, *more)
+    ready_s: float
+    resident_mb: float
 
 
 def measure(
@@ -47,38 +39,17 @@ def measure(
         with spawn(Path(folder, "bench.db"), **settings) as daemon:
             ready_s = time.perf_counter() - started
             driven = drive(daemon, count, exercises, aircraft, texts=texts, pictures_every=pictures_every)
-            return _figures(driven, ready_s, psutil.Process(daemon.process.pid).memory_info().rss / 1e6)
-
-
-class Remembering:
-    """Hears each text once, so that a second run times everything but the hearing."""
-
-    def __init__(self, listener: Listener) -> None:
-        self._listener, self._heard = listener, {}
-        self.identity, self.airlines = listener.identity, listener.airlines
-
-    def hear(self, transmissions):
-        for each in transmissions:
-            if each.text not in self._heard:
-                (self._heard[each.text],) = self._listener.hear([each])
-        return [self._heard[each.text] for each in transmissions]
-
-
-def measure_overhead(listener: Listener, count: int = 500, aircraft: int = 10) -> Figures:
-    """Sockets, checks, the pilot's judgement and the recording, with the sender in the same process."""
-    remembering = Remembering(listener)
-    with tempfile.TemporaryDirectory() as folder:
-        for name in ("first.db", "second.db"):
-            with in_thread(Path(folder, name), listener=remembering, log_level="warning") as daemon:
-                driven = drive(daemon, count, 1, aircraft)
-    return _figures(driven)
+            resident_mb = psutil.Process(daemon.process.pid).memory_info().rss / 1e6
+    driven.check()
+    median_ms, p99_ms = 1000 * np.percentile(driven.latencies_s, [50, 99])
+    return Figures(median_ms, p99_ms, len(driven.latencies_s) / driven.seconds, ready_s, resident_mb)
 
 
 def main(count: int) -> None:
     print(f"{'':<46}{'median ms':>10}{'p99 ms':>10}{'a second':>10}{'ready s':>10}{'MB':>10}")
 
     def row(title: str, figures: Figures) -> None:
-        print(f"{title:<46}" + "".join(f"{value:>10.2f}".replace("nan", "   ") for value in figures), flush=True)
+        print(f"{title:<46}" + "".join(f"{value:>10.2f}" for value in figures), flush=True)
 
     for exercises, aircraft in ((1, 10), (1, 500), (50, 10), (50, 500)):
         row(f"{exercises} x {aircraft} aircraft", measure(count, exercises, aircraft))
@@ -86,9 +57,6 @@ def main(count: int) -> None:
         row(f"1 x {aircraft}, a picture before each instruction", measure(count // 2, 1, aircraft, pictures_every=1))
     for title, period_s in (("never tagged", 0), ("always being tagged", 1)):
         row(f"1 x 200, {title}", measure(count, 1, 200, pictures_every=10, scene_period_s=period_s))
-    listener = Listener()
-    for aircraft in (10, 500):
-        row(f"1 x {aircraft}, all but the hearing", measure_overhead(listener, count // 2, aircraft))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import islice
 
 import ctranslate2
@@ -22,17 +21,11 @@ from ctranslate2.specs import TransformerDecoderModelSpec, common_spec
 from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
 from tools.bench_daemon import measure
-from tools.workload import PILOTSEAT, Sky
+from tools.workload import PILOTSEAT, Sky, milliseconds
 from training.readback.corpus.generator import samples
 from training.readback.evaluation import UNSEEN_SEED
 
 SEED = UNSEEN_SEED + 1
-
-
-def milliseconds(call, *arguments):
-    started = time.perf_counter()
-    call(*arguments)
-    return 1000 * (time.perf_counter() - started)
 
 
 def paper_shape():

@@ -1,8 +1,9 @@
-"""Checks the CUDA path against the CPU and times it, beside plain token-by-token generation on the same GPU.
+"""Checks the GPU's commands against the CPU's, and times it beside plain token-by-token generation on the same GPU.
 
-python tools/check_cuda.py [TRANSMISSIONS]
+python tools/check_cuda.py [TRANSMISSIONS] [DEVICE]
 
-It exits with 1 unless at least 99.5% of the transmissions give the same commands as on the CPU.
+It exits with 1 unless at least 99.5% of the transmissions give the same commands as on the CPU. The device `cpu` takes
+the same steps in half precision, without the CUDA graphs.
 """
 
 import sys
@@ -10,43 +11,48 @@ import time
 from itertools import islice
 
 import numpy as np
-import torch
 
 from agent.readback.heard import Transmission
 from agent.readback.listener import Listener
 from agent.readback.source import source_of
+from agent.readback.torch_runtime import TorchRuntime
 from bridge.errors import PilotseatError
 from tools.bench_daemon import measure
+from tools.workload import milliseconds
 from training.readback.corpus.generator import samples
 from training.readback.evaluation import UNSEEN_SEED
 from training.readback.generation import generate
 
+LEAST_SAME = 0.995
 
-def main(count):
-    on_gpu, on_cpu = Listener(device="cuda"), Listener(device="cpu")
+
+def main(count, device):
+    started = time.perf_counter()
+    in_half, in_int8 = Listener(device=device), Listener(device="cpu")
+    if device == "cpu":
+        in_half.move_to(TorchRuntime(in_half.folder.network(), device))
+    print(f"ready on {device} in {time.perf_counter() - started:.1f} s")
     texts = [sample.text for sample in islice(samples(UNSEEN_SEED + 2, noise=False), count)]
     transmissions = [Transmission(text) for text in texts]
-    pairs = zip(on_gpu.hear(transmissions), on_cpu.hear(transmissions), strict=True)
+    pairs = zip(in_half.hear(transmissions), in_int8.hear(transmissions), strict=True)
     same = np.mean([ours.commands == theirs.commands for ours, theirs in pairs])
-    if on_gpu.identity["device"] != "cuda":
-        sys.exit("the GPU failed, and the listener went on on the CPU")
-    print(f"{torch.cuda.get_device_name()}: the same commands as the CPU for {same:.2%} of {count}")
+    print(f"the same commands as in int8 on the CPU for {same:.2%} of {count}")
 
-    network, plain = on_gpu.folder.network().half().cuda(), []
-    for transmission in transmissions[:200]:
-        source = source_of(on_gpu.prepare(transmission), on_gpu.folder.vocabulary)
-        started = time.perf_counter()
-        generate(network, [source])
-        plain.append(1000 * (time.perf_counter() - started))
-    print(f"plain generation, decoding alone: median {np.median(plain):.2f} ms")
-    alone = measure(min(count, 2000), aircraft=0, texts=texts, device="cuda")
+    network = in_half.folder.network().half().to(device)
+    utterances = [in_half.prepare(transmission) for transmission in transmissions[:200]]
+    ours = [milliseconds(in_half.decode, [said]) for said in utterances]
+    plain = [milliseconds(generate, network, [source_of(said, in_half.folder.vocabulary)]) for said in utterances]
+    if in_half.identity["precision"] != "float16":
+        sys.exit("the GPU failed, and the listener went on on the CPU")
+    print(f"decoding alone: median {np.median(ours):.2f} ms, and {np.median(plain):.2f} ms by plain generation")
+    alone = measure(min(count, 2000), aircraft=0, texts=texts, device=device)
     print(f"socket to socket: median {alone.median_ms:.2f} ms, 99th percentile {alone.p99_ms:.2f} ms")
-    print(f"64 exercises: {measure(count, 64, aircraft=0, texts=texts, device='cuda').per_s:.0f} instructions a second")
-    sys.exit(int(same < 0.995))
+    print(f"64 exercises: {measure(count, 64, aircraft=0, texts=texts, device=device).per_s:.0f} instructions a second")
+    return same >= LEAST_SAME
 
 
 if __name__ == "__main__":
     try:
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)
+        sys.exit(not main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000, (sys.argv[2:] or ["cuda"])[0]))
     except PilotseatError as error:
         sys.exit(str(error))

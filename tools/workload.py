@@ -23,6 +23,12 @@ ENGLISH_DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven",
 CROSSING_S = 1800
 
 
+def milliseconds(call: Callable, *arguments: object) -> float:
+    started = time.perf_counter()
+    call(*arguments)
+    return 1000 * (time.perf_counter() - started)
+
+
 class Sky:
     """Aircraft that cross a sector over and over, and things to say to them, half in Chinese and half in English."""
 
@@ -89,6 +95,10 @@ class Driven:
     repeats: int = 0
     unanswered: int = 0
     seconds: float = 0.0
+
+    def check(self) -> None:
+        if self.errors or self.unanswered:
+            raise RuntimeError(f"{self.unanswered} unanswered; errors: {self.errors[:3]}")
 
 
 def drive(

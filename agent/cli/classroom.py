@@ -11,6 +11,7 @@ import typer
 from agent.cli._options import (
     EXERCISE_HELP,
     AirlinesFile,
+    Device,
     KeepAudio,
     Model,
     RecogniserName,
@@ -40,6 +41,7 @@ def classroom(
     paused: Annotated[bool, typer.Option("--paused", help="Wait until the class page resumes them.")] = False,
     rubric: RubricFile = None,
     model: Model = None,
+    device: Device = None,
     scenes: Scenes = None,
     airlines: AirlinesFile = None,
     speech: Speech = None,
@@ -66,14 +68,15 @@ def classroom(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise PilotseatError(f"{folder} is in use; --out names a new folder, or an empty one")
     daemon, tell = new_address(speech, keep_audio, voices), partial(print, file=sys.stderr)
-    voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, model=model, airlines=airlines)
+    hearing: dict[str, Any] = {"model": model, "device": device, "airlines": airlines}
+    voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, **hearing)
     serving: dict[str, Any] = {"rubric": rubric, "certificate": certificate, "key": key}
     with (
         console(daemon, folder, host, port, roll=roll, airlines=airlines, scenes=scenes, **serving) as site,
         voice as watch_voice,
     ):
         print(f"Starting the pilot, and BlueSky {len(roll)} times...", flush=True)
-        equipment: dict[str, Any] = {"model": model, "scenes": scenes, "airlines": airlines}
+        equipment: dict[str, Any] = hearing | {"scenes": scenes}
         with teaching(chosen, roll, folder, daemon.inbound, daemon.outbound, paused=paused, **equipment) as room:
             print(printable(f"{class_links(site)}\nRecording to {folder}. Ctrl-C ends the class."), flush=True)
             if browser:

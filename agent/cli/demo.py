@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli._options import EXERCISE_HELP
+from agent.cli._options import EXERCISE_HELP, Device
 from agent.cli._serving import Browser, open_in_browser
 
 app = typer.Typer()
@@ -28,6 +28,7 @@ def demo(
         typer.Option(min=0, max=1440, help="Simulated minutes to run for.", show_default="the script's, or 15"),
     ] = None,
     record: Annotated[Path | None, typer.Option(help="Keep the recording in this file.")] = None,
+    device: Device = None,
     browser: Browser = True,
 ) -> None:
     """Watch a scripted controller work live BlueSky traffic, in Chinese and English, or run any exercise unattended."""
@@ -45,7 +46,8 @@ def demo(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     out.print(f"{printable(chosen.chart.title or chosen.chart.name)}: starting BlueSky and the pilot...", style="bold")
     with ExitStack() as held:
-        run = held.enter_context(running(chosen, record, paused=True, pace=FASTEST_PACE if fast else WATCHABLE_PACE))
+        pace = FASTEST_PACE if fast else WATCHABLE_PACE
+        run = held.enter_context(running(chosen, record, paused=True, pace=pace, device=device))
         if not fast and all(map(find_spec, ("cryptography", "fastapi", "uvicorn"))):
             from agent.launch.console import console
             from bridge.console.live import DaemonAddress

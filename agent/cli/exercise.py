@@ -11,6 +11,7 @@ import typer
 from agent.cli._options import (
     EXERCISE_HELP,
     AirlinesFile,
+    Device,
     KeepAudio,
     Model,
     RecogniserName,
@@ -37,6 +38,7 @@ def exercise(
     trainee: Trainee = None,
     paused: Annotated[bool, typer.Option("--paused", help="Wait until the instructor's page resumes it.")] = False,
     model: Model = None,
+    device: Device = None,
     scenes: Scenes = None,
     airlines: AirlinesFile = None,
     speech: Speech = None,
@@ -62,12 +64,13 @@ def exercise(
     record = record or DEFAULT_RECORDING.with_name(f"{Path(name).stem}-{datetime.now():%Y%m%d-%H%M%S}.db")
     daemon = new_address(speech, keep_audio, voices)
     tell = partial(print, file=sys.stderr)
-    voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, model=model, airlines=airlines)
+    hearing: dict[str, Any] = {"model": model, "device": device, "airlines": airlines}
+    voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, **hearing)
     serving: dict[str, Any] = {"airlines": airlines, "rubric": rubric, "certificate": certificate, "key": key}
     # The console first: a port that is taken should be named before the wait for BlueSky.
     with console(daemon, record.parent, host, port, token=token, **serving) as site, voice as watch_voice:
         print("Starting BlueSky and the pilot...", flush=True)
-        equipment: dict[str, Any] = {"model": model, "scenes": scenes, "airlines": airlines, "trainee": trainee or ""}
+        equipment: dict[str, Any] = hearing | {"scenes": scenes, "trainee": trainee or ""}
         with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused, **equipment) as run:
             print(f"{links(site)}\nRecording to {record}. Ctrl-C ends the exercise.", flush=True)
             if browser:

@@ -37,7 +37,7 @@ def readback(
     from agent.voice.requests import SpokenRequests
 
     configure_logs("warning")
-    listener = Listener(model, device or "auto", airlines)
+    listener = Listener(model, device or ("auto" if jsonl else "cpu"), airlines)  # a GPU takes seconds to get ready
     if text is None:
         raise typer.Exit(_serve_lines(listener, SpokenRequests(listener, recogniser, device or "auto")))
     reply = reply_to(parse_request({"text": text}), listener)

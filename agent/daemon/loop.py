@@ -218,6 +218,7 @@ class Daemon:
         fault, warnings = self._recorder.fault, self._archive.warnings + self._dispatcher.simulators.warnings()
         if fault:
             warnings.insert(0, f"nothing is being stored: {fault}")
+        warnings += self._listener.warnings
         if self._model != self._first_model:
             warnings.append(f"the device {self._first_model['device']} failed; going on with {self._model['device']}")
         heartbeat = {

@@ -9,6 +9,7 @@ from bridge.console.live import DaemonAddress
 from bridge.errors import PilotseatError
 from bridge.files.text import printable
 from bridge.voice import installed, require_installed
+from bridge.voice.settings import Device
 from bridge.wire.sockets import unbound_endpoints
 
 
@@ -28,6 +29,7 @@ def voice_beside(
     *,
     keep_audio: bool = False,
     model: str | None = None,
+    device: Device | None = None,
     airlines: Path | None = None,
 ) -> Iterator[Callable[[], None]]:
     """At `daemon.voice`, if it has one. Gives a function to call now and then, which tells if the process has ended."""
@@ -55,6 +57,7 @@ def voice_beside(
 
     given = {"listen": daemon.voice, "in": daemon.inbound, "out": daemon.outbound, "model": model, "airlines": airlines}
     options = [f"--{name}={value}" for name, value in given.items() if value]
+    options += ["--device=cpu"] * (device == "cpu")  # not cuda: voice may be unable to use the pilot's GPU
     with start_child("voice", ["voice", *models, *options, *["--keep-audio"] * keep_audio]) as child:
         told = False
 

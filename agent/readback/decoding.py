@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from agent.readback.layout import MAX_TARGET, Floats, lay_out_more
-from agent.readback.runtime import Pass, Runtime
+from agent.readback.layout import MAX_TARGET, Floats
+from agent.readback.runtime import Read, Runtime
 from agent.readback.vocabulary import END, START
 
 # Of adding a token to the draft, skipping one and changing one. The generator skips whole items at once.
@@ -31,22 +31,14 @@ def _redrafted(draft: list[int], written: list[int]) -> list[int]:
     return (written + draft[reached:])[: MAX_TARGET - 1]
 
 
-def verify(
-    runtime: Runtime,
-    read: Pass,
-    source_lengths: Sequence[int],
-    drafts: Sequence[list[int]],
-    most_passes: int = MAX_TARGET,
-) -> list[Generated]:
+def verify(runtime: Runtime, read: Read, drafts: Sequence[list[int]], most_passes: int = MAX_TARGET) -> list[Generated]:
     """Each instruction's greedy readback. `read` is the pass over the instructions, and drafts have no END."""
     guesses = [draft[: MAX_TARGET - 1] for draft in drafts]
     settled = [0] * len(drafts)
     done: dict[int, Generated] = {}
     passes = 0
     while len(done) < len(drafts):
-        following = runtime.run(
-            *lay_out_more(source_lengths, read.width, [[START, *guess] for guess in guesses]), read
-        ).following
+        following = runtime.write(read, [[START, *guess] for guess in guesses])
         passes += 1
         if passes == 1:
             first = following

@@ -12,7 +12,7 @@ from agent.phraseology.tokens import Form, Token
 from agent.readback.clauses import Clause
 from agent.readback.folder import ModelFolder
 from agent.readback.heads import Heads, Proposal, Tags
-from agent.readback.layout import Part, Source, lay_out
+from agent.readback.layout import Part, Source
 from agent.readback.runtime import OnnxRuntime
 from agent.readback.understanding import Placed
 from agent.readback.vocabulary import REMARK, START, UNKNOWN
@@ -50,8 +50,7 @@ class CentrePhrases:
         ids = [START, *(self._ids.get(key, self._ids[UNKNOWN]) for key in (*_OPENING, *(word.key for word in words)))]
         forms = [Form.WORD if word.form == Form.CAPITALS else word.form for word in words]
         first = len(ids) - len(words)
-        inputs, mask = lay_out([Source(ids, [Form.WORD] * first + forms)])
-        read = self._runtime.run(inputs[:3], mask)
+        read = self._runtime.read([Source(ids, [Form.WORD] * first + forms)])
         return self._heads.proposed(words, read.roles[0, first:], read.phrases[0, first:])
 
 

@@ -50,49 +50,43 @@ class Source(NamedTuple):
     sounds: Sequence[int] = ()
 
 
-_SOURCE_POSITIONS = list(range(FIRST_POSITION, FIRST_TARGET_POSITION))
-_TARGET_POSITIONS = list(range(FIRST_TARGET_POSITION, POSITIONS))
-_READBACK = [int(Form.READBACK)]
+_POSITIONS = np.arange(FIRST_POSITION, POSITIONS)
 _CAUSAL = np.triu(np.full((MAX_TARGET, MAX_TARGET), HIDDEN, np.float32), 1)
-_NOTHING = Source((), ())
+# What a readback sees after the longest instruction: all of that, and itself so far.
+READBACK_MASK = np.pad(_CAUSAL, [(0, 0), (MAX_SOURCE, 0)])[None, None]
 
 
-def _inputs(sources: Sequence[Source], targets: Sequence[Sequence[int]]) -> Ints:
-    """Ids, types, positions and sounds as (4, batch, length)."""
-    length = max(len(source.ids) + len(target) for source, target in zip(sources, targets, strict=True))
-    ids, types, positions, sounds = [], [], [], []
-    for source, target in zip(sources, targets, strict=True):
-        padding = [0] * (length - len(source.ids) - len(target))
-        ids += [*source.ids, *target, *padding]
-        types += [*source.types, *_READBACK * len(target), *padding]
-        positions += _SOURCE_POSITIONS[: len(source.ids)] + _TARGET_POSITIONS[: len(target)] + padding
-        sounds += [*source.sounds, *[0] * (length - len(source.sounds))]
-    return np.fromiter(ids + types + positions + sounds, np.int64).reshape(4, len(sources), length)
+def source_inputs(sources: Sequence[Source], width: int) -> Ints:
+    """Ids, types, positions and sounds as (4, batch, width). Padding is 0 in all four."""
+    inputs = np.zeros((4, len(sources), width), np.int64)
+    for row, (ids, types, sounds) in enumerate(sources):
+        inputs[:2, row, : len(ids)] = ids, types
+        inputs[2, row, : len(ids)] = _POSITIONS[: len(ids)]
+        inputs[3, row, : len(sounds)] = sounds
+    return inputs
+
+
+def readback_inputs(readbacks: Sequence[Sequence[int]], width: int) -> Ints:
+    """The same for readbacks alone. Their padding comes last, so none of their tokens sees it."""
+    inputs = np.zeros((4, len(readbacks), width), np.int64)
+    inputs[1], inputs[2] = int(Form.READBACK), _POSITIONS[MAX_SOURCE : MAX_SOURCE + width]
+    for row, ids in enumerate(readbacks):
+        inputs[0, row, : len(ids)] = ids
+    return inputs
 
 
 def lay_out(sources: Sequence[Source], targets: Sequence[Sequence[int]] = ()) -> tuple[Ints, Floats]:
-    """The inputs, and the mask of a prefix language model.
+    """The inputs of each instruction with its readback after it, and the mask of a prefix language model.
 
     The instruction sees all of itself. A token of the readback sees the instruction and the readback so far.
     """
-    inputs = _inputs(sources, targets or [()] * len(sources))
-    length = inputs.shape[-1]
-    mask = np.zeros((len(sources), 1, length, length), np.float32)
-    for row, source in enumerate(sources):
-        if (size := len(source.ids)) < length:
-            mask[row, 0, :, size:] = HIDDEN
-            written = len(targets[row]) if targets else 0
-            mask[row, 0, size : size + written, size : size + written] = _CAUSAL[:written, :written]
-    return inputs, mask
-
-
-def lay_out_more(source_lengths: Sequence[int], width: int, targets: Sequence[Sequence[int]]) -> tuple[Ints, Floats]:
-    """The same for readbacks alone, after instructions whose keys and values are kept, padded to `width`."""
-    inputs = _inputs([_NOTHING] * len(targets), targets)
-    length = inputs.shape[-1]
-    mask = np.zeros((len(targets), 1, length, width + length), np.float32)
-    mask[..., width:] = _CAUSAL[:length, :length]
-    for row, size in enumerate(source_lengths):
-        if size < width:
-            mask[row, 0, :, size:width] = HIDDEN
+    targets = targets or [()] * len(sources)
+    sizes = [(len(source.ids), len(target)) for source, target in zip(sources, targets, strict=True)]
+    width = max(map(sum, sizes))
+    inputs, readbacks = source_inputs(sources, width), readback_inputs(targets, max(map(len, targets)))
+    mask = np.zeros((len(sources), 1, width, width), np.float32)
+    for row, (said, written) in enumerate(sizes):
+        inputs[:, row, said : said + written] = readbacks[:, row, :written]
+        mask[row, 0, :, said:] = HIDDEN
+        mask[row, 0, said : said + written, said : said + written] = _CAUSAL[:written, :written]
     return inputs, mask

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +16,16 @@ from agent.readback.decoding import Generated, verify
 from agent.readback.first_format import CentrePhrases
 from agent.readback.fixes import mark_fixes
 from agent.readback.folder import ModelFolder
+from agent.readback.gpu import TRIAL, Device, NoGpuError, open_gpu
 from agent.readback.heads import Heads, Tags
 from agent.readback.heard import Heard, Transmission
-from agent.readback.layout import MAX_SOURCE, lay_out
+from agent.readback.layout import MAX_SOURCE
 from agent.readback.matching import mark_flights
-from agent.readback.runtime import Device, OnnxRuntime, Runtime, open_runtime
+from agent.readback.runtime import OnnxRuntime, Runtime
 from agent.readback.source import Utterance, source_of
 from agent.readback.understanding import Understanding
 from agent.readback.vocabulary import END
+from bridge.errors import PilotseatError
 
 log = structlog.get_logger()
 
@@ -42,17 +45,50 @@ class Listener:
         self._centre = CentrePhrases(named) if named.description.format == 1 else None
         self.folder = ModelFolder() if self._centre else named
         self.airlines = Airlines(airlines)
-        self.runtime: Runtime = open_runtime(self.folder, device)
+        self._cpu = OnnxRuntime(self.folder)
+        self.runtime: Runtime = self._cpu
+        self.warnings: list[str] = []  # why a GPU that is there is not in use
         self.heads = Heads(self.folder.vocabulary)
         self._cores = ThreadPoolExecutor(OnnxRuntime.threads)  # ONNX Runtime lets go of the interpreter's lock
         self._digest = named.digest()
-        # Fills the caches, and on a GPU captures the commonest graphs, before anyone waits for a reply.
+        # Fills the caches before anyone waits for a reply.
         self.hear([Transmission("东方5424，上到8100，直飞浯屿")])
         self.hear([Transmission("Speedbird 12 desend flight level 120")])
+        if device != "cpu":
+            self._try_the_gpu(needed=device == "cuda")
 
     @property
     def identity(self) -> dict[str, str]:
         return {"model": self._digest, "device": self.runtime.device, "precision": self.runtime.precision}
+
+    def move_to(self, runtime: Runtime) -> None:
+        """Raises, and stays where it is, unless that hears what the CPU does, in small batches and in large."""
+        transmissions = [Transmission(text) for text in TRIAL]
+        utterances = [self.prepare(transmission) for transmission in transmissions]
+
+        def commands(on: Runtime, size: int) -> list[object]:
+            heard = map(self._heard, transmissions, utterances, self._in_batches(on, size, utterances))
+            return [(each.addressees, each.commands) for each in heard]
+
+        expected = commands(self._cpu, self._cpu.batch)
+        for size in (1, 3, runtime.batch):
+            for text, ours, theirs in zip(TRIAL, expected, commands(runtime, size), strict=True):
+                if ours != theirs:
+                    raise PilotseatError(f'it heard "{text}" otherwise than the CPU')
+        self.runtime = runtime
+
+    def _try_the_gpu(self, *, needed: bool) -> None:
+        try:
+            self.move_to(open_gpu(self.folder))
+        except Exception as error:  # a broken torch or driver can raise anything
+            cause = str(error).strip().partition("\n")[0] or type(error).__name__
+            if needed:
+                raise PilotseatError(f"cannot use the GPU: {cause}; use the device auto or cpu") from None
+            if isinstance(error, NoGpuError):
+                log.debug("using the CPU", cause=cause)
+            else:
+                log.warning("cannot use the GPU; using the CPU", cause=cause)
+                self.warnings.append(f"cannot use the GPU: {cause}; using the CPU, as --device cpu does")
 
     def hear(self, transmissions: Sequence[Transmission]) -> list[Heard]:
         utterances = [self.prepare(transmission) for transmission in transmissions]
@@ -70,28 +106,33 @@ class Listener:
         )
 
     def decode(self, instructions: Sequence[Utterance]) -> list[Decoded]:
-        size = self.runtime.batch
-        batches = [instructions[at : at + size] for at in range(0, len(instructions), size)]
-        each = self._cores.map if len(batches) > 1 and self.runtime.threads > 1 else map
         try:
-            return [entry for decoded in each(self._decode, batches) for entry in decoded]
+            return self._in_batches(self.runtime, self.runtime.batch, instructions)
         except RuntimeError as error:
-            if self.runtime.device == "cpu":
+            if self.runtime is self._cpu:
                 raise
             log.error("the GPU failed; going on on the CPU", error=str(error))
-            self.runtime = OnnxRuntime(self.folder)
+            self.runtime = self._cpu
             return self.decode(instructions)
 
-    def _decode(self, instructions: Sequence[Utterance]) -> list[Decoded]:
-        sources = [source_of(utterance, self.folder.vocabulary) for utterance in instructions]
-        lengths = [len(source.ids) for source in sources]
-        read = self.runtime.run(*lay_out(sources))
+    def _in_batches(self, runtime: Runtime, size: int, instructions: Sequence[Utterance]) -> list[Decoded]:
+        """Those of like length go together, so that little is padding."""
+        if len(instructions) == 1:
+            return self._decode(runtime, instructions)
+        order = sorted(range(len(instructions)), key=lambda at: -len(instructions[at].tokens))
+        batches = [[instructions[at] for at in order[first : first + size]] for first in range(0, len(order), size)]
+        each = self._cores.map if runtime.threads > 1 else map
+        decoded = [entry for batch in each(partial(self._decode, runtime), batches) for entry in batch]
+        return [decoded[at] for at in sorted(range(len(order)), key=order.__getitem__)]
+
+    def _decode(self, runtime: Runtime, instructions: Sequence[Utterance]) -> list[Decoded]:
+        read = runtime.read([source_of(utterance, self.folder.vocabulary) for utterance in instructions])
         tags = [  # without the start token
-            self.heads.tagged(utterance.tokens, read.roles[row, 1:length], read.phrases[row, 1:length])
-            for row, (utterance, length) in enumerate(zip(instructions, lengths, strict=True))
+            self.heads.tagged(tokens, read.roles[row, 1 : len(tokens) + 1], read.phrases[row, 1 : len(tokens) + 1])
+            for row, (tokens, _, _) in enumerate(instructions)
         ]
         drafts = [self.heads.draft(each) for each in tags]
-        return list(map(Decoded, tags, drafts, verify(self.runtime, read, lengths, drafts, _MOST_PASSES)))
+        return list(map(Decoded, tags, drafts, verify(runtime, read, drafts, _MOST_PASSES)))
 
     def _heard(self, transmission: Transmission, utterance: Utterance, decoded: Decoded) -> Heard:
         tokens, language, (tags, draft, readback) = utterance.tokens, _language(transmission, utterance), decoded

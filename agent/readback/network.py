@@ -34,28 +34,28 @@ class ReadbackNetwork(nn.Module):
         self.nearness = nn.Parameter(torch.zeros(config.num_attention_heads, 2 * REACH + 1))
         self.phrases = nn.Linear(config.hidden_size, outputs)
 
-    def no_past(self, batch: int) -> Tensor:
-        heads = self.config.num_attention_heads
-        shape = (2 * self.config.num_hidden_layers, batch, heads, 0, self.config.hidden_size // heads)
-        return self.next_bias.new_zeros(shape)
+    def liking(self, length: int) -> tuple[Tensor, Tensor]:
+        """Each head's liking for a token by how far away it stands, and its column for each pair of tokens."""
+        places = torch.arange(length, device=self.nearness.device)
+        return BIAS_SCALE * self.nearness, (places[None] - places[:, None]).clamp(-REACH, REACH) + REACH
 
     def _bias(self, types: Tensor) -> Tensor:
-        """Each head's liking for the instruction's tokens by how far away they stand."""
-        places = torch.arange(types.shape[1], device=types.device)
-        apart = (places[None] - places[:, None]).clamp(-REACH, REACH) + REACH
-        said = (types != Form.READBACK).to(self.nearness.dtype)
-        return (BIAS_SCALE * self.nearness)[:, apart] * (said[:, None, :, None] * said[:, None, None])
+        """Only the instruction's tokens have a liking, for each other."""
+        liking, apart = self.liking(types.shape[1])
+        said = (types != Form.READBACK).to(liking.dtype)
+        return liking[:, apart] * (said[:, None, :, None] * said[:, None, None])
 
     def encode(self, inputs: Tensor, mask: Tensor, past: Tensor | None = None) -> Encoded:
         """RoBERTa's own computation on its own modules, with the keys and values as plain tensors.
 
-        That is the form which ONNX export and CUDA graphs both need.
+        That is the form which CUDA graphs need. `training/readback/graph.py` has the same steps for the CPU.
         """
         embed = self.roberta.embeddings
         ids, types, positions, sounds = inputs.unbind()
         words = embed.word_embeddings(ids) + self.sound_weight * embed.word_embeddings(sounds) * (sounds > 0)[..., None]
         hidden = embed.LayerNorm(words + embed.token_type_embeddings(types) + embed.position_embeddings(positions))
-        mask = mask + nn.functional.pad(self._bias(types), (0 if past is None else past.shape[3], 0))
+        bias = nn.functional.pad(self._bias(types), (0 if past is None else past.shape[3], 0))
+        mask = mask.to(bias.dtype) + bias
         batch, heads = len(ids), self.config.num_attention_heads
         present, attended = [], []
         layer: Any  # torch types a module's children as tensors or modules
@@ -82,10 +82,10 @@ class ReadbackNetwork(nn.Module):
         table = self.roberta.embeddings.word_embeddings.weight[: self.outputs]
         return nn.functional.linear(self.next_norm(hidden), table, self.next_bias)
 
-    def forward(self, inputs: Tensor, mask: Tensor, past: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """For each token, log-probabilities of the next, of its role and part, and of its phrase; then the past."""
-        hidden, present, _ = self.encode(inputs, mask, past)
-        following, roles, parts, phrases = (
-            head(hidden).float().log_softmax(-1) for head in (self.next_token, self.roles, self.parts, self.phrases)
-        )
-        return following, torch.cat([roles, parts], -1), phrases, torch.stack(present)
+    def following(self, hidden: Tensor) -> Tensor:
+        """For each token of a readback, log-probabilities of the next."""
+        return self.next_token(hidden).float().log_softmax(-1)
+
+    def tags(self, hidden: Tensor) -> list[Tensor]:
+        """For each token of an instruction, log-probabilities of its role, its part and its phrase."""
+        return [head(hidden).float().log_softmax(-1) for head in (self.roles, self.parts, self.phrases)]

@@ -1,39 +1,37 @@
-"""Where the network runs: its int8 export in ONNX Runtime on the CPU, or torch on a GPU."""
+"""What runs the network, and the usual one: its int8 export in ONNX Runtime, on the CPU."""
 
-import ctypes
 import os
-from importlib.metadata import version
-from typing import Any, Literal, NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import onnxruntime
-import structlog
 
 from agent.readback.folder import EXPORT, ModelFolder
-from agent.readback.layout import Floats, Ints
+from agent.readback.layout import MAX_SOURCE, READBACK_MASK, Floats, Source, readback_inputs, source_inputs
 from bridge.errors import PilotseatError
 
-Device = Literal["auto", "cpu", "cuda"]
 _SLOWER = ["SkipLayerNormFusion"]  # than the two steps that it replaces
 
 
-class Pass(NamedTuple):
-    """Log-probabilities for each token of one pass."""
+class Read(NamedTuple):
+    """A pass over instructions, with log-probabilities for each token."""
 
-    following: Floats
     roles: Floats  # and then the parts
     phrases: Floats
-    kept: Any  # its keys and values, wherever the runtime holds them
-    width: int  # of `kept`, in tokens
+    kept: Any  # how the runtime finds their keys and values again
 
 
 class Runtime(Protocol):
     device: str
     precision: str
     batch: int  # the most transmissions in one pass
-    threads: int  # how many passes may run at once
+    threads: int  # how many batches may be under way at once
 
-    def run(self, inputs: Ints, mask: Floats, past: Pass | None = None) -> Pass: ...
+    def read(self, sources: Sequence[Source]) -> Read: ...
+
+    def write(self, read: Read, readbacks: Sequence[Sequence[int]]) -> Floats:
+        """Log-probabilities of the token after each one, given a readback for each instruction."""
 
 
 class OnnxRuntime:
@@ -52,40 +50,26 @@ class OnnxRuntime:
             )
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise PilotseatError(f"{folder.path / EXPORT} is damaged: {error}") from None
-        layers, _, heads, _, size = self._session.get_inputs()[2].shape
-        self._no_past = np.zeros((layers, 1, heads, 0, size), np.float32)
+        # An export of format 1 takes no sounds, and has its past in one part.
+        inputs, _, *past = self._session.get_inputs()
+        self._kinds = inputs.shape[0]
+        self._no_past = {
+            part.name: np.zeros([size if isinstance(size, int) else 0 for size in part.shape], np.float32)
+            for part in past
+        }
+        self._outputs = [output.name for output in self._session.get_outputs()]
 
-    def run(self, inputs: Ints, mask: Floats, past: Pass | None = None) -> Pass:
-        feed = {"inputs": inputs, "mask": mask, "past": past.kept if past else self._no_past}
-        following, roles, phrases, kept = self._session.run(None, feed)
-        return Pass(following, roles, phrases, kept, inputs.shape[-1])
+    def read(self, sources: Sequence[Source]) -> Read:
+        (source,) = sources
+        length = len(source.ids)
+        inputs, mask = source_inputs(sources, length)[: self._kinds], np.zeros((1, 1, length, length), np.float32)
+        roles, phrases, *past = self._session.run(self._outputs[1:], {"inputs": inputs, "mask": mask, **self._no_past})
+        return Read(roles, phrases, dict(zip(self._no_past, past, strict=True)))
 
-
-def has_cuda() -> bool:
-    """Asks torch only where there is a driver, because importing it takes seconds and hundreds of megabytes."""
-    for driver in ("libcuda.so.1", "nvcuda.dll"):
-        try:
-            ctypes.CDLL(driver)
-        except OSError:
-            continue
-        import torch
-
-        return torch.cuda.is_available()
-    return False
-
-
-def open_runtime(folder: ModelFolder, device: Device) -> Runtime:
-    if device != "cpu" and has_cuda():
-        from agent.readback.torch_runtime import TorchRuntime
-
-        try:
-            return TorchRuntime(folder.network(), "cuda")
-        except RuntimeError as error:
-            if device == "cuda":
-                raise PilotseatError(f"the GPU cannot take the model: {error}") from None
-            structlog.get_logger().error("the GPU cannot take the model; using the CPU", error=str(error))
-    if device == "cuda":
-        raise PilotseatError(
-            f"CUDA was asked for, but torch {version('torch')} finds no NVIDIA GPU; use the device auto or cpu"
-        )
-    return OnnxRuntime(folder)
+    def write(self, read: Read, readbacks: Sequence[Sequence[int]]) -> Floats:
+        (readback,) = readbacks
+        said, length = read.roles.shape[1], len(readback)
+        mask = READBACK_MASK[..., :length, MAX_SOURCE - said : MAX_SOURCE + length]
+        feed = {"inputs": readback_inputs(readbacks, length), "mask": mask, **read.kept}
+        following: Floats = self._session.run(self._outputs[:1], feed)[0]
+        return following

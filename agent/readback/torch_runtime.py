@@ -1,72 +1,120 @@
-"""The network in torch. On CUDA it runs in half precision, and each shape of pass is replayed as a CUDA graph."""
+"""The network in torch, on a few padded shapes. On a GPU each is captured as a CUDA graph before any is used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from agent.readback.layout import HIDDEN, Floats, Ints
+from agent.readback.layout import (
+    FIRST_POSITION,
+    HIDDEN,
+    MAX_SOURCE,
+    MAX_TARGET,
+    READBACK_MASK,
+    Floats,
+    Ints,
+    Source,
+    readback_inputs,
+    source_inputs,
+)
 from agent.readback.network import ReadbackNetwork
-from agent.readback.runtime import Pass
+from agent.readback.runtime import Read
 
-_Forward = Callable[[Tensor, Tensor, Tensor], tuple[Tensor, Tensor]]
-_BATCHES = (1, 8, 64)
-_LENGTHS = (32, 64, 160)
+# The host takes far longer over a batch than the GPU does, so a larger one would gain little and be padded more.
+BATCHES = (1, 4, 16)
+SOURCE_WIDTHS = (16, 24, 32, 48, 64, 96, MAX_SOURCE)
+TARGET_WIDTHS = (8, 16, 32, MAX_TARGET)
+Shape = tuple[int, ...]  # the batch and the instructions' width, and then the readbacks' if it is a pass over those
+Step = Callable[[], None]
 
 
-def _bucket(size: int, buckets: tuple[int, ...]) -> int:
-    return next(bucket for bucket in buckets if bucket >= size)
+def _padded(size: int, sizes: Sequence[int]) -> int:
+    return next(each for each in sizes if each >= size)
+
+
+def _shaped(memory: Tensor, *shape: int) -> Tensor:
+    return memory[: torch.Size(shape).numel()].view(shape)
+
+
+def _captured(steps: dict[Shape, Step]) -> dict[Shape, Step]:
+    """No step leaves anything in the pool, so they can share it and be replayed in any order."""
+    stream, pool = torch.cuda.Stream(), torch.cuda.graph_pool_handle()  # type: ignore[no-untyped-call]
+    torch.cuda.synchronize()
+    replays: dict[Shape, Step] = {}
+    for shape in sorted(steps, reverse=True):  # the largest first, whose memory then serves the rest
+        with torch.cuda.stream(stream):  # what is set up on first use must not be set up during a capture
+            steps[shape]()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, pool, stream):
+            steps[shape]()
+        replays[shape] = graph.replay
+    return replays
 
 
 class TorchRuntime:
-    batch, threads = _BATCHES[-1], 1
+    """A graph replays fixed addresses, and every shape works in the same memory, so only the last `read` is kept."""
 
-    def __init__(self, network: ReadbackNetwork, device: str) -> None:
-        self.device, self.precision = device, "float16" if device == "cuda" else "float32"
-        self._network = network.to(device, getattr(torch, self.precision)).eval()
-        self._graphs: dict[tuple[int, ...], _Forward] = {}
+    batch, threads = BATCHES[-1], 1
 
-    def _forward(self, inputs: Tensor, mask: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
-        *heads, kept = self._network(inputs, mask.to(past.dtype), past)
-        return torch.cat(heads, -1), kept  # one tensor, so that one copy brings it back
+    @torch.no_grad()
+    def __init__(self, network: ReadbackNetwork, device: str, precision: str = "float16") -> None:
+        self.device, self.precision = device, precision
+        self._network = network.to(device, getattr(torch, precision)).eval()
+        tokens, config = self.batch * MAX_SOURCE, network.config
+        self._tags = network.roles.out_features + network.parts.out_features
+        self._inputs = torch.zeros(4 * tokens, dtype=torch.int64, device=device)
+        self._scores = torch.zeros(tokens * (self._tags + network.outputs), device=device)
+        self._padding = network.next_bias.new_zeros(tokens)
+        self._kept = network.next_bias.new_zeros(tokens * 2 * config.num_hidden_layers * config.hidden_size)
+        self._causal = torch.tensor(READBACK_MASK[0, 0, :, MAX_SOURCE:]).to(self._kept)
+        reads, writes = product(BATCHES, SOURCE_WIDTHS), product(BATCHES, SOURCE_WIDTHS, TARGET_WIDTHS)
+        steps: dict[Shape, Step] = {shape: partial(self._read, *shape) for shape in reads}
+        steps |= {shape: partial(self._write, *shape) for shape in writes}
+        self._steps = _captured(steps) if device == "cuda" else steps
 
-    def _captured(self, *arguments: Tensor) -> _Forward:
-        held = [argument.to(self.device, copy=True) for argument in arguments]
-        side = torch.cuda.Stream()  # type: ignore[no-untyped-call]
-        side.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(side):  # torch asks for warm-up passes on a side stream before a capture
-            for _ in range(3):
-                self._forward(*held)
-        torch.cuda.current_stream().wait_stream(side)
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
-            results = self._forward(*held)
+    def read(self, sources: Sequence[Source]) -> Read:
+        length = max(len(source.ids) for source in sources)
+        shape = _padded(len(sources), BATCHES), _padded(length, SOURCE_WIDTHS)
+        columns = self._tags + self._network.outputs
+        scores = self._run(shape, source_inputs(sources, shape[-1]), length, columns)
+        return Read(scores[..., : self._tags], scores[..., self._tags :], shape)
 
-        def replay(*fresh: Tensor) -> tuple[Tensor, Tensor]:
-            for place, value in zip(held, fresh, strict=True):
-                place.copy_(value)
-            graph.replay()
-            return results
+    def write(self, read: Read, readbacks: Sequence[Sequence[int]]) -> Floats:
+        length = max(map(len, readbacks))
+        shape = *read.kept, _padded(length, TARGET_WIDTHS)
+        return self._run(shape, readback_inputs(readbacks, shape[-1]), length, self._network.outputs)
 
-        return replay
+    @torch.no_grad()
+    def _run(self, shape: Shape, inputs: Ints, length: int, columns: int) -> Floats:
+        batch, rows, width = shape[0], inputs.shape[1], shape[-1]
+        padded = np.zeros((4, batch, width), np.int64)
+        padded[:, :rows] = inputs
+        _shaped(self._inputs, 4, batch, width).copy_(torch.from_numpy(padded))
+        self._steps[shape]()
+        return _shaped(self._scores, batch, width, columns)[:rows, :length].to("cpu", copy=True).numpy()
 
-    @torch.inference_mode()
-    def run(self, inputs: Ints, mask: Floats, past: Pass | None = None) -> Pass:
-        _, rows, length = inputs.shape
-        batch, width = _bucket(rows, _BATCHES), _bucket(length, _LENGTHS)
-        arguments = (
-            torch.from_numpy(np.pad(inputs, [(0, 0), (0, batch - rows), (0, width - length)])),
-            torch.from_numpy(
-                np.pad(mask, [(0, batch - rows), (0, 0), *[(0, width - length)] * 2], constant_values=HIDDEN)
-            ),
-            past.kept if past else self._network.no_past(batch),
-        )
-        forward: _Forward = self._forward
-        if self.device == "cuda":
-            shape = (batch, width, past.width if past else 0)
-            forward = self._graphs.get(shape) or self._graphs.setdefault(shape, self._captured(*arguments))
-        heads, kept = forward(*arguments)
-        outputs = self._network.outputs
-        following, roles, phrases = np.split(heads[:rows, :length].cpu().numpy(), [outputs, -outputs], axis=-1)
-        return Pass(following, roles, phrases, kept, width)
+    def _past(self, batch: int, width: int) -> tuple[Tensor, Tensor]:
+        """The mask of the instructions' padding, and their keys and values."""
+        config = self._network.config
+        heads = config.num_attention_heads
+        kept = _shaped(self._kept, 2 * config.num_hidden_layers, batch, heads, width, config.hidden_size // heads)
+        return _shaped(self._padding, batch, 1, 1, width), kept
+
+    def _read(self, batch: int, width: int) -> None:
+        inputs, (padding, kept) = _shaped(self._inputs, 4, batch, width), self._past(batch, width)
+        padding.copy_(HIDDEN * (inputs[2] < FIRST_POSITION)[:, None, None])
+        hidden, present, _ = self._network.encode(inputs, padding)
+        kept.copy_(torch.stack(present))
+        self._give(torch.cat(self._network.tags(hidden), -1))
+
+    def _write(self, batch: int, width: int, length: int) -> None:
+        (padding, kept), causal = self._past(batch, width), self._causal[:length, :length]
+        mask = torch.cat([padding.expand(-1, -1, length, -1), causal.expand(batch, 1, -1, -1)], -1)
+        hidden = self._network.encode(_shaped(self._inputs, 4, batch, length), mask, kept).hidden
+        self._give(self._network.following(hidden))
+
+    def _give(self, scores: Tensor) -> None:
+        _shaped(self._scores, *scores.shape).copy_(scores)

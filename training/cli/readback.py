@@ -30,7 +30,7 @@ def _usable_pairs(path: Path, airlines: Path | None, skip: bool) -> list["Pair"]
     from agent.readback.listener import Listener
     from training.readback.pair_files import read_pairs
 
-    pairs, faults, unfilled = read_pairs(path, Listener(airlines=airlines))
+    pairs, faults, unfilled = read_pairs(path, Listener(device="cpu", airlines=airlines))
     if unfilled:
         print(f"{path}: left out {unfilled} exported rows whose readback was not filled in", file=sys.stderr)
     for fault in faults[:_FAULTS_SHOWN]:

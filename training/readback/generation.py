@@ -31,7 +31,7 @@ class _Steps:
         hidden, present, _ = self.network.encode(inputs, self.mask, self.past)
         self.past = torch.cat([self.past, torch.stack(present)], 3)
         self.written += 1
-        return self.network.next_token(hidden[:, 0]).float().log_softmax(-1)
+        return self.network.following(hidden[:, 0])
 
     def keep(self, rows: Tensor) -> None:
         self.past, self.mask = self.past[:, rows], self.mask[rows]

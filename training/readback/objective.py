@@ -37,7 +37,7 @@ class Objective(nn.Module):
             labels = self._aligned([getattr(example, tags) for example in examples], hidden.shape[1])
             tagged = labels != IGNORED
             loss = loss + nn.functional.cross_entropy(
-                head(hidden[tagged]), labels[tagged], reduction="sum"
+                head(hidden[tagged]).float(), labels[tagged], reduction="sum"
             ) / tagged.sum().clamp(min=1)
         return loss
 

@@ -63,7 +63,7 @@ def _with_earlier_pairs(pairs: Sequence[Pair], earlier: ModelFolder | None, airl
     """A model that is taught again goes on practising what it was taught before. A new readback replaces an old one."""
     if earlier is None or not (earlier.path / PAIRS).is_file():
         return list(pairs)
-    kept, faults, _ = read_pairs(earlier.path / PAIRS, Listener(airlines=airlines))
+    kept, faults, _ = read_pairs(earlier.path / PAIRS, Listener(device="cpu", airlines=airlines))
     if faults:
         raise PilotseatError(f"a pair that the model was taught cannot be used: {faults[0]}")
     again = {pair.instruction for pair in pairs}

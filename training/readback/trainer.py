@@ -2,10 +2,9 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, islice
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from random import Random
 
 import structlog
 import torch
@@ -17,24 +16,24 @@ from safetensors.torch import save_file
 from torch import nn
 
 from bridge.errors import PilotseatError
+from training.readback.batches import Stream, batches, builders
 from training.readback.examples import Example
 from training.readback.recipe import Stage
 
-Stream = Callable[[int], Iterable[Example]]  # endless, and the same for the same seed
-_POOL = 40  # batches drawn at once and sorted by length, so that little is padding
 _LOG_EVERY = 100
 log = structlog.get_logger()
 
 
-def _batches(stream: Stream, size: int, key: str, skip: int) -> Iterator[list[Example]]:
-    def pool(number: int) -> list[list[Example]]:
-        random = Random(f"{key}/{number}")
-        drawn = sorted(islice(stream(random.getrandbits(63)), size * _POOL), key=lambda example: example.length)
-        batches = [drawn[at : at + size] for at in range(0, len(drawn), size)]
-        random.shuffle(batches)
-        return batches
+def _has_bfloat16(device: torch.device) -> bool:
+    """Where it is only emulated, as on most CPUs and on GPUs before Ampere, it is slower than full precision."""
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
-    return islice((batch for number in count(skip // _POOL) for batch in pool(number)), skip % _POOL, None)
+
+def _loss(objective: nn.Module, batch: Sequence[Example], stage: Stage, device: torch.device) -> torch.Tensor:
+    """Without autocast's cache, where generation would leave weights that have no gradient."""
+    with torch.autocast(device.type, torch.bfloat16, cache_enabled=False) if _has_bfloat16(device) else nullcontext():
+        loss: torch.Tensor = objective(batch, stage)
+    return loss
 
 
 class _Checkpoint:
@@ -105,6 +104,7 @@ def train(
     done = saved.resume() if saved else 0
     prepared, stepper = accelerator.prepare(objective, optimiser)
     log.info("training", device=str(accelerator.device), processes=accelerator.num_processes, from_step=done)
+    workers = builders(accelerator.device.type != "cpu", accelerator.num_processes)
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -114,13 +114,12 @@ def train(
         bar = progress.add_task("training", total=sum(stage.steps for stage in stages), completed=done)
         first, losses, since = 0, [], time.perf_counter()
         for number, stage in enumerate(stages):
-            skip = min(done - first, stage.steps)
-            batches = _batches(stream, stage.batch_size, f"{seed}/{number}/{accelerator.process_index}", skip)
-            for step, batch in zip(range(skip, stage.steps), batches, strict=False):
+            steps, key = range(done - first, stage.steps), f"{seed}/{number}/{accelerator.process_index}"
+            for step, batch in zip(steps, batches(stream, stage.batch_size, key, steps, workers), strict=True):
                 torch.manual_seed(seed + done * accelerator.num_processes + accelerator.process_index)
                 for group in optimiser.param_groups:
                     group["lr"] = stage.rate_at(step)
-                loss = prepared(batch, stage)
+                loss = _loss(prepared, batch, stage, accelerator.device)
                 accelerator.backward(loss)
                 accelerator.clip_grad_norm_(prepared.parameters(), 1.0)
                 stepper.step()

@@ -141,7 +141,7 @@ class Faulty:
 
     def __init__(self, listener):
         self._listener, self.airlines = listener, listener.airlines
-        self.identity = {**listener.identity, "device": "card"}
+        self.identity, self.warnings = {**listener.identity, "device": "card"}, []
 
     def hear(self, transmissions):
         if any(each.text == "fall back" for each in transmissions):
@@ -159,6 +159,12 @@ def test_a_change_of_device_is_said_and_recorded(start, bare, listener):
     assert beat["warnings"] == [f"the device card failed; going on with {listener.identity['device']}"]
     with Recording(daemon.record) as recording:
         assert recording.last("", "model").fields["model"] == listener.identity
+
+
+def test_the_heartbeat_says_why_the_gpu_is_not_in_use(start, bare, listener, monkeypatch):
+    monkeypatch.setattr(listener, "warnings", ["cannot use the GPU: it is out of memory"])
+    with start() as daemon, bare(daemon) as wire:
+        assert wire.next("heartbeat")["warnings"] == listener.warnings
 
 
 def test_a_fault_on_one_instruction_spares_the_rest_of_its_batch(start, bare, listener):

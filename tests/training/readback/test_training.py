@@ -1,4 +1,8 @@
 import json
+import os
+import sys
+from itertools import count, repeat
+from random import Random
 
 import pytest
 import torch
@@ -10,7 +14,8 @@ from agent.readback.layout import Source
 from agent.readback.listener import Listener
 from agent.readback.vocabulary import END, SPECIALS, START, Vocabulary
 from bridge.errors import PilotseatError
-from training.readback.examples import Example
+from training.readback.batches import batches, builders
+from training.readback.examples import IGNORED, Example
 from training.readback.generation import beam_search, generate
 from training.readback.objective import Objective
 from training.readback.pair_files import read_pairs
@@ -62,6 +67,31 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
     with pytest.raises(PilotseatError, match="another recipe"):
         train(tiny(), stream, stages, 1, checkpoint, 3)
+
+
+def test_batches_are_the_same_whoever_builds_them_and_wherever_they_resume():
+    def stream(seed):
+        random = Random(seed)
+        return (Example(SOURCE, [os.getpid(), *random.choices([A, B], k=random.randrange(9))]) for _ in count())
+
+    def built(first, workers):
+        drawn = list(batches(stream, 3, "key", range(first, 130), workers))
+        return [[each.target[1:] for each in batch] for batch in drawn], {batch[0].target[0] for batch in drawn}
+
+    (here, this_process), (elsewhere, others) = built(0, 0), built(47, builders(False, 1))
+    assert (len(here), elsewhere) == (130, here[47:])
+    assert this_process.isdisjoint(others) == (sys.platform == "linux")
+
+
+def test_bfloat16_learns_from_tags_and_rewards_and_keeps_the_weights_whole(monkeypatch):
+    monkeypatch.setattr("training.readback.trainer._has_bfloat16", lambda _: True)
+    objective, seen = tiny({"keywords": lambda generated, right: float(generated == right)}), set()
+    objective.network.roles.register_forward_hook(lambda *call: seen.add(call[2].dtype))
+    example = Example(SOURCE, [B, END], roles=[0, 1], phrases=[IGNORED, B], parts=[IGNORED, 4], origins=[1, 0])
+    stage = Stage(steps=40, batch_size=2, learning_rate=0.02, reward_weight=0.3)
+    train(objective, lambda _: repeat(example), [stage], 0)
+    assert generate(objective.network, [SOURCE]) == [[B, END]]
+    assert (seen, {weight.dtype for weight in objective.parameters()}) == ({torch.bfloat16}, {torch.float32})
 
 
 def test_a_recipe_turns_a_pretrained_encoder_into_a_model_that_loads(tmp_path):

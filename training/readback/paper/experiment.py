@@ -16,6 +16,7 @@ from agent.readback.network import ReadbackNetwork
 from agent.readback.vocabulary import END, SPECIALS, START, Vocabulary
 from bridge.files.output import write_new
 from bridge.files.settings import Strict
+from training.readback.batches import Stream
 from training.readback.examples import Example
 from training.readback.generation import beam_search
 from training.readback.metrics import PAPER_BETA, Scores, keyword_reward, mean, rouge_n, scores_of
@@ -26,7 +27,7 @@ from training.readback.paper.models import BASELINES, Baseline, start_positions_
 from training.readback.recipe import RewardName, Stage
 from training.readback.segmentation import segment
 from training.readback.start import from_encoder, new_network
-from training.readback.trainer import Stream, train
+from training.readback.trainer import train
 
 _TESTS = ("validation", "area", "tower")
 
