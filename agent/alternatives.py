@@ -14,7 +14,9 @@ LEAST_CONFIDENCE = 0.3
 
 def hear(listener: Listener, said: Sequence[tuple[Transmission, Recognition]]) -> list[Heard]:
     """All in one batch."""
-    tried = [replace(each, text=text) for each, how in said for text in (each.text, *(how.alternatives or ()))]
+    tried = [
+        one for each, how in said for one in (each, *(replace(each, text=text) for text in how.alternatives or ()))
+    ]
     hearings = iter(listener.hear(tried))
     return [
         _agreed(next(hearings), [next(hearings) for _ in how.alternatives or ()], how.confidence) for _, how in said
@@ -22,6 +24,8 @@ def hear(listener: Listener, said: Sequence[tuple[Transmission, Recognition]]) -
 
 
 def _agreed(best: Heard, rivals: Sequence[Heard], confidence: float | None) -> Heard:
+    if not (rivals or best.others or best.doubts) and confidence is None:
+        return best
     others = tuple(
         _agreed(other, [rival.others[at] for rival in rivals if at < len(rival.others)], confidence)
         for at, other in enumerate(best.others)

@@ -51,7 +51,7 @@ class Dispatcher:
     ) -> None:
         self._seats, self._inbox, self._outbox, self._tags = seats, inbox, outbox, tags
         self._ports, self._recorder, self._metrics = ports, recorder, metrics
-        self._throttle = throttle
+        self._throttle, self._debug = throttle, log.debug  # which is built anew each time that it is looked up
         self.simulators = Simulators(ports.senders.now)
 
     def admit(self, frames: Sequence[bytes], connection: int, *, stale: bool = False) -> None:
@@ -85,7 +85,7 @@ class Dispatcher:
             waiting, message, left_out = _checked(waiting)
             if message.exercise != waiting.exercise:
                 raise RefusedError("bad_message", "the message names its exercise twice")
-            self._metrics.received.labels(waiting.topic).inc()
+            self._metrics.received(waiting.topic).inc()
             if isinstance(message, Resend):
                 self._resend(waiting, message)
                 return None
@@ -131,9 +131,9 @@ class Dispatcher:
             return
         reply, now = answered.reply, time.perf_counter()
         self._seats.worked(seat.name, now - started)
-        self._metrics.replies.labels(reply["kind"]).inc()
+        self._metrics.replies(reply["kind"]).inc()
         self._metrics.latency.observe(now - waiting.arrived)
-        log.debug("reply", exercise=seat.name, seq=reply["seq"], instruction=instruction.text, text=reply["text"])
+        self._debug("reply", exercise=seat.name, seq=reply["seq"], instruction=instruction.text, text=reply["text"])
 
     def _see(self, seat: Seat, waiting: Waiting, picture: Traffic, left_out: str) -> None:
         shared = self.simulators.admit(picture, waiting.connection, waiting.arrived)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, start_http_server
 
@@ -14,8 +15,8 @@ class Metrics:
     def __init__(self) -> None:
         registry = self._registry = CollectorRegistry()
         ProcessCollector(registry=registry)
-        self.received = Counter("pilotseat_received", "Messages taken in", ["topic"], registry=registry)
-        self.replies = Counter("pilotseat_replies", "Instructions answered", ["kind"], registry=registry)
+        self.received = cache(Counter("pilotseat_received", "Messages taken in", ["topic"], registry=registry).labels)
+        self.replies = cache(Counter("pilotseat_replies", "Instructions answered", ["kind"], registry=registry).labels)
         self.errors = Counter("pilotseat_errors", "Messages refused", ["code"], registry=registry)
         self.latency = Histogram(
             "pilotseat_reply_seconds", "From an instruction to its reply", buckets=LATENCY_BUCKETS_S, registry=registry

@@ -93,7 +93,10 @@ class Airlines:
         airlines = self.by_icao.values()
         self.by_code = {airline.iata: airline for airline in airlines if airline.iata} | self.by_icao
         self.by_name = {name_key(name): airline for airline in airlines for name in airline.names}
-        self.callsign = lru_cache(maxsize=65_536)(self._callsign)  # each instruction looks up all of its traffic
+        self.names = {  # by whether they are in Latin letters
+            latin: tuple(name for name in self.by_name if name.isascii() == latin) for latin in (False, True)
+        }
+        self.callsign = lru_cache(maxsize=65_536)(self._callsign)  # a garbled one is matched with all of the traffic
 
     def _callsign(self, callsign: str, telephony: str | None) -> Callsign:
         code = re.sub("[^A-Z0-9]", "", normalise(callsign).upper())

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import jellyfish
 from pypinyin import lazy_pinyin
+from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from agent.phraseology.tokens import language_of
@@ -33,3 +34,16 @@ def likeness(heard: str, meant: str) -> float:
     if not coarse or not other_coarse:
         return by_spelling if fine else 0.0
     return (by_spelling + Indel.normalized_similarity(coarse, other_coarse)) / 2
+
+
+@lru_cache(maxsize=8)
+def _fine_keys(names: tuple[str, ...]) -> list[str]:
+    return [sound_of(name)[0] for name in names]
+
+
+def most_like(heard: str, names: tuple[str, ...], least: float) -> str | None:
+    """The name with the greatest likeness, if that is at least `least`. Half of a likeness is that of the fine keys."""
+    fine, cutoff = sound_of(heard)[0], 2 * least - 1.01
+    near = process.extract(fine, _fine_keys(names), scorer=Indel.normalized_similarity, score_cutoff=cutoff, limit=None)
+    score, name = max(((likeness(heard, names[at]), names[at]) for _, _, at in near), default=(0.0, None))
+    return name if score >= least else None

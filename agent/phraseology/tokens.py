@@ -6,8 +6,8 @@ Digits are single tokens, because only the context shows where one number ends a
 import re
 import unicodedata
 from enum import IntEnum
-from functools import cache
-from string import ascii_uppercase, digits
+from functools import cache, lru_cache
+from string import ascii_letters, ascii_uppercase, digits
 from typing import NamedTuple
 
 import opencc
@@ -63,6 +63,9 @@ class Token(NamedTuple):
     sound: str = ""  # the word of the phraseology that it sounds most like
     mark: Form | None = None  # what the traffic says of it
 
+    def marked(self, mark: Form) -> "Token":
+        return Token(self.word, self.key, self.symbol, self.form, self.start, self.sound, mark)
+
     @property
     def exact(self) -> bool:
         """It is its symbol, and does not merely sound like it, as "to" and 要 do."""
@@ -70,11 +73,11 @@ class Token(NamedTuple):
 
     @property
     def is_digit(self) -> bool:
-        return self.exact and self.key.isdigit()
+        return self.key == self.symbol and self.key.isdigit()
 
     @property
     def is_letter(self) -> bool:
-        return self.exact and self.key in ALPHABET
+        return self.key in ALPHABET and self.key == self.symbol
 
 
 def _by_word(table: dict[str, str]) -> dict[str, str]:
@@ -118,6 +121,7 @@ READINGS = _by_word(
 _SPELLINGS = {"fourty": "forty", "rwy": "runway", "localiser": "localizer", "kts": "knots", "kt": "knots"}
 _SHORT_WORDS = frozenset({"fl", "ft", "kt", "to", "at", "on", "of", "or", "up", "in", "is", "by", "no", "go", "ok"})
 
+_JOINING = frozenset(f"{ascii_letters}{digits}.")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _TOKEN = re.compile(
     r"(?P<word>\b(?:i[ .-]l[ .-]s|q n h|d m e|v o r|x[ -]ray|r[ -]nav|take[ -]off)\b|[a-z]+(?:'[a-z]+)?)"
@@ -139,57 +143,62 @@ def language_of(text: str) -> Language:
     return "zh" if _HAN.search(text) else "en"
 
 
+@lru_cache(maxsize=16_384)
+def _is_printed(char: str) -> bool:
+    return unicodedata.category(char) not in ("Mn", "Cc", "Cs") or char.isspace()
+
+
 def normalise(text: str) -> str:
     """Half-width, simplified and without accents."""
     if text.isascii():
         return text
     # The Chinese comma never separates thousands, so it must not become one that could.
     decomposed = unicodedata.normalize("NFKD", text.replace("，", ";").replace("’", "'"))
-    plain = "".join(
-        char for char in decomposed if unicodedata.category(char) not in ("Mn", "Cc", "Cs") or char.isspace()
-    )
+    plain = "".join(filter(_is_printed, decomposed))
     return str(_simplifier().convert(plain)) if _HAN.search(plain) else plain
 
 
 def tokenize(text: str) -> list[Token]:
     text = normalise(text)
     tokens: list[Token] = []
+    last = ""  # the last token's key
     for match in _TOKEN.finditer(text):
-        word, start = match[0], match.start()
-        before = text[max(start - 1, 0) : start]
-        typed = Form.JOINED if before.isascii() and (before.isalnum() or before == ".") else Form.TYPED
-        if match.lastgroup == "numeral":
-            tokens.append(Token(word, word, word, typed, start))
-        elif match.lastgroup == "minus":
-            tokens.append(Token(word, "minus", None, Form.WORD, start))
-        elif match.lastgroup == "pause":
-            if tokens and tokens[-1].key != ",":
-                tokens.append(Token(",", ",", None, Form.WORD, start))
-        elif match.lastgroup != "thousands":
-            last = tokens[-1].key if tokens else ""
-            if last == "ty" and word.lower() in TEENS + TENS:  # "eighty ten" is 8010, not 81 and 0
-                tokens[-1] = tokens[-1]._replace(key="0", symbol="0")
-            if word.lower() == "oh" and (last.isdigit() or last == "ty"):
-                word = "zero"
-            tokens += _word_tokens(word, start, typed)
-    return tokens[:-1] if tokens and tokens[-1].key == "," else tokens
+        word, start, kind = match[0], match.start(), match.lastgroup
+        if kind == "thousands" or (kind == "pause" and last in ("", ",")):
+            continue
+        if last == "ty" and word.lower() in TEENS + TENS:  # "eighty ten" is 8010, not 81 and 0
+            tokens[-1], last = tokens[-1]._replace(key="0", symbol="0"), "0"
+        if (last.isdigit() or last == "ty") and word.lower() == "oh":
+            word = "zero"
+        for each in _tokens_of(kind, word, start > 0 and text[start - 1] in _JOINING):
+            tokens.append(Token(each.word, last := each.key, each.symbol, each.form, start + each.start))
+    return tokens[:-1] if last == "," else tokens
 
 
-def _word_tokens(word: str, start: int, typed: Form) -> list[Token]:
+@lru_cache(maxsize=16_384)
+def _tokens_of(kind: str | None, word: str, joined: bool) -> tuple[Token, ...]:
+    """As if the word began the text."""
+    typed = Form.JOINED if joined else Form.TYPED
+    if kind == "numeral":
+        return (Token(word, word, word, typed, 0),)
+    if kind == "minus":
+        return (Token(word, "minus", None, Form.WORD, 0),)
+    if kind == "pause":
+        return (Token(",", ",", None, Form.WORD, 0),)
     key = re.sub(r"[ .'-]", "", word.lower())
     key = _SPELLINGS.get(key, key)
     if key in EXACT:
-        return [Token(word, EXACT[key], EXACT[key], Form.WORD, start)]
+        return (Token(word, EXACT[key], EXACT[key], Form.WORD, 0),)
     if key in COUNTING_DIGITS_ZH:
         digit = str(COUNTING_DIGITS_ZH.index(key))
-        return [Token(word, digit, digit, Form.COUNTED, start)]
+        return (Token(word, digit, digit, Form.COUNTED, 0),)
     if key in TEENS:
         unit = str(TEENS.index(key))
-        return [Token(word, "1", "1", Form.COUNTED, start), Token("", unit, unit, Form.COUNTED, start)]
+        return Token(word, "1", "1", Form.COUNTED, 0), Token("", unit, unit, Form.COUNTED, 0)
     if key in TENS:
         tens = str(TENS.index(key))
-        return [Token(word, tens, tens, Form.WORD, start), Token("", "ty", "ty", Form.WORD, start)]
+        return Token(word, tens, tens, Form.WORD, 0), Token("", "ty", "ty", Form.WORD, 0)
     if word.isascii() and (len(word) == 1 or (len(word) == 2 and word.isupper() and key not in _SHORT_WORDS)):
         forms = (typed, Form.JOINED)
-        return [Token(char, char.upper(), char.upper(), forms[at], start + at) for at, char in enumerate(word)]
-    return [Token(word, key, READINGS.get(key), Form.CAPITALS if word.isupper() else Form.WORD, start)]
+        return tuple(Token(char, char.upper(), char.upper(), forms[at], at) for at, char in enumerate(word))
+    return (Token(word, key, READINGS.get(key), Form.CAPITALS if word.isupper() else Form.WORD, 0),)

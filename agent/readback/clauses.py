@@ -1,5 +1,6 @@
 """Divides a transmission into clauses, from what the network says of each word."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -23,22 +24,17 @@ class Clause(NamedTuple):
 
 def steady(scores: Floats, tokens: Sequence[Token]) -> list[int]:
     """The best column of each row, where a change from one row to the next has a cost (Viterbi)."""
-    best: list[int] = scores.argmax(-1).tolist()
-    second, first = np.partition(scores, -2)[:, -2:].T
-    within_a_number = [at > 0 and token.form == Form.JOINED and token.is_digit for at, token in enumerate(tokens)]
-    cuts = any(within and best[at] != best[at - 1] for at, within in enumerate(within_a_number))
-    if not cuts and (first - second).min() > 2 * CHANGE_COST:  # no row could be outweighed
-        return best
-    total, came_from = scores[0], []
-    for at in range(1, len(scores)):
-        leader = int(total.argmax())
-        cost = 0 if "," in (tokens[at].key, tokens[at - 1].key) else CHANGE_COST
-        changed = total[leader] - (np.inf if within_a_number[at] else cost)
-        came_from.append(np.where(total >= changed, np.arange(len(total)), leader))
-        total = np.maximum(total, changed) + scores[at]
-    path = [int(total.argmax())]
-    for choices in reversed(came_from):
-        path.append(int(choices[path[-1]]))
+    rows: list[list[float]] = scores.tolist()
+    total, steps = rows[0], []
+    for before, token, row in zip(tokens, tokens[1:], rows[1:], strict=False):
+        within_a_number = token.is_digit and token.form == Form.JOINED
+        cost = math.inf if within_a_number else 0 if "," in (token.key, before.key) else CHANGE_COST
+        changed = max(total) - cost
+        steps.append((total, changed))
+        total = [(kept if kept >= changed else changed) + score for kept, score in zip(total, row, strict=True)]
+    path = [total.index(max(total))]
+    for total, changed in reversed(steps):
+        path.append(path[-1] if total[path[-1]] >= changed else total.index(max(total)))
     return path[::-1]
 
 

@@ -102,12 +102,13 @@ class Context:
             fix := self._fix(command.fix, needed=command.traits.role == "clearance" and command.action != "level")
         ):
             update |= {"fix": fix.ident, "name": fix.name}
-        return command.changed(**update)
+        return command.changed(**update) if any(update.values()) else command
 
     def _with_runway(self, command: Command) -> Command | None:
         """None for a runway that the aircraft does not have. A side that was not said is the only one there is."""
-        said = _runway_key(command.value)
-        if command.traits.value != "runway" or not command.value or not self.runways or said in self.runways:
+        if not self.runways or command.traits.value != "runway" or not command.value:
+            return command
+        if (said := _runway_key(command.value)) in self.runways:
             return command
         sides = [side for side in "LCR" if said + side in self.runways]
         return command.changed(value=f"{command.value}{sides[0]}") if len(sides) == 1 else None

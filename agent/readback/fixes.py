@@ -10,12 +10,14 @@ from rapidfuzz.distance import JaroWinkler
 from agent.phraseology.beacons import BEACONS
 from agent.phraseology.callsigns import name_key
 from agent.phraseology.sounds import likeness, sound_of
-from agent.phraseology.tokens import Form, Token, normalise
+from agent.phraseology.tokens import ALPHABET, Form, Token, normalise
 from bridge.traffic import Aircraft
 
 # A recogniser spells a name any way it likes. One that was typed, or spelled out, must be nearly exact.
 _HEARD_ALIKE, _TYPED_ALIKE, _MARGIN = 0.68, 0.92, 0.04
 _LONGEST = 7  # letters and digits of a name
+_NOT_DIGITS = re.compile(r"\D")
+_BEACON_IDENTS = frozenset(BEACONS.values())
 
 
 class Fix(NamedTuple):
@@ -24,13 +26,15 @@ class Fix(NamedTuple):
     alike: float = 1.0
 
 
-def _ways_to_say(aircraft: Aircraft) -> Iterator[tuple[str, Fix]]:
+def _ways_to_say(aircraft: Aircraft) -> Iterator[tuple[str, str, str | None]]:
+    """What may be said, and the identifier and the name that it stands for."""
     names = aircraft.fix_names or {}
     idents = [*(aircraft.fixes or []), *names.values()]
     given = {ident: name for name, ident in names.items() if name.isascii()}
-    yield from ((ident, Fix(ident, given.get(ident))) for ident in idents)
-    yield from ((normalise(name), Fix(ident, name)) for name, ident in names.items())
-    yield from ((name, Fix(ident, name)) for name, ident in BEACONS.items() if not idents or ident in idents)
+    yield from zip(idents, idents, map(given.get, idents), strict=True)
+    yield from [(normalise(name), ident, name) for name, ident in names.items()]
+    beacons = _BEACON_IDENTS.intersection(idents) if idents else _BEACON_IDENTS
+    yield from [(name, ident, name) for name, ident in BEACONS.items() if ident in beacons] if beacons else ()
 
 
 def _as_one_word(tokens: Sequence[Token], names: Collection[str]) -> Iterator[Token]:
@@ -51,18 +55,21 @@ def _as_one_word(tokens: Sequence[Token], names: Collection[str]) -> Iterator[To
 
 def mark_fixes(tokens: Sequence[Token], aircraft: Sequence[Aircraft]) -> list[Token]:
     """Tells the network which words are, to the letter, a fix of one of these aircraft."""
-    names = {name.lower() for each in aircraft for name, _ in _ways_to_say(each)}
-    tokens = list(_as_one_word(tokens, names))
-    marked: set[int] = set()
-    for at, token in enumerate(tokens):
-        if not token.word.isascii():
-            for end in range(at + 2, min(at + 4, len(tokens)) + 1):
-                marked.update(range(at, end) if "".join(part.word for part in tokens[at:end]) in names else ())
-        elif token.word.lower() in names and (len(token.word) > 3 or token.word.isupper()):  # "and" is no beacon
-            marked.add(at)
-    return [
-        token._replace(mark=Form.FIX) if at in marked and not token.exact else token for at, token in enumerate(tokens)
-    ]
+    names = {name.lower() for each in aircraft for name, _, _ in _ways_to_say(each)}
+    if not names:
+        return list(tokens)
+    tokens = list(_as_one_word(tokens, names) if any(token.key in ALPHABET for token in tokens) else tokens)
+    words, in_chinese = [token.word for token in tokens], not all(map(str.isascii, names))
+    marked: list[int] = []
+    for at, word in enumerate(words):
+        if not word.isascii():
+            for end in range(at + 2, min(at + 4, len(words)) + 1) if in_chinese else ():
+                marked += range(at, end) if "".join(words[at:end]) in names else ()
+        elif word.lower() in names and (len(word) > 3 or word.isupper()):  # "and" is no beacon
+            marked.append(at)
+    for at in marked:
+        tokens[at] = tokens[at] if tokens[at].exact else tokens[at].marked(Form.FIX)
+    return tokens
 
 
 def _alike(said: str, name: str) -> float:
@@ -75,15 +82,14 @@ def _alike(said: str, name: str) -> float:
 
 def find_fix(said: str, aircraft: Aircraft, heard: bool) -> Fix | None:
     """None when the aircraft has fixes and this is none of them, or may be either of two."""
-    ways = list(_ways_to_say(aircraft))
-    for name, fix in ways:
-        if name.upper() == said or (not name.isalnum() and name_key(name) == said.lower()):
-            return fix
-    digits = re.sub(r"\D", "", said)
+    for way, ident, name in _ways_to_say(aircraft):
+        if way.upper() == said or (not way.isalnum() and name_key(way) == said.lower()):
+            return Fix(ident, name)
+    digits = _NOT_DIGITS.sub("", said)
     near = [
-        fix._replace(alike=_alike(said, name))
-        for name, fix in ways
-        if name.isascii() == said.isascii() and re.sub(r"\D", "", name) == digits
+        Fix(ident, name, _alike(said, way))
+        for way, ident, name in _ways_to_say(aircraft)
+        if way.isascii() == said.isascii() and _NOT_DIGITS.sub("", way) == digits
     ]
     best = max(near, key=lambda fix: fix.alike, default=None)
     if best and best.alike >= (_HEARD_ALIKE if heard else _TYPED_ALIKE):

@@ -26,6 +26,8 @@ _WORDING = {
 
 
 STANDS_FOR = {Part.REMARK: "remark", Part.QUESTION: "ask_other"}  # a whole clause, in the generated readback
+_ROLES = len(Role)
+_HARMLESS = (Part.COURTESY, Part.INFORMATION)
 _WITH_A_TOPIC = (Part.REMARK, Part.QUESTION, Part.INFORMATION)
 
 
@@ -70,6 +72,10 @@ def part_of(phrase: Phrase) -> Part:
     )
 
 
+def _in_value(roles: Floats) -> list[float]:
+    return [1 - math.exp(skipped) for skipped in roles[:, int(Role.SKIP)].tolist()]
+
+
 class Heads:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -82,55 +88,64 @@ class Heads:
             alike.setdefault(meaning_of(phrase), []).append(at)
         self._alike = {at: ids for ids in alike.values() for at in ids}
         self._topics = {
-            part: [at for at, phrase in self.phrases.items() if part_of(phrase) == part] for part in _WITH_A_TOPIC
+            part: np.array([at for at, phrase in self.phrases.items() if part_of(phrase) == part])
+            for part in _WITH_A_TOPIC
         }
 
     def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> Tags:
         """The arrays have a row for each token."""
-        roles, parts = roles[:, : len(Role)], roles[:, len(Role) :]
+        parts = roles[:, _ROLES:]
         divided = (self._or_debris(clause, tokens) for clause in clauses_of(tokens, parts))
         clauses = [each for clause in divided for each in self._by_topic(clause, tokens, phrases)]
         asked = {at for clause in clauses if clause.part == Part.QUESTION for at in clause.places}
-        ordered = np.exp(parts[:, Part.INSTRUCTION]).tolist()
+        in_value = _in_value(roles)
         proposals, offered = [], []
-        for found in self.proposed(tokens, roles, phrases):
+        for found in self._proposed(tokens, roles, phrases, in_value):
             if found.start in asked:
                 offered.append(found)
             else:
-                proposals.append(found._replace(confidence=min(found.confidence, ordered[found.start])))
-        return Tags(clauses, proposals, offered, (1 - np.exp(roles[:, Role.SKIP])).tolist())
+                ordered = math.exp(parts.item(found.start, Part.INSTRUCTION))
+                proposals.append(found if found.confidence <= ordered else found._replace(confidence=ordered))
+        return Tags(clauses, proposals, offered, in_value)
 
     def proposed(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> list[Proposal]:
         """The items that the tokens' roles and phrases make."""
-        phrases = phrases[:, FIRST_PHRASE:]
-        chosen, in_value = roles.argmax(-1).tolist(), (1 - np.exp(roles[:, Role.SKIP])).tolist()
+        return self._proposed(tokens, roles, phrases, _in_value(roles))
+
+    def _proposed(
+        self, tokens: Sequence[Token], roles: Floats, phrases: Floats, in_value: list[float]
+    ) -> list[Proposal]:
+        chosen = roles[:, :_ROLES].argmax(-1).tolist()
+        best = [FIRST_PHRASE + at for at in phrases[:, FIRST_PHRASE:].argmax(-1).tolist()]
         proposals = []
-        for run in self._runs(chosen, (FIRST_PHRASE + phrases.argmax(-1)).tolist()):
-            votes = phrases[run].sum(0)
-            phrase_id = FIRST_PHRASE + int(votes.argmax())
+        for run in self._runs(chosen, best):
+            phrase_id = best[run[0]]
+            if any(best[at] != phrase_id for at in run):
+                phrase_id = FIRST_PHRASE + int(phrases[run, FIRST_PHRASE:].sum(0).argmax())
             phrase = self.phrases[phrase_id]
             valued, named = phrase.slot is not None and chosen[run[0]] != Role.CUE, phrase.takes_name
             places = list(range(run[0], run[-1] + 1)) if named else [at for at in run if tokens[at].symbol]
             places = places if valued else []
-            kept = (max if named else min)(in_value[at] for at in run)
-            likely = sum(math.exp(votes.item(at - FIRST_PHRASE) / len(run)) for at in self._alike[phrase_id])
+            kept = (max if named else min)([in_value[at] for at in run])
+            votes = [sum([phrases.item(at, alike) for at in run]) for alike in self._alike[phrase_id]]
+            likely = sum([math.exp(vote / len(run)) for vote in votes])
             value = symbols_of(Item(phrase, [tokens[at] for at in places]))
             proposals.append(Proposal(phrase, tuple(value), min(kept, likely), places, run[0]))
         return proposals
 
     def _or_debris(self, clause: Clause, tokens: Sequence[Token]) -> Clause:
         """Nothing but unknown words cannot be known for a greeting or for information."""
+        if clause.part not in _HARMLESS:
+            return clause
         keys = {tokens[at].key for at in clause.places} - {","}
-        if clause.part in (Part.COURTESY, Part.INFORMATION) and keys and not keys & self.vocabulary.ids.keys():
-            return clause._replace(part=Part.DEBRIS)
-        return clause
+        return clause._replace(part=Part.DEBRIS) if keys and self.vocabulary.ids.keys().isdisjoint(keys) else clause
 
     def _by_topic(self, clause: Clause, tokens: Sequence[Token], phrases: Floats) -> list[Clause]:
         """A question may have several parts, as in "report heading and level". Anything else has one topic."""
         if clause.part not in _WITH_A_TOPIC:
             return [clause]
         ids, span = self._topics[clause.part], slice(clause.places.start, clause.places.stop)
-        scores = phrases[span][:, ids]
+        scores = phrases[span].take(ids, 1)
         # The words of a value speak for their own phrase, and say nothing of the topic.
         scores = scores * (np.exp(scores).sum(-1, keepdims=True) > 0.5)
         if clause.part == Part.REMARK:
@@ -141,11 +156,12 @@ class Heads:
     def _runs(self, roles: list[int], phrases: list[int]) -> list[list[int]]:
         """The places of the tokens that give each item."""
         runs: list[list[int]] = []
-        for at in (at for at, role in enumerate(roles) if role != Role.SKIP):
+        skip, cue, more = Role.SKIP, Role.CUE, Role.MORE
+        for at in [at for at, role in enumerate(roles) if role != skip]:
             first, last = (runs[-1][0], runs[-1][-1]) if runs else (at, at)
             same_phrase = phrases[at] in self._alike[phrases[first]]
-            goes_on = (same_phrase or last == at - 1) if roles[at] == Role.MORE else (same_phrase and last >= at - 1)
-            if runs and goes_on and Role.CUE not in (roles[at], roles[first]):
+            goes_on = (same_phrase or last == at - 1) if roles[at] == more else (same_phrase and last >= at - 1)
+            if runs and goes_on and cue not in (roles[at], roles[first]):
                 runs[-1].append(at)
             else:
                 runs.append([at])
@@ -162,15 +178,15 @@ class Heads:
         return [self.vocabulary.ids[token] for _, tokens in sorted(written) for token in tokens]
 
     def generated(self, ids: Sequence[int], following: Floats) -> list[Proposal]:
-        """The items of a readback, each with the generator's probability of its least likely token, or of its end."""
-        proposals: list[Proposal] = []
-        for token, chances in zip(ids, np.exp(following), strict=False):
-            ends_item = token in self.phrases or token == END
-            if proposals:
-                last = proposals[-1]
-                chance = chances[FIRST_PHRASE:].sum() + chances[END] if ends_item else chances[token]
-                value = last.value if ends_item else (*last.value, self.vocabulary.tokens[token])
-                proposals[-1] = Proposal(last.phrase, value, min(last.confidence, float(chance)))
-            if token in self.phrases:
-                proposals.append(Proposal(self.phrases[token], (), float(chances[self._alike[token]].sum())))
-        return [proposal for proposal in proposals if proposal.phrase.key not in STANDS_FOR.values()]
+        """The items of a whole readback, each with the probability of its least likely token, or of its end."""
+        chances = np.exp(following)
+        starts = [at for at, token in enumerate(ids) if token in self.phrases]
+        ending = (chances[:, FIRST_PHRASE:].sum(-1) + chances[:, END]).tolist()
+        proposals = []
+        for start, end in zip(starts, [*starts[1:], len(ids) - 1], strict=False):
+            if (phrase := self.phrases[ids[start]]).key not in STANDS_FOR.values():
+                named = sum([chances.item(start, alike) for alike in self._alike[ids[start]]])
+                confidence = min(named, ending[end], *[chances.item(at, ids[at]) for at in range(start + 1, end)])
+                value = tuple([self.vocabulary.tokens[token] for token in ids[start + 1 : end]])
+                proposals.append(Proposal(phrase, value, confidence))
+        return proposals

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from agent.phraseology.grammar import Doubt
-from agent.phraseology.tokens import tokenize
+from agent.phraseology.tokens import Token, tokenize
 from agent.phraseology.words import Language, Words
 from bridge.aviation.chart import Chart
 from bridge.aviation.commands import Command, Direction
@@ -24,15 +25,24 @@ class Transmission:
     source: TextSource | None = None  # how the text was made, if the sender knows
     chart: Chart | None = None
 
+    @cached_property
+    def tokens(self) -> Sequence[Token]:
+        return tokenize(self.text)
+
+    @cached_property
+    def _spelled(self) -> tuple[list[str], dict[str, str]]:
+        """The chart's fixes and names that stand in the text."""
+        assert self.chart
+        said = self.text.upper() + "".join([token.key if token.exact else " " for token in self.tokens])
+        names = {name: fix for name, fix in self.chart.fix_names.items() if name.upper() in said}
+        return [fix for fix in self.chart.fixes if fix in said], names
+
     def with_chart(self, aircraft: Aircraft) -> Aircraft:
         """With the chart's fixes too. There may be hundreds, so beside its own list they count only as spelled."""
         if self.chart is None or not self.chart.fixes:
             return aircraft
-        fixes, names = list(self.chart.fixes), self.chart.fix_names
-        if aircraft.fixes or aircraft.fix_names:
-            said = self.text.upper() + "".join(token.key if token.exact else " " for token in tokenize(self.text))
-            fixes = [fix for fix in fixes if fix in said]
-            names = {name: fix for name, fix in names.items() if name.upper() in said}
+        has_own = aircraft.fixes or aircraft.fix_names
+        fixes, names = self._spelled if has_own else (self.chart.fixes, self.chart.fix_names)
         known = {
             "fixes": [*dict.fromkeys([*(aircraft.fixes or ()), *fixes])],
             "fix_names": names | (aircraft.fix_names or {}),

@@ -9,18 +9,18 @@ from typing import NamedTuple
 import structlog
 
 from agent.phraseology.callsigns import Airlines
-from agent.phraseology.tokens import language_of, tokenize
+from agent.phraseology.tokens import language_of
 from agent.phraseology.words import Language
 from agent.readback.check import TaggedWords, checked
 from agent.readback.decoding import Generated, verify
 from agent.readback.first_format import CentrePhrases
 from agent.readback.fixes import mark_fixes
+from agent.readback.flights import Flights, mark_flights
 from agent.readback.folder import ModelFolder
 from agent.readback.gpu import TRIAL, Device, NoGpuError, open_gpu
 from agent.readback.heads import Heads, Tags
 from agent.readback.heard import Heard, Transmission
-from agent.readback.layout import MAX_SOURCE
-from agent.readback.matching import mark_flights
+from agent.readback.layout import MAX_SOURCE, MAX_TARGET
 from agent.readback.runtime import OnnxRuntime, Runtime
 from agent.readback.source import Utterance, source_of
 from agent.readback.understanding import Understanding
@@ -96,11 +96,10 @@ class Listener:
 
     def prepare(self, transmission: Transmission) -> Utterance:
         """Of a transmission that is too long, enough is kept to find its addressee, who asks for it again."""
-        tokens = self.folder.vocabulary.read(tokenize(transmission.text)[: MAX_SOURCE - 1])
-        traffic, last = transmission.traffic or (), transmission.last_addressed
-        flights = {self.airlines.callsign(each.callsign, each.telephony).flight: each for each in traffic}
+        tokens = self.folder.vocabulary.read(transmission.tokens[: MAX_SOURCE - 1])
+        flights, last = Flights(transmission.traffic or (), self.airlines), transmission.last_addressed
         tokens, named = mark_flights(tokens, flights)
-        likely = [flights[flight] for flight in named[:2]] or ([last] if last else [])
+        likely = [*filter(None, map(flights.get, named[:2]))] or ([last] if last else [])
         return Utterance(
             mark_fixes(tokens, [*map(transmission.with_chart, likely)]), transmission.source, transmission.asked_for
         )
@@ -139,7 +138,8 @@ class Listener:
         items = None
         if readback.ids[-1] == END and len(tokens) < MAX_SOURCE - 1:
             generated = self.heads.generated(readback.ids, readback.following)
-            drafted = self.heads.generated([*draft, END], readback.drafted)
+            foretold = [*draft[: MAX_TARGET - 1], END]
+            drafted = generated if readback.ids == foretold else self.heads.generated(foretold, readback.drafted)
             items = checked(generated, tags.proposals, drafted, TaggedWords(tokens, tags.in_value))
             if self._centre:
                 tags, items = self._centre.heard_in(tokens, tags, items)
@@ -148,6 +148,8 @@ class Listener:
 
 def _language(transmission: Transmission, utterance: Utterance) -> Language:
     """Text with no words, such as 7500, is in the language of the dialogue."""
+    if language_of(transmission.text) == "zh":
+        return "zh"
     words = (token.word for token in utterance.tokens)
     english = any(word.isalpha() and len(word) > 1 and not word.isupper() for word in words)
-    return "zh" if language_of(transmission.text) == "zh" else "en" if english else transmission.language or "en"
+    return "en" if english else transmission.language or "en"

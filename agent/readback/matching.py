@@ -1,8 +1,7 @@
 """Matches the words of a callsign against the traffic, by spelling and by sound."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
 from string import ascii_uppercase, digits
 from typing import NamedTuple
 
@@ -36,18 +35,6 @@ class Match(NamedTuple):
     sure: bool = True  # otherwise it may as well be meant for an aircraft that is not here
 
 
-def mark_flights(tokens: Sequence[Token], flights: Collection[str]) -> tuple[list[Token], list[str]]:
-    """Tells the network which numbers begin with one of the traffic's flight numbers. Gives those too."""
-    marked, found = list(tokens), []
-    for start, token in enumerate(tokens):
-        if token.is_digit and not (start and tokens[start - 1].is_digit):
-            keys = [each.key for each in takewhile(lambda each: each.exact, tokens[start : start + 8])]
-            size = next((size for size in range(len(keys), 0, -1) if as_characters(keys[:size]) in flights), 0)
-            marked[start : start + size] = [each._replace(mark=Form.LISTED) for each in tokens[start : start + size]]
-            found += [as_characters(keys[:size])] * bool(size)
-    return marked, found
-
-
 class _Form(NamedTuple):
     """A flight number that an aircraft answers to, and the names that may come before it."""
 
@@ -71,15 +58,14 @@ class Matcher:
     def __init__(self, tokens: Sequence[Token], airlines: Airlines, literal: bool) -> None:
         """`literal` is for text that did not come from an English recogniser, whose usual slips are allowed for."""
         self.tokens, self.airlines, self.literal = tokens, airlines, literal
-        self.starts = [at for at, token in enumerate(tokens) if token.word and token.symbol in _IN_FLIGHTS]
 
     def best(self, traffic: Sequence[Aircraft] | None) -> list[Match]:
         """The aircraft that fit best; several if they fit equally."""
         plain = read_callsign(self.tokens, self.airlines, loosely=traffic is None)
         if traffic is None:
             return [Match(Aircraft(callsign=plain))] if plain else []
-        if listed := [Match(aircraft) for aircraft in traffic if aircraft.callsign == plain]:
-            return listed[:1]
+        if listed := next((aircraft for aircraft in traffic if aircraft.callsign == plain), None):
+            return [Match(listed)]
         matches = sorted(
             (m for entry in self._shortlist(traffic) for m in self._matches(*entry)), key=lambda m: m.score
         )
@@ -101,8 +87,9 @@ class Matcher:
         tokens = self.tokens
         if callsign.registration and run_together(tokens).upper().endswith(callsign.flight):  # as OKALZ or D-EABC
             yield Match(aircraft, 4 * _ENOUGH)
+        starts = [at for at, token in enumerate(tokens) if token.word and token.symbol in _IN_FLIGHTS]
         for form in _forms(callsign):
-            for at in self.starts:
+            for at in starts:
                 near = {token.symbol for token in tokens[at : at + len(form.flight) + 3]}
                 if 2 * len(near.intersection(form.flight)) >= len(set(form.flight) - {"0"}):
                     match = self._match_at(aircraft, form, at, callsign.registration)

@@ -31,9 +31,9 @@ def source_of(utterance: Utterance, vocabulary: Vocabulary) -> Source:
     ids, tokens, unknown = vocabulary.ids, utterance.tokens, vocabulary.ids[UNKNOWN]
     asked = BARE_ANSWERS.get(utterance.asked_for or "")
     return Source(
-        [START, *(ids.get(token.key, unknown) for token in tokens)],
-        [_FROM[utterance.source], *(token.mark or token.form for token in tokens)],
-        [ids[phrase_token(asked)] if asked else PAD, *(ids.get(token.sound, PAD) for token in tokens)],
+        [START, *[ids.get(token.key, unknown) for token in tokens]],
+        [_FROM[utterance.source], *[token.mark or token.form for token in tokens]],
+        [ids[phrase_token(asked)] if asked else PAD, *[ids.get(token.sound, PAD) for token in tokens]],
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from agent.phraseology.callsigns import Airline, Airlines
 from agent.phraseology.numbers import digits_of
-from agent.phraseology.sounds import likeness
+from agent.phraseology.sounds import most_like
 from agent.phraseology.tokens import Form, Token
 from agent.readback.flight_number import PADDING
 
@@ -14,12 +14,13 @@ _MISSPELT = 0.85
 
 
 def run_together(tokens: Sequence[Token]) -> str:
-    return "".join(token.word for token in tokens if token.key != ",").lower()
+    return "".join([token.word for token in tokens if token.key != ","]).lower()
 
 
 def as_characters(symbols: Sequence[str]) -> str:
     """Digits and letters as they are written, where "sixty" is 60 and "sixty two" 62."""
-    return re.sub("ty(?=[1-9])", "", "".join(symbols)).replace("ty", "0")
+    run = "".join(symbols)
+    return re.sub("ty(?=[1-9])", "", run).replace("ty", "0") if "ty" in run else run
 
 
 def names_before(tokens: Sequence[Token], at: int) -> Iterator[tuple[int, str]]:
@@ -72,8 +73,8 @@ def _unlisted_airline(tokens: Sequence[Token], at: int, airlines: Airlines) -> t
     said = run_together(tokens[:at])
     if at == 1 and re.fullmatch("[A-Z]{3}", tokens[0].word):
         return 0, Airline(tokens[0].word)
-    score, name = max((likeness(said, name), name) for name in airlines.by_name if name.isascii() == said.isascii())
-    return (0, airlines.by_name[name]) if score >= (_MISSPELT if said.isascii() else 1) else None
+    name = most_like(said, airlines.names[said.isascii()], _MISSPELT if said.isascii() else 1)
+    return (0, airlines.by_name[name]) if name is not None else None
 
 
 def _registration(tokens: Sequence[Token]) -> str | None:

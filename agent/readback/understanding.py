@@ -41,7 +41,7 @@ class Understanding:
             return replace(self._told(Address()), for_others=True, broadcast=True)
         addressing = Addressing(self.transmission, self.language, self.tokens, self.tags, self.airlines)
         first, *others = map(self._told, addressing.addresses())
-        return replace(first, others=tuple(others))
+        return replace(first, others=tuple(others)) if others else first
 
     def _words(self, clause: Clause) -> Sequence[Token]:
         return self.tokens[clause.places.start : clause.places.stop]

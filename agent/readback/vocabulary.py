@@ -57,15 +57,14 @@ class Vocabulary:
 
     def read(self, tokens: Sequence[Token]) -> list[Token]:
         """Each word stays what it is, known or not. It gains what it sounds like, for the network to weigh."""
-        read: list[Token] = []
-        for token in tokens:
-            if not token.exact and token.key != ",":
-                sound, symbol = self.nearest(token.key)
-                after_digit = read and read[-1].is_digit and read[-1].form in (Form.WORD, Form.COUNTED)
-                if token.key not in self.ids and token.key[0] == "t" and after_digit:
-                    symbol = symbol or "thousand"
-                token = token._replace(sound=sound, symbol=token.symbol or (None if token.key in self.ids else symbol))
-            read.append(token)
+        read = list(tokens)
+        for at, (word, key, symbol, form, start, _, mark) in enumerate(tokens):
+            if key != symbol and key != ",":
+                sound, heard = self.nearest(key)
+                if not symbol and key not in self.ids:
+                    counts = at and read[at - 1].is_digit and read[at - 1].form in (Form.WORD, Form.COUNTED)
+                    symbol = heard or ("thousand" if key[0] == "t" and counts else None)
+                read[at] = Token(word, key, symbol, form, start, sound, mark)
         return read
 
     @cached_property

@@ -15,9 +15,9 @@ from agent.phraseology.phrases import read_back
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Form, Token, tokenize
 from agent.phraseology.words import Language
+from agent.readback.flights import mark_flights
 from agent.readback.heads import STANDS_FOR
 from agent.readback.layout import MAX_SOURCE, MAX_TARGET, Part, Role, Source
-from agent.readback.matching import mark_flights
 from agent.readback.remarks import as_the_pilot_says
 from agent.readback.source import Utterance, ids_of, source_of
 from agent.readback.vocabulary import END, UNKNOWN, Vocabulary, phrase_token
