@@ -50,7 +50,7 @@ class _Graph:
 def graph_of(network: ReadbackNetwork) -> ModelProto:
     """The tagging heads have rows for the instruction's tokens only, and the generator for the readback's.
 
-    The past is each layer's keys and then its values, as (tokens, heads, size). It comes back with this pass's added.
+    The past is each layer's keys and then its values, as (tokens, heads, size). The pass's own come back likewise.
     """
     graph, config = _Graph(), network.config
     ids, types, positions, sounds = graph.several(4, "Split", graph("Squeeze", "inputs", [1]), num_outputs=4)
@@ -115,7 +115,7 @@ def _layer(graph: _Graph, layer: Any, hidden: str, mask: str, past: list[str]) -
     up, down = layer.intermediate.dense, layer.output.dense
     wide = graph("Gelu", graph.dense(hidden, up.weight, up.bias), approximate="tanh")  # off by far less than int8 is
     fed = graph.dense(wide, down.weight, down.bias)
-    return graph.norm(graph("Add", fed, hidden), layer.output.LayerNorm), [key, value]
+    return graph.norm(graph("Add", fed, hidden), layer.output.LayerNorm), new
 
 
 def _following(graph: _Graph, network: ReadbackNetwork, hidden: str) -> str:

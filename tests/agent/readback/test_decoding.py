@@ -107,6 +107,8 @@ def test_the_graph_for_the_cpu_computes_what_the_network_does(listener, network,
         results = []
         for runtime in (ours, theirs):
             read = runtime.read([source])
+            for abandoned in ([START, END, *ids[:2]], [START, *ids[:2], END]):
+                runtime.write(read, [abandoned])
             results.append([read.roles, read.phrases, runtime.write(read, [[START, *ids[:-1]]])])
         for exported, defined in zip(*results, strict=True):
             np.testing.assert_allclose(np.exp(exported), np.exp(defined), atol=0.01)
