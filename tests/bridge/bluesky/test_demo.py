@@ -56,11 +56,12 @@ def test_the_demo_shows_readbacks_obedience_a_query_a_refusal_and_scenes(tmp_pat
 
 def test_an_airport_with_no_script_runs_for_the_minutes_asked(tmp_path):
     airport, record = Path(__file__).parents[1] / "openscope" / "xmpl.json", tmp_path / "demo.db"
-    command = [*PILOTSEAT, "demo", airport, "--fast", "--minutes", "4", "--record", record]
+    command = [*PILOTSEAT, "demo", airport, "--fast", "--minutes", "4", "--device", "cpu", "--record", record]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
     with Recording(record) as recording:
         last = [event.message() for event in recording.events() if event.topic == "traffic"][-1]
+        assert recording.last("", "start").fields["settings"]["device"] == "cpu"
     assert last.time == 240
     assert {7000, 11000} < {aircraft.altitude_ft for aircraft in last.aircraft}  # a departure, an overflight and more
 
