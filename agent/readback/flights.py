@@ -9,6 +9,7 @@ from agent.readback.spoken_callsigns import as_characters
 from bridge.traffic import Aircraft
 
 _LONGEST = 8  # tokens of a flight number
+_LONGEST_AIRLINE = 4  # characters of its code
 
 
 class Flights:
@@ -19,17 +20,19 @@ class Flights:
         codes = [each.callsign for each in traffic]
         if not re.fullmatch("[A-Z0-9]*", "".join(codes)):
             codes = [self._flight_of(each) for each in traffic]
-        self._codes = " ".join([*codes, ""])
+        self._codes = " ".join(["", *codes, ""])
 
     def __contains__(self, flight: object) -> bool:
-        return f"{flight} " in self._codes and self.get(str(flight)) is not None
+        return self.get(str(flight)) is not None
 
     def get(self, flight: str) -> Aircraft | None:
         """The last that has it."""
-        at = len(self._codes)
-        while (at := self._codes.rfind(f"{flight} ", 0, at)) >= 0:
-            if self._flight_of(aircraft := self._traffic[self._codes.count(" ", 0, at)]) == flight:
-                return aircraft
+        codes, ending, at = self._codes, f"{flight} ", len(self._codes)
+        while (at := codes.rfind(ending, 0, at)) > 0:
+            if " " in codes[max(at - _LONGEST_AIRLINE - 1, 0) : at]:
+                aircraft = self._traffic[codes.count(" ", 1, at)]
+                if self._flight_of(aircraft) == flight:
+                    return aircraft
         return None
 
     def _flight_of(self, aircraft: Aircraft) -> str:

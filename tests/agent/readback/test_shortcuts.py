@@ -1,6 +1,6 @@
 """The quick searches find what the plain ones do."""
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.phraseology.callsigns import Airlines
@@ -12,12 +12,13 @@ AIRLINES = Airlines()
 NUMBERS = st.text("12A", min_size=1, max_size=3)
 CALLSIGNS = st.builds(
     "{}{}{}".format,
-    st.sampled_from(["BAW", "MU", "N", "3U", "baw ", "ＣＥＳ"]),
+    st.sampled_from(["", "BAW", "ABCD", "MU", "N", "3U", "baw ", "ＣＥＳ"]),
     NUMBERS,
     st.sampled_from(["", "", " "]),
 )
 
 
+@settings(max_examples=300)
 @given(st.lists(CALLSIGNS, max_size=5), st.lists(NUMBERS, min_size=8, max_size=8))
 def test_a_flight_number_finds_the_last_aircraft_that_has_it(callsigns, numbers):
     traffic = [Aircraft(callsign=callsign) for callsign in callsigns]
