@@ -2,8 +2,8 @@
 
 python tools/check_cuda.py [TRANSMISSIONS] [DEVICE]
 
-It exits with 1 unless at least 99.5% of the transmissions give the same commands as on the CPU. The device `cpu` takes
-the same steps in half precision, without the CUDA graphs.
+It exits with 1 unless at least 99.5% of the transmissions give the same commands as in full precision on the CPU. The
+int8 export is rounded more than that, so it is only shown. The device `cpu` takes the GPU's steps without CUDA graphs.
 """
 
 import sys
@@ -26,17 +26,23 @@ from training.readback.generation import generate
 LEAST_SAME = 0.995
 
 
+def share_alike(heard, others):
+    return np.mean([ours.commands == theirs.commands for ours, theirs in zip(heard, others, strict=True)])
+
+
 def main(count, device):
     started = time.perf_counter()
-    in_half, in_int8 = Listener(device=device), Listener(device="cpu")
+    in_half = Listener(device=device)
     if device == "cpu":
         in_half.move_to(TorchRuntime(in_half.folder.network(), device))
     print(f"ready on {device} in {time.perf_counter() - started:.1f} s")
     texts = [sample.text for sample in islice(samples(UNSEEN_SEED + 2, noise=False), count)]
     transmissions = [Transmission(text) for text in texts]
-    pairs = zip(in_half.hear(transmissions), in_int8.hear(transmissions), strict=True)
-    same = np.mean([ours.commands == theirs.commands for ours, theirs in pairs])
-    print(f"the same commands as in int8 on the CPU for {same:.2%} of {count}")
+    heard, on_cpu = in_half.hear(transmissions), Listener(device="cpu")
+    print(f"the same commands as in int8 for {share_alike(heard, on_cpu.hear(transmissions)):.2%} of {count}")
+    on_cpu.runtime = TorchRuntime(on_cpu.folder.network(), "cpu", "float32")
+    same = share_alike(heard, on_cpu.hear(transmissions))
+    print(f"the same commands as in full precision for {same:.2%}")
 
     network = in_half.folder.network().half().to(device)
     utterances = [in_half.prepare(transmission) for transmission in transmissions[:200]]

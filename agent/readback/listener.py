@@ -71,7 +71,7 @@ class Listener:
             return [(each.addressees, each.commands) for each in heard]
 
         expected = commands(self._cpu, self._cpu.batch)
-        for size in (1, 3, runtime.batch):
+        for size in (1, 5, runtime.batch):
             for text, ours, theirs in zip(TRIAL, expected, commands(runtime, size), strict=True):
                 if ours != theirs:
                     raise PilotseatError(f'it heard "{text}" otherwise than the CPU')

@@ -24,7 +24,7 @@ from agent.readback.network import ReadbackNetwork
 from agent.readback.runtime import Read
 
 # The host takes far longer over a batch than the GPU does, so a larger one would gain little and be padded more.
-BATCHES = (1, 4, 16)
+BATCHES = (1, 4, 8, 16)
 SOURCE_WIDTHS = (16, 24, 32, 48, 64, 96, MAX_SOURCE)
 TARGET_WIDTHS = (8, 16, 32, MAX_TARGET)
 Shape = tuple[int, ...]  # the batch and the instructions' width, and then the readbacks' if it is a pass over those
