@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from bridge.messages import DEFAULT_EXERCISE, Traffic
 from bridge.wire.sockets import free_endpoints
 
 START_S = 300  # BlueSky's first start builds its navigation cache
+TELL_S = 10
 AFTER_THE_DAEMON = "the aircraft fly on"
 AFTER_BLUESKY = "the exercise begins again, as a new run"
 
@@ -34,7 +35,14 @@ class Run:
     def mend(self, tell: Callable[[str], None] = print) -> None:
         """Start again a child that has ended, and `tell` of it. Raise if they keep ending."""
         self._restarts.mend(self.daemon.child, AFTER_THE_DAEMON, tell)
-        self._restarts.mend(self.adapter, AFTER_BLUESKY, tell)
+        self._restarts.mend(self.adapter, AFTER_BLUESKY, tell, lambda: record_crash(self.daemon, DEFAULT_EXERCISE))
+
+
+def record_crash(daemon: Spawned, name: str) -> None:
+    """Of an exercise's simulator, for its debrief. A daemon that is down too cannot be told."""
+    with daemon.client(name) as client, suppress(PilotseatError):
+        client.wait_ready(TELL_S)
+        client.control(crashed=True, wait=True)
 
 
 def start_bluesky(

@@ -121,6 +121,8 @@ class Seat:
         time = self._time if instruction.time is None else instruction.time
         reply = self._say(answer.reply, time, answer.frequency)
         reply.update(id=instruction.id, instruction=instruction.text, delay_s=answer.delay_s)
+        if instruction.speaker:
+            reply["speaker"] = instruction.speaker
         return Answered(reply, self._outputs(answer, {"id": instruction.id, "seq": self.seq}))
 
     def catch_up(self, event: Event) -> None:

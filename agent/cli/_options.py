@@ -33,9 +33,12 @@ Speech = Annotated[
     bool | None, typer.Option("--speech/--no-speech", help="Start `pilotseat voice`.", show_default="if installed")
 ]
 Trainee = Annotated[str | None, typer.Option(help="The trainee's name, for the debrief.")]
-RubricFile = Annotated[Path | None, typer.Option("--rubric", help="How to mark.", show_default="configs/rubric.toml")]
+RubricFile = Annotated[
+    Path | None,
+    typer.Option("--rubric", help="How to mark.", show_default="the recording's own, or configs/rubric.toml"),
+]
 From = Annotated[str, typer.Option("--from", help="Begin this far in: seconds or H:MM:SS.")]
-RunNumber = Annotated[int | None, typer.Option("--run", min=1, help="Which run, as `pilotseat runs` numbers them.")]
+RunNumber = Annotated[int | None, typer.Option("--run", min=1, help="Which of the exercise's runs, from 1.")]
 
 
 def command_line(*arguments: object) -> str:

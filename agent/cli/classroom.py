@@ -56,10 +56,12 @@ def classroom(
 ) -> None:
     """Give each trainee the same exercise and a private link. Ctrl-C ends the class, and writes its debriefs."""
     from agent.debrief import Options, load_rubric
+    from agent.debrief.rubric import keep_rubric
     from agent.launch.classroom import RECORDING, hand_out, teaching
     from agent.launch.console import class_links, console
     from agent.launch.roll import roll_of
     from agent.launch.voice import new_address, voice_beside
+    from bridge.console.classroom import Crash
     from bridge.flying.exercise import load_exercise
     from bridge.recording import DEFAULT_RECORDING
 
@@ -70,7 +72,8 @@ def classroom(
     daemon, tell = new_address(speech, keep_audio, voices), partial(print, file=sys.stderr)
     hearing: dict[str, Any] = {"model": model, "device": device, "airlines": airlines}
     voice = voice_beside(daemon, recogniser, voices, tell, keep_audio=keep_audio, **hearing)
-    serving: dict[str, Any] = {"rubric": rubric, "certificate": certificate, "key": key}
+    crashes: dict[str, Crash] = {}
+    serving: dict[str, Any] = {"rubric": rubric, "certificate": certificate, "key": key, "crashes": crashes}
     with (
         console(daemon, folder, host, port, roll=roll, airlines=airlines, scenes=scenes, **serving) as site,
         voice as watch_voice,
@@ -78,10 +81,11 @@ def classroom(
         print(f"Starting the pilot, and BlueSky {len(roll)} times...", flush=True)
         equipment: dict[str, Any] = hearing | {"scenes": scenes}
         with teaching(chosen, roll, folder, daemon.inbound, daemon.outbound, paused=paused, **equipment) as room:
+            keep_rubric(folder / RECORDING, rubric)
             print(printable(f"{class_links(site)}\nRecording to {folder}. Ctrl-C ends the class."), flush=True)
             if browser:
                 open_in_browser(site.link("/class"))
-            wait_for_stop(lambda: room.mend(tell), watch_voice)
+            wait_for_stop(lambda: crashes.update(room.mend(tell)), watch_voice)
     again = command_line("debrief", folder / RECORDING, "--all", "--out", "FOLDER")
     print(printable(f"Writing the debriefs. To write them again later, run: {again}"), flush=True)
     print(printable(f"The results are in {hand_out(folder, options)}"))

@@ -41,7 +41,7 @@ def debrief(
     from bridge.files.output import free_name
 
     span_s = (parse_time(start), parse_time(end) if end else float("inf"))
-    options = Options(load_rubric(rubric), trainee, frequency, console or Options.console)
+    options = Options(load_rubric(rubric) if rubric else None, trainee, frequency, console or Options.console)
     if every:
         if exercise or run or trainee or span_s != WHOLE:
             raise PilotseatError("--all takes no --exercise, --run, --trainee, --from or --to")
@@ -69,13 +69,14 @@ def note(
     from pydantic import ValidationError
 
     from agent.debrief import load_rubric
-    from agent.debrief.review import Review, waives
+    from agent.debrief.review import Review
+    from agent.debrief.rubric import rubric_of
     from agent.replay.times import clock, parse_time
     from bridge.messages.controls import Annotation
     from bridge.recording import Recording, choose_run
     from bridge.recording.notes import Timed, add_note
 
-    marking, at_s = load_rubric(rubric), parse_time(at)
+    marking, at_s = load_rubric(rubric) if rubric else rubric_of(file), parse_time(at)
     if competence not in (None, *marking.competences):
         raise PilotseatError(f"the rubric has no {competence!r}; it has {', '.join(marking.competences)}")
     try:
@@ -87,6 +88,6 @@ def note(
         if at_s > chosen.end_s - chosen.start_s + 1:
             raise PilotseatError(f"--at {clock(at_s)} is after the end, {clock(chosen.end_s - chosen.start_s)}")
         findings = Review(recording, chosen, rubric=marking).findings if waive else []
-        if waive and not any(waives(Timed(at_s, made), finding) for finding in findings):
+        if waive and not any(Timed(at_s, made).waives(each.at_s, each.key, each.callsigns) for each in findings):
             raise PilotseatError(f"there is no finding to waive at {clock(at_s)}; give its time as the debrief does")
-        print(add_note(recording, chosen.number, at_s, made))
+        print(add_note(recording, chosen, at_s, made))

@@ -54,6 +54,7 @@ def exercise(
     browser: Browser = True,
 ) -> None:
     """Control an exercise in the browser: starts BlueSky, the daemon, the console and voice. Ctrl-C ends them all."""
+    from agent.debrief.rubric import keep_rubric
     from agent.exercise import running
     from agent.launch.console import console, links
     from agent.launch.voice import new_address, voice_beside
@@ -69,6 +70,8 @@ def exercise(
     serving: dict[str, Any] = {"airlines": airlines, "rubric": rubric, "certificate": certificate, "key": key}
     # The console first: a port that is taken should be named before the wait for BlueSky.
     with console(daemon, record.parent, host, port, token=token, **serving) as site, voice as watch_voice:
+        if rubric:
+            keep_rubric(record, rubric)
         print("Starting BlueSky and the pilot...", flush=True)
         equipment: dict[str, Any] = hearing | {"scenes": scenes, "trainee": trainee or ""}
         with running(chosen, record, daemon.inbound, daemon.outbound, paused=paused, **equipment) as run:
@@ -76,4 +79,4 @@ def exercise(
             if browser:
                 open_in_browser(site.link("/instructor") if paused else site.link("/", "trainee"))
             wait_for_stop(lambda: run.mend(tell), watch_voice)
-    print(f"For the debrief, run: {command_line('debrief', record, *['--rubric', rubric] * bool(rubric))}")
+    print(f"For the debrief, run: {command_line('debrief', record)}")

@@ -43,7 +43,7 @@ def replay(
     from agent.replay.engine import SAID, Replay
     from agent.replay.times import parse_time
     from agent.settings import read_config
-    from bridge.recording.runs import listing
+    from bridge.recording.runs import listing, options_for
     from bridge.wire.serving import open_publisher
 
     changes = read_config(config) if config else {}
@@ -55,7 +55,8 @@ def replay(
     with ExitStack() as cleanup:
         events, runs = _events(file, exercise, run, cleanup)
         if runs:
-            print(printable(f"all {len(runs)} runs are replayed; --run takes one\n{listing(runs)}"), file=sys.stderr)
+            advice = f"all {len(runs)} runs are replayed; choose one with {options_for(runs)}"
+            print(printable(f"{advice}\n{listing(runs)}"), file=sys.stderr)
         shows = [playing.print_json] if jsonl else [] if quiet else [playing.Terminal(runs).show]
         replayed = engine.run(events)
         wait: Callable[[float], None] = time.sleep

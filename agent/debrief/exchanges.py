@@ -1,12 +1,14 @@
 """One transmission and what came of it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from agent.debrief.findings import Excuse
 from agent.debrief.phraseology import Departure
 from agent.phraseology.tokens import language_of
 from agent.readback.heard import Heard
-from bridge.aviation.actions import Action
+from bridge.aviation.actions import ACTIONS, Action
 from bridge.aviation.clearances import tuned
 from bridge.messages import Fields
 
@@ -34,6 +36,19 @@ class Exchange:
     @property
     def instruction(self) -> str:
         return str(self.said.get("instruction", ""))
+
+    @property
+    def by_instructor(self) -> bool:
+        return self.said.get("speaker") == "instructor"
+
+    @property
+    def by_trainee(self) -> bool:
+        return self.heard is not None and not self.by_instructor
+
+    @property
+    def excuse(self) -> Excuse | None:
+        """For whatever is found in it."""
+        return "instructors_own" if self.by_instructor else None
 
     @property
     def frequency(self) -> str | None:
@@ -68,8 +83,19 @@ class Exchange:
         return self.kind == "silence" and len(self.heard.addressees) != 1 and not only_dialogue
 
     @property
+    def lost(self) -> bool:
+        """Nothing of it reached the crew."""
+        return self.misheard and not self.actions - {"affirm", "negative"}
+
+    @property
     def airtime_s(self) -> float:
         return _airtime_s(self.instruction) + _airtime_s(self.said["spoken"])
+
+
+def channels_of(commands: Iterable[Fields]) -> set[str]:
+    """Of recorded commands, which need not be valid today."""
+    known = (command["action"] for command in commands if command["action"] in ACTIONS)
+    return {ACTIONS[action].channel or action for action in known}
 
 
 def _airtime_s(text: str) -> float:

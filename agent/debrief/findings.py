@@ -1,6 +1,7 @@
 """What the debrief can find, and whether the trainee answers for it."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,7 +14,9 @@ Kind = Literal[
     "unanswered_request", "unanswered_query", "off_frequency", "missed_error", "non_standard", "slow_to_emergency",
 ]
 # fmt: on
-Excuse = Literal["other_controller", "emergency", "handed_over_so", "instructed", "crews_choice", "waived"]
+Excuse = Literal[
+    "other_controller", "emergency", "handed_over_so", "instructed", "crews_choice", "instructors_own", "waived"
+]
 
 
 @dataclass
@@ -26,3 +29,13 @@ class Finding:
     frequencies: Collection[str | None] = (None,)  # whose controllers had a hand in it; None is anybody's
     position: Position | None = None
     excuse: Excuse | None = None  # with one, it is shown and not counted
+    key: str = ""  # tells it from the others of its second
+
+
+def give_keys(findings: Iterable[Finding]) -> None:
+    """Stored notes hold them. A missed hand-off keeps its key when it becomes a late one."""
+    alike: Counter[tuple[int, str]] = Counter()
+    for each in findings:
+        name = " ".join([each.kind.replace("missed_handoff", "late_handoff"), *each.callsigns])
+        alike[int(each.at_s), name] += 1
+        each.key = f"{name} {alike[int(each.at_s), name]}"

@@ -29,7 +29,7 @@ PROFILES = 48
 SCENES = 8
 COLUMNS = (
     *("time", "elapsed_s", "seq", "frequency", "callsign", "instruction", "reply", "kind", "departures"),
-    *("standard_wording", "injected_error", "caught", "caught_after_s", "predicted_conflict", "airtime_s"),
+    *("standard_wording", "injected_error", "caught", "caught_after_s", "predicted_conflict", "airtime_s", "speaker"),
 )
 
 
@@ -84,6 +84,7 @@ class Debrief:
         found = [
             {"at": each.at_s, "kind": each.kind, "title": words[each.kind], "text": words.sentence(each)}
             | {"callsigns": each.callsigns, "excuse": each.excuse and words[f"excuse.{each.excuse}"]}
+            | {"key": each.key, "waived": each.excuse == "waived"}
             for each in self.review.findings
         ]
         return found + [{"at": at_s, "note": note.model_dump()} for at_s, note in self.review.notes]
@@ -103,6 +104,7 @@ class Debrief:
                 *(each.standard, each.error, each.caught if each.error else None, each.caught_after_s),
                 " ".join(conflict["other"] for conflict in each.conflicts),
                 round(each.airtime_s, 1),
+                "instructor" if each.by_instructor else "trainee" if each.heard else None,
             )
 
     def _transcript(self) -> list[tuple[float, Exchange | None, tuple[str, str] | None]]:
@@ -129,7 +131,7 @@ class Debrief:
             ranks[spell.label] += 1
             ranked.append((ranks[spell.label], spell.start_s, spell))
         return {
-            "instructions": [one for one in exchanges if one.heard],
+            "instructions": review.instructions,
             "transcript": self._transcript(),
             "lanes": list(
                 dict.fromkeys(name for one in exchanges if (name := one.said["callsign"]) in busiest and name)

@@ -58,7 +58,7 @@ class Results:
         return render("results.html", self._words, reviews=self._reviews, rubric=self._rubric, link=link)
 
     def _columns(self) -> Sequence[str]:
-        facts = ("findings", "losses_of_separation", "instructions", "minutes")
+        facts = ("findings", "losses_of_separation", "instructions", "minutes", "remarks")
         return ("trainee", "exercise", "run", "mark", "passed", *self._rubric.competences, *facts)
 
     def _rows(self) -> Iterator[Sequence[object]]:
@@ -67,7 +67,8 @@ class Results:
             yield (
                 *(each.trainee, each.run.exercise, each.run.number, result.total, result.passed),
                 *(mark.mark for mark in result.marks),
-                *(len(kinds), kinds.count("loss_of_separation"), each.run.instructions, round(each.end_s / 60, 1)),
+                *(len(kinds), kinds.count("loss_of_separation"), len(each.instructions), round(each.end_s / 60, 1)),
+                "; ".join(self._words[key] for key in (result.unmarked, "crashed" * each.crashed) if key),
             )
 
 

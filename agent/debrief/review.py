@@ -17,9 +17,9 @@ from agent.debrief.checks.runway import Runways
 from agent.debrief.checks.transmissions import Transmissions
 from agent.debrief.checks.wake import Wake
 from agent.debrief.corroboration import borne_out
-from agent.debrief.exchanges import Exchange
-from agent.debrief.findings import Finding, Kind
-from agent.debrief.rubric import Rubric, assess, load_rubric
+from agent.debrief.exchanges import Exchange, channels_of
+from agent.debrief.findings import Finding, Kind, give_keys
+from agent.debrief.rubric import Result, Rubric, assess, rubric_of, unmarked
 from agent.debrief.separation import Separation
 from agent.debrief.sky import Flight, Sky
 from agent.debrief.tracks import Cost, Track
@@ -54,11 +54,6 @@ class Spell:
     scene_s: float
 
 
-def waives(timed: Timed, finding: Finding) -> bool:
-    at_s, note = timed
-    return note.waive and int(at_s) == int(finding.at_s) and note.callsign in (None, *finding.callsigns)
-
-
 class Review:
     """The whole run is always read, since what comes before and after `span_s` bears on what is in it."""
 
@@ -71,16 +66,17 @@ class Review:
         frequency: str | None = None,
     ) -> None:
         """The trainee is the controller on `frequency`: by default, the one most spoken on, or else the chart's."""
-        self.run, self.rubric = run, rubric or load_rubric()
+        self.run, self.rubric = run, rubric or rubric_of(recording.path)
         self.start_s, self.end_s = span_s[0], min(span_s[1], run.end_s - run.start_s)
         self.trainee = ""
         self.exchanges: list[Exchange] = []
         self.spells: list[Spell] = []
         self.notices: list[tuple[float, dict[Language, str]]] = []
-        self.notes: list[Timed] = read_notes(recording, run.number)
+        self.notes: list[Timed] = read_notes(recording, run)
         self.chart: Fields = {}
         self.minima = PilotSettings()
         self.gaps = 0
+        self.crashed = False  # the simulator's death ended the run
         self._sky = sky = Sky()
         limits = self.rubric.limits
         self._emergencies, self._losses = Emergencies(sky, limits), Losses(sky, limits)
@@ -113,6 +109,11 @@ class Review:
         return [finding for finding in self.findings if finding.excuse is None]
 
     @property
+    def instructions(self) -> list[Exchange]:
+        """The trainee's."""
+        return [each for each in self.exchanges if each.by_trainee]
+
+    @property
     def costs(self) -> list[Cost]:
         return [cost for track in self.tracks if (cost := track.cost)]
 
@@ -122,7 +123,7 @@ class Review:
     def _conclude(self, frequency: str | None) -> None:
         for check in self._checks:
             check.finish()
-        spoken_on = Counter(each.frequency for each in self.exchanges if each.heard and each.frequency)
+        spoken_on = Counter(each.frequency for each in self.instructions if each.frequency)
         usual = next((name for name, _ in spoken_on.most_common(1)), tuned(self._sky.chart.frequency))
         self.frequency = tuned(frequency) or usual
         losses = self._separation.losses()
@@ -133,27 +134,34 @@ class Review:
         self.tracks = list(self._tracks.values())
         in_span = (each for each in self.notes if self._within(min(each.at_s, self._sky.now_s)))
         self.notes = sorted(in_span, key=lambda each: each.at_s)
-        found = [
-            *(each for each in self._sky.findings if self._within(each.at_s)),
-            *map(self._losses.judge, self.losses),
-        ]
-        self.findings = self._apportion(found)
-        self.result = assess(self.rubric, self.faults, self._tested(), [each.note for each in self.notes])
+        judged = [*map(self._losses.judge, self.losses)]
+        give_keys([*self._sky.findings, *judged])
+        self.findings = self._apportion([*(each for each in self._sky.findings if self._within(each.at_s)), *judged])
+        self.result = self._result()
+
+    def _result(self) -> Result:
+        if self.tracks and self.run.end_s == self.run.start_s:
+            return unmarked(self.rubric, "not_begun")
+        if not any(not self.frequency or each.frequency in (None, self.frequency) for each in self.instructions):
+            return unmarked(self.rubric, "no_transmission")
+        return assess(self.rubric, self.faults, self._tested(), [each.note for each in self.notes])
 
     def _apportion(self, found: Sequence[Finding]) -> list[Finding]:
         """Without the routine of other controllers' frequencies."""
         for finding in found:
             if self.frequency and not {None, self.frequency} & set(finding.frequencies):
                 finding.excuse = "other_controller"
-            elif any(waives(note, finding) for note in self.notes):
+            elif not finding.excuse and any(
+                note.waives(finding.at_s, finding.key, finding.callsigns) for note in self.notes
+            ):
                 finding.excuse = "waived"
         kept = [each for each in found if each.excuse != "other_controller" or each.kind in _SHOWN_OF_OTHERS]
         return sorted(kept, key=lambda finding: finding.at_s)
 
     def _tested(self) -> set[Kind]:
         tested = set(get_args(Kind)) - _NEEDS_NO_PICTURE - _NEEDS_ITS_OCCASION if self.tracks else set()
-        tested |= _NEEDS_NO_PICTURE if any(each.heard for each in self.exchanges) else set()
-        tested |= {"missed_error"} if any(each.error for each in self.exchanges) else set()
+        tested |= _NEEDS_NO_PICTURE if self.instructions else set()
+        tested |= {"missed_error"} if any(each.error for each in self.instructions) else set()
         ours = (each for each in self.emergencies if not self.frequency or each.frequency in (None, self.frequency))
         return tested | ({"slow_to_emergency"} if any(each.call for each in ours) else set())
 
@@ -197,7 +205,7 @@ class Review:
         self._separation.change(minima)
 
     def _see(self, traffic: Fields) -> None:
-        sky = self._sky
+        sky, self.crashed = self._sky, False
         self._picture = [
             one
             for one in traffic["aircraft"]
@@ -235,6 +243,7 @@ class Review:
         for note in (*notes, *reports):
             for check in self._checks:
                 check.note(note)
+            self.crashed |= bool(note.get("crashed"))
             if note["event"] == "notice" and self._within(now_s):
                 self.notices.append((now_s, {"en": note["message"], "zh": note.get("message_zh") or note["message"]}))
             elif note["event"] == "note":
@@ -251,6 +260,10 @@ class Review:
         exchange.conflicts = [note for note in notes if note["event"] == "conflict"]
         if flight := self._sky.flights.get(reply["callsign"]):
             flight.instructed_on = exchange.frequency or flight.frequency
+            channels = channels_of(reply["commands"])
+            flight.instructors = (
+                flight.instructors | channels if exchange.by_instructor else flight.instructors - channels
+            )
         return exchange
 
     def _hear(self, exchange: Exchange) -> None:

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from agent.debrief.findings import Finding, Kind
 from bridge.errors import PilotseatError, explain
+from bridge.files.output import write_new
 from bridge.files.settings import Strict, read_toml
 from bridge.messages.controls import Annotation
 from bridge.traffic import Name
@@ -17,6 +18,7 @@ from configs import CONFIGS
 SHIPPED = CONFIGS / "rubric.toml"
 VERSION = 1
 
+Unmarked = Literal["not_begun", "no_transmission"]
 Points = Annotated[float, Field(ge=0, le=100)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 
@@ -70,6 +72,20 @@ def load_rubric(path: Path | None = None) -> Rubric:
         raise PilotseatError(f"{path}: {explain(error)}") from None
 
 
+def rubric_path(recording: Path) -> Path:
+    return recording.with_name(f"{recording.name}.rubric.toml")
+
+
+def rubric_of(recording: Path | None) -> Rubric:
+    """The one that is kept beside it, or else the shipped one."""
+    return load_rubric(rubric_path(recording) if recording and rubric_path(recording).exists() else None)
+
+
+def keep_rubric(recording: Path, rubric: Path | None) -> None:
+    """A copy beside the recording, by which it is marked from then on."""
+    write_new({rubric_path(recording): (rubric or SHIPPED).read_bytes()})
+
+
 class Mark(NamedTuple):
     competence: str
     faults: Counter[Kind]
@@ -83,6 +99,12 @@ class Result(NamedTuple):
     failed_for: list[Kind]
     passed: bool | None
     too_low: bool = False  # in one competence
+    unmarked: Unmarked | None = None
+
+
+def unmarked(rubric: Rubric, why: Unmarked) -> Result:
+    """With nothing to mark, 100 less the deductions would be a pass."""
+    return Result([Mark(key, Counter(), 0, None) for key in rubric.competences], None, [], None, unmarked=why)
 
 
 def assess(rubric: Rubric, faults: Sequence[Finding], tested: Collection[Kind], notes: Sequence[Annotation]) -> Result:

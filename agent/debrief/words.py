@@ -9,6 +9,7 @@ from agent.debrief.phraseology import Departure
 from agent.debrief.rubric import Result
 from agent.phraseology.phrases import say
 from agent.phraseology.words import Language
+from agent.replay.times import clock
 from bridge.aviation.commands import Command
 from bridge.aviation.levels import METRIC_FEET, nearest_metric
 from bridge.aviation.units import METRES_PER_FOOT, NM_PER_KM
@@ -54,6 +55,8 @@ class Wording(dict[str, str]):
         return self._list(self[kind].format(words) for kind, words in departures)
 
     def verdict(self, result: Result) -> str:
+        if result.unmarked:
+            return self[result.unmarked]
         if result.failed_for:
             return self["failed_for"].format(self._list(self[kind].lower() for kind in result.failed_for))
         if result.too_low:
@@ -62,7 +65,8 @@ class Wording(dict[str, str]):
 
     def sentence(self, finding: Finding) -> str:
         facts = {name: self._fact(name, value) for name, value in finding.facts.items()}
-        return self[f"{finding.kind}.{finding.form}"].format(*finding.callsigns, **facts)
+        sequel = self["below_minimum.lowest"] if "lowest_ft" in facts else ""
+        return (self[f"{finding.kind}.{finding.form}"] + sequel).format(*finding.callsigns, **facts)
 
     def _list(self, items: Iterable[str]) -> str:
         return ("；" if self.language == "zh" else "; ").join(dict.fromkeys(items))
@@ -75,6 +79,8 @@ class Wording(dict[str, str]):
                 return self.height(value) if name == "apart_ft" else self.level(value)
             case "s":
                 return self.duration(value)
+            case "time":
+                return clock(value)
             case "word":
                 return self[value]
             case "departures":

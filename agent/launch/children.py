@@ -66,16 +66,21 @@ class Restarts:
     def __init__(self) -> None:
         self._times: deque[float] = deque(maxlen=RESTARTS)
 
-    def mend(self, child: Child, outcome: str, tell: Callable[[str], None]) -> None:
-        """Start it again if it has ended, and `tell` of the outcome. Raise if that keeps happening."""
+    def mend(
+        self, child: Child, outcome: str, tell: Callable[[str], None], first: Callable[[], None] = lambda: None
+    ) -> bool:
+        """If it has ended, call `first`, start it again and `tell` of the outcome. Raise if that keeps happening."""
         try:
             child.check()
         except PilotseatError as error:
+            first()
             if len(self._times) == RESTARTS and time.monotonic() - self._times[0] < RESTARTS_WITHIN_S:
                 raise
             self._times.append(time.monotonic())
             tell(printable(f"{error}\nStarting {child.name} again; {outcome}."))
             child.restart()
+            return True
+        return False
 
 
 def own_group() -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The web console, given what it needs of the pilot."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
@@ -9,12 +9,25 @@ from agent.launch.marker import Marker
 from agent.launch.practice import practice_with
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.words import Language
+from agent.readback.readdressing import Readdressing
 from bridge.console.app import PAGES, console_app
 from bridge.console.certificate import Certificate
+from bridge.console.classroom import Crash
 from bridge.console.live import DaemonAddress
 from bridge.console.server import Site, serving
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
+
+
+class _Naming:
+    def __init__(self, airlines: Airlines) -> None:
+        self._airlines = airlines
+
+    def written(self, aircraft: Aircraft) -> dict[str, str]:
+        return {language: self._airlines.words(aircraft, language).text for language in get_args(Language)}
+
+    def instruction(self, line: str, callsign: str, traffic: Sequence[Aircraft]) -> str | None:
+        return Readdressing(self._airlines, traffic).instruction(line, callsign)
 
 
 @contextmanager
@@ -31,17 +44,23 @@ def console(
     certificate: Path | None = None,
     key: Path | None = None,
     roll: Mapping[str, str] = {},
+    crashes: Mapping[str, Crash] = {},
 ) -> Iterator[Site]:
-    """Serve the console until the block ends. A class has a `roll`: each trainee's name, by exercise."""
+    """Serve the console until the block ends. A class has a `roll`: each trainee's name, by exercise.
+
+    Its page tells of the `crashes`, to which the caller may go on adding.
+    """
     if key and not certificate:
         raise PilotseatError("--key needs its --certificate")
-    table = Airlines(airlines)
-
-    def naming(aircraft: Aircraft) -> dict[str, str]:
-        return {language: table.words(aircraft, language).text for language in get_args(Language)}
-
+    naming = _Naming(Airlines(airlines))
     app = console_app(
-        daemon, recordings, naming=naming, marker=Marker(rubric), practice=practice_with(scenes), roll=roll
+        daemon,
+        recordings,
+        naming=naming,
+        marker=Marker(rubric),
+        practice=practice_with(scenes),
+        roll=roll,
+        crashes=crashes,
     )
     own = Certificate(certificate, key) if certificate else None
     with serving(app, host, port, token=token, seats=roll, certificate=own) as site:

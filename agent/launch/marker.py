@@ -4,17 +4,19 @@ from pathlib import Path
 
 from agent.debrief import Debrief, Options, load_rubric
 from agent.debrief.results import Results
+from agent.debrief.rubric import rubric_of
 from agent.phraseology.words import Language
 from bridge.messages import Fields
 
 
 class Marker:
     def __init__(self, rubric: Path | None) -> None:
-        self._rubric = load_rubric(rubric)
-        self._options = Options(self._rubric, console="")
+        """With no `rubric`, each recording is marked by its own."""
+        self._options = Options(load_rubric(rubric) if rubric else None, console="")
 
-    def competences(self, language: Language) -> dict[str, str]:
-        return {key: self._rubric.name_of(key, language) for key in self._rubric.competences}
+    def competences(self, recording: Path | None, language: Language) -> dict[str, str]:
+        rubric = self._options.rubric or rubric_of(recording)
+        return {key: rubric.name_of(key, language) for key in rubric.competences}
 
     def report(self, recording: Path, exercise: str, language: Language, run: int | None) -> str:
         return Debrief(recording, exercise, language, run=run, options=self._options).html()

@@ -13,7 +13,7 @@ from agent.pilot.speech import Speech
 from bridge.aviation.commands import Command
 from bridge.aviation.levels import METRIC_FEET, level_at
 from bridge.messages.controls import RADIO_FAILURES, Emergency, EmergencyKind
-from bridge.messages.notes import EmergencyNote
+from bridge.messages.notes import EmergencyNote, Notice
 
 SAFE_HEIGHT_FT = 3000  # after take-off, an engine failure stops the climb no lower
 ADVISORY_S = 30
@@ -21,6 +21,18 @@ ADVISORY_FT = 700
 ADVISORY_FPM = 1500
 _CODES = dict.fromkeys(("engine_failure", "depressurisation", "low_fuel"), "7700")
 _CODES |= dict.fromkeys(RADIO_FAILURES, "7600")
+ABSENT = "is not in the traffic"
+_NOT_FLYING, _IN_ADVISORY = "is not known to be in flight", "is following a resolution advisory; end that first"
+_CAUSES_ZH = {ABSENT: "不在当前航迹中", _NOT_FLYING: "不在空中", _IN_ADVISORY: "正在执行决断告警，请先结束该告警"}
+_KINDS_ZH: dict[EmergencyKind, str] = {
+    "engine_failure": "发动机失效",
+    "depressurisation": "座舱失压",
+    "medical": "机上病人特情",
+    "low_fuel": "低油量",
+    "radio_failure": "无线电失效",
+    "transmitter_failure": "发射机失效",
+    "tcas": "TCAS 决断告警",
+}
 
 
 def declare(emergency: Emergency, crew: Crew, outcome: Outcome) -> Speech:
@@ -113,10 +125,19 @@ def _advisory(crew: Crew) -> Speech:
 def objection(kind: EmergencyKind, crew: Crew) -> str | None:
     """Why it cannot have this emergency now."""
     if kind == "tcas" and (crew.on_ground or crew.aircraft.altitude_ft is None):
-        return "is not known to be in flight"
+        return _NOT_FLYING
     if "tcas" in crew.flight.emergencies and kind in ("tcas", "engine_failure", "depressurisation"):
-        return "is following a resolution advisory; end that first"
+        return _IN_ADVISORY
     return None
+
+
+def delayed(scripted: Emergency, cause: str, time: float) -> Notice:
+    return Notice(
+        event="notice",
+        time=time,
+        message=f"The scripted {scripted.kind.replace('_', ' ')} has to wait: {scripted.callsign} {cause}",
+        message_zh=f"预设的{_KINDS_ZH[scripted.kind]}暂缓：{scripted.callsign} {_CAUSES_ZH[cause]}",
+    )
 
 
 def end(kinds: Collection[EmergencyKind], crew: Crew, outcome: Outcome) -> Speech:

@@ -183,14 +183,13 @@ class Pilot:
         shown = {each.callsign: each for each in memory.traffic or ()} if due else {}
         for scripted in due:
             crew = self._crew(memory.flight(shown[scripted.callsign])) if scripted.callsign in shown else None
-            cause = emergencies.objection(scripted.kind, crew) if crew else "is not in the traffic"
+            cause = emergencies.objection(scripted.kind, crew) if crew else emergencies.ABSENT
             if crew and not cause:
                 memory.declared.append(scripted.key)
                 self._transmit(emergencies.declare(scripted, crew, outcome), crew, outcome)
             elif time >= scripted.time_s + OVERDUE_S and scripted.key not in memory.overdue:
                 memory.overdue.append(scripted.key)
-                message = f"The scripted {scripted.kind.replace('_', ' ')} has to wait: {scripted.callsign} {cause}"
-                outcome.notes.append(Notice(event="notice", time=time, message=message))
+                outcome.notes.append(emergencies.delayed(scripted, str(cause), time))
 
     def _speak_up(self, flight: Flight, outcome: Outcome) -> None:
         memory, now = self._memory, self._memory.time or 0
@@ -235,6 +234,9 @@ class Pilot:
         if control.notice:
             notice = Notice(event="notice", time=memory.time, message=control.notice)
             outcome.notes.append(notice | {"message_zh": control.notice_zh} if control.notice_zh else notice)
+        if control.crashed:
+            notice = Notice(event="notice", time=memory.time, message="The simulator crashed", crashed=True)
+            outcome.notes.append(notice | {"message_zh": "模拟机崩溃"})
         if (name := control.trainee) is not None:
             outcome.notes.append(TraineeNote(event="trainee", time=memory.time, message=name, name=name))
         if note := control.note:

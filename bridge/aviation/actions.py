@@ -178,10 +178,10 @@ ACTIONS: dict[Action, Traits] = {
         english="go-around", chinese="复飞指令", channel="approach", cancels=("landing",),
         ends=("level", "rate", "lateral", "offset", "speed"), keywords=("go.?around", "[复復][飞飛]"),
     ),
-    "land": _landing(keywords=("cleared to land", "可以(落地|着陆|著陸)")),
-    "touch_and_go": _landing(),
-    "low_approach": _landing(),
-    "option": _landing(),
+    "land": _landing(keywords=("cleared to land", "可以(落地|着陆|著陸)"), block="LAND{value}"),
+    "touch_and_go": _landing(block="TGO{value}"),
+    "low_approach": _landing(block="LOW{value}"),
+    "option": _landing(block="OPT{value}"),
     "cancel_landing": _in_flight(english="landing clearance", chinese="落地许可", channel="landing"),
     "join": _on_runway(
         english="circuit", chinese="起落航线", where="air", fields=("direction", "type"), flown="yes",
@@ -231,13 +231,13 @@ ACTIONS: dict[Action, Traits] = {
     ),
     "line_up": _runway_clearance(
         where="ground", fields=("point",), channel="ground", completes=("hold_short", "cross_runway"),
-        undone_by="hold_position", keywords=("line.?up", "[进進]跑道"), flown="yes",
+        undone_by="hold_position", keywords=("line.?up", "[进進]跑道"), flown="yes", block="LU{value}",
     ),
     "takeoff": _runway_clearance(
         where="ground", fields=("point", "immediate"), channel="takeoff",
         completes=("ground", "start_up", "stand", "follow", "give_way", "hold_short", "cross_runway", "backtrack"),
         undone_by="cancel_takeoff", keywords=("cleared (for )?(immediate )?take.?off", "可以(立即)?起[飞飛]"),
-        flown="yes",
+        flown="yes", block="TKOF{value}",
     ),
     "cancel_takeoff": _on_ground(
         english="take-off clearance", chinese="起飞许可", fields=("type",), channel="takeoff", flown="yes",

@@ -12,7 +12,7 @@ from fastapi.responses import Response
 
 from bridge.console import views
 from bridge.console.access import Role
-from bridge.console.classroom import add_class
+from bridge.console.classroom import Crash, add_class
 from bridge.console.live import DaemonAddress, Naming, attend
 from bridge.console.marking import Exercise, Marker, RunNumber, add_marking
 from bridge.console.practice import Practice, practice_routes
@@ -21,6 +21,7 @@ from bridge.console.talk import add_voice
 from bridge.console.timeline import timeline_of
 from bridge.errors import PilotseatError
 from bridge.messages import DEFAULT_EXERCISE, Heartbeat
+from bridge.messages.base import Speaker
 from bridge.recording import Recording, is_recording, runs_of
 from bridge.recording.format import SIDE_FILES
 
@@ -74,6 +75,7 @@ def console_app(
     marker: Marker,
     practice: Practice,
     roll: Mapping[str, str] = {},
+    crashes: Mapping[str, Crash] = {},
 ) -> FastAPI:
     """The console. What only the pilot knows is passed in: written callsigns, the debrief and exercises to practise."""
     daemon.client().close()  # a bad endpoint or key file is refused now, not when a page opens
@@ -84,26 +86,35 @@ def console_app(
     open_pages: set[int] = set()
     last_heard: deque[Heartbeat] = deque(maxlen=1)
     present: Counter[str] = Counter()
-    add_marking(app, marker, shelf.path)
+    manned: Counter[str] = Counter()  # the trainee's pages, by exercise
+    add_marking(app, marker, shelf.path, lambda: daemon.recording(daemon.heartbeat()))
     if roll:
-        add_class(app, roll, present, lambda language: marker.results(shelf.live(), language))
+        add_class(app, roll, present, crashes, lambda language: marker.results(shelf.live(), language))
 
     @app.websocket("/live/{role}")
     async def live(page: WebSocket, role: Role, exercise: Exercise = DEFAULT_EXERCISE) -> None:
         await page.accept()
         most = MAX_SEAT_PAGES if page.state.seat else MAX_PAGES + len(roll) * MAX_SEAT_PAGES
         if (present[page.state.seat] if page.state.seat else len(open_pages)) >= most:
-            await page.close(1013, f"The console serves at most {most} live pages at once.")
+            whom = " for each trainee" if page.state.seat else ""
+            await page.close(1013, f"The console serves at most {most} live pages at once{whom}.")
             return
         open_pages.add(id(page))
         seat = page.state.seat
         present[seat] += 1
+        manned[exercise] += role == "trainee"
+
+        def speaker() -> Speaker | None:
+            """Somebody who practises alone may do it from the instructor's page."""
+            return "instructor" if role == "instructor" and (roll or manned[exercise]) else None
+
         try:
             with suppress(WebSocketDisconnect):
-                await attend(page, daemon, role, exercise, naming, last_heard)
+                await attend(page, daemon, role, exercise, naming, last_heard, speaker)
         finally:
             open_pages.remove(id(page))
             present[seat] -= 1
+            manned[exercise] -= role == "trainee"
 
     @app.get("/api/recordings")
     def names() -> Response:

@@ -8,13 +8,16 @@ MAY_GO_UNFLOWN = [action for action, traits in ACTIONS.items() if traits.flown !
 
 FACTS = {
     "may_go_unflown": MAY_GO_UNFLOWN,
+    "landings": [
+        action for action, traits in ACTIONS.items() if traits.channel == "landing" and traits.value == "runway"
+    ],
     "metric_feet": METRIC_FEET,
     "metres_per_foot": units.METRES_PER_FOOT,
     "airborne_kt": separation.AIRBORNE_KT,
     "level_fpm": separation.LEVEL_FPM,
     "level_tolerance_ft": separation.LEVEL_TOLERANCE_FT,
     "actions": {
-        action: {"name": [traits.english, traits.chinese], "block": traits.block}
+        action: {"name": [traits.english, traits.chinese], "block": traits.block, "where": traits.where}
         for action, traits in ACTIONS.items()
         if traits.role != "dialogue"
     },

@@ -5,11 +5,11 @@ import json
 import math
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from fastapi import WebSocket
 
@@ -31,6 +31,7 @@ from bridge.messages import (
     Status,
     Traffic,
 )
+from bridge.messages.base import Speaker
 from bridge.traffic import Aircraft
 from bridge.wire.sockets import DEFAULT_IN, DEFAULT_OUT, is_local
 
@@ -42,8 +43,15 @@ FIRST_HEARTBEAT_S = 0.5
 MESSAGES_A_TURN = 200
 RECOGNISED = ("id", "source", "alternatives", "confidence")  # of a spoken instruction; its sound is kept under the id
 
-Naming = Callable[[Aircraft], dict[str, str]]
-"""An aircraft's callsign as it is written in each language."""
+
+class Naming(Protocol):
+    """What the console needs of the phraseology."""
+
+    def written(self, aircraft: Aircraft) -> dict[str, str]:
+        """Its callsign in each language."""
+
+    def instruction(self, line: str, callsign: str, traffic: Sequence[Aircraft]) -> str | None:
+        """What of a typed line is to follow this callsign. None if that could leave it for another aircraft."""
 
 
 @dataclass(frozen=True)
@@ -92,18 +100,23 @@ class PageLink:
         self._role, self._naming, self._alone = role, naming, alone
         self._link: Fields = {}
         self._attached_run: str | None = None
+        self._aircraft: list[Aircraft] = []
         self._named: dict[str, str | None] = {}
         self._controls: deque[str] = deque(maxlen=MAX_UNANSWERED)
         self.unanswered: dict[str, Any] = {}  # the wire's id of each instruction, to the page's
         self._given_up: deque[tuple[str, Any]] = deque(maxlen=MAX_UNANSWERED)  # the same; a reply may yet come
 
-    def take(self, text: str) -> list[Fields]:
-        """Pass on what the page sent. Gives the refusal, if there is one."""
+    def take(self, text: str, speaker: Speaker | None = None) -> list[Fields]:
+        """Pass on what the page sent. Gives the refusal, or the console's own answer, if there is one."""
         page_id = None
         try:
             fields = json.loads(text)
             page_id = fields.pop("id", None)
-            self._send(fields.pop("topic", None), page_id, fields)
+            if (topic := fields.pop("topic", None)) == "readdress":
+                line, callsign = str(fields.get("line", "")), str(fields.get("callsign"))
+                rest = self._naming.instruction(line, callsign, self._aircraft)
+                return [{"topic": "readdress", "line": line, "callsign": callsign, "instruction": rest}]
+            self._send(topic, page_id, fields, speaker)
         except PilotseatError as error:
             return [{"topic": "error", "id": page_id, "message": str(error)}]
         except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
@@ -140,11 +153,13 @@ class PageLink:
             elif entry["topic"] == "instructor" and self._role == "instructor":
                 notes.append(entry)
         frame = timeline.frame(math.inf)
-        names = {one["callsign"]: self._naming(Aircraft(**one)) for one in frame["picture"]["aircraft"]}
+        aircraft = [Aircraft(**one) for one in frame["picture"]["aircraft"]]
+        self._aircraft = self._aircraft or aircraft
+        names = {one.callsign: self._naming.written(one) for one in aircraft}
         shown = {key: frame[key] for key in ("picture", "trails", "scene")}
         return {"topic": "recalled", "notes": list(notes), "names": names, "trainee": timeline.trainee, **shown}
 
-    def _send(self, topic: object, page_id: object, fields: Fields) -> None:
+    def _send(self, topic: object, page_id: object, fields: Fields, speaker: Speaker | None) -> None:
         if topic != "instruction" and (topic != "control" or self._role != "instructor"):
             raise PilotseatError(f"the {self._role}'s page may not send {topic!r}")
         if not self.client.ready:
@@ -156,9 +171,8 @@ class PageLink:
             raise PilotseatError(f"{MAX_UNANSWERED} instructions are already waiting, so this was not sent")
         else:
             spoken = {name: value for name, value in fields.get("recognised", {}).items() if name in RECOGNISED}
-            id = self.client.say(
-                fields.get("text", ""), frequency=fields.get("frequency"), **(spoken or {"source": "typed"})
-            )
+            more: Fields = (spoken or {"source": "typed"}) | ({"speaker": speaker} if speaker else {})
+            id = self.client.say(fields.get("text", ""), frequency=fields.get("frequency"), **more)
             self.unanswered[id] = page_id
 
     def _translate(self, message: Message) -> Iterator[Fields]:
@@ -182,9 +196,9 @@ class PageLink:
 
     def _names(self, aircraft: list[Aircraft]) -> Iterator[Fields]:
         new = [one for one in aircraft if self._named.get(one.callsign, "") != one.telephony]
-        self._named = {one.callsign: one.telephony for one in aircraft}
+        self._aircraft, self._named = aircraft, {one.callsign: one.telephony for one in aircraft}
         if new:
-            yield {"topic": "names", "names": {one.callsign: self._naming(one) for one in new}}
+            yield {"topic": "names", "names": {one.callsign: self._naming.written(one) for one in new}}
 
     def link_changes(self) -> Iterator[Fields]:
         beat = self.client.heartbeat if self.client.ready else None
@@ -211,7 +225,13 @@ def _recorded_log(recording: Path, exercise: str) -> list[Fields]:
 
 
 async def attend(
-    page: WebSocket, daemon: DaemonAddress, role: Role, exercise: str, naming: Naming, last_heard: deque[Heartbeat]
+    page: WebSocket,
+    daemon: DaemonAddress,
+    role: Role,
+    exercise: str,
+    naming: Naming,
+    last_heard: deque[Heartbeat],
+    speaker: Callable[[], Speaker | None],
 ) -> None:
     """Serve one page until it closes. `last_heard` is the latest heartbeat that any page has had."""
     first = await asyncio.to_thread(daemon.heartbeat)
@@ -241,7 +261,7 @@ async def attend(
             if listening.done():
                 if listening.result()["type"] == "websocket.disconnect":
                     return
-                news += link.take(listening.result().get("text") or "")
+                news += link.take(listening.result().get("text") or "", speaker())
                 listening = asyncio.ensure_future(page.receive())
             if recalling and recalling.done():
                 with suppress(PilotseatError, OSError):  # the exercise has not begun, or the file is another user's

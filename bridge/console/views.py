@@ -21,7 +21,7 @@ _RADAR = (
     "frequency",
     "on_ground",
 )
-_RADIO = ("id", "seq", "time", "frequency", "instruction", "kind", "callsign", "text", "spoken", "delay_s")
+_RADIO = ("id", "seq", "time", "frequency", "instruction", "speaker", "kind", "callsign", "text", "spoken", "delay_s")
 _WANT_AN_ANSWER = ("check_in", "request", "distress", "instructor")  # a trainee must not learn which
 
 

@@ -50,6 +50,7 @@ class Annotation(Strict):
     competence: Name | None = None  # of the rubric
     points: Annotated[float, Field(ge=-100, le=100)] = 0  # added to that competence's mark
     waive: bool = False  # the findings of this second, and of `callsign` if there is one, are not counted
+    finding: Annotated[str, Field(max_length=200)] | None = None  # the key of the one among them that is waived
 
     @model_validator(mode="after")
     def _points_count_somewhere(self) -> Self:
@@ -131,5 +132,6 @@ class Control(Message):
     status: bool = False
     notice: Text | None = None
     notice_zh: Text | None = None  # the same in Chinese
+    crashed: bool = False  # the simulator has died, and the run is cut short
     trainee: Name | None = None  # the name for the debrief
     note: Annotation | None = None

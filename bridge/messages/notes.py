@@ -62,6 +62,7 @@ class SettingsNote(_Note):
 class Notice(_Note):
     event: Literal["notice"]
     message_zh: NotRequired[str]
+    crashed: NotRequired[bool]
 
 
 class TraineeNote(_Note):

@@ -6,7 +6,7 @@ from pydantic import Field, ValidationError
 
 from bridge.aviation.replies import Reply
 from bridge.errors import explain
-from bridge.messages.base import MAX_TEXT, Fields, Label, Message, RefusedError, Seconds, Seq, TextSource
+from bridge.messages.base import MAX_TEXT, Fields, Label, Message, RefusedError, Seconds, Seq, Speaker, TextSource
 from bridge.messages.controls import Control, Pace
 from bridge.messages.recognition import Recognition
 from bridge.traffic import MAX_AIRCRAFT, Aircraft, Name
@@ -22,6 +22,7 @@ class Instruction(Message, Recognition):
     time: Seconds | None = None
     frequency: Name | None = None
     source: TextSource | None = None
+    speaker: Speaker | None = None
 
 
 class Traffic(Message):

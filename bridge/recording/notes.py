@@ -1,8 +1,9 @@
 """The notes that an instructor makes afterwards. They are kept beside the recording, which is never changed."""
 
 import threading
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import tomlkit
 from pydantic import Field, ValidationError
@@ -13,6 +14,7 @@ from bridge.files.settings import Strict, read_toml
 from bridge.files.text import read_text
 from bridge.messages.controls import Annotation
 from bridge.recording.reader import Recording
+from bridge.recording.runs import Run
 
 VERSION = 1
 MAX_NOTES = 5000
@@ -24,8 +26,15 @@ class Timed(NamedTuple):
     at_s: float  # from the run's start
     note: Annotation
 
+    def waives(self, at_s: float, key: str, callsigns: Collection[str]) -> bool:
+        """The finding that has these."""
+        note = self.note
+        named = note.finding in (None, key) and note.callsign in (None, *callsigns)
+        return note.waive and named and int(self.at_s) == int(at_s)
+
 
 class _Entry(Annotation):
+    exercise: str | None = None  # needed where the recording has several
     run: Annotated[int, Field(ge=1)] = 1
     at_s: Annotated[float, Field(ge=0, le=1e9)] = 0
 
@@ -52,14 +61,25 @@ def _read(recording: Recording) -> list[_Entry]:
         raise PilotseatError(f"{path}: {explain(error)}") from None
     if file.recording not in (None, recording.id):
         raise PilotseatError(f"{path} holds the notes of another recording that had this name; move it")
+    if (loose := [entry for entry in file.notes if entry.exercise is None]) and len(recording.exercises()) > 1:
+        raise PilotseatError(f"{path}: the note {loose[0].text[:40]!r} needs an exercise, as the recording has several")
     return file.notes
 
 
-def read_notes(recording: Recording, run: int) -> list[Timed]:
-    return [Timed(entry.at_s, entry) for entry in _read(recording) if entry.run == run]
+def _of(run: Run, recording: Recording) -> dict[int, Timed]:
+    """By their places in the file."""
+    return {
+        place: Timed(entry.at_s, Annotation(**entry.model_dump(include=set(Annotation.model_fields))))
+        for place, entry in enumerate(_read(recording))
+        if entry.run == run.number and entry.exercise in (None, run.exercise)
+    }
 
 
-def add_note(recording: Recording, run: int, at_s: float, note: Annotation) -> Path:
+def read_notes(recording: Recording, run: Run) -> list[Timed]:
+    return list(_of(run, recording).values())
+
+
+def add_note(recording: Recording, run: Run, at_s: float, note: Annotation) -> Path:
     """What a person has written in the file stays as it is."""
     path = notes_path(recording.path)
     with _adding:
@@ -68,7 +88,25 @@ def add_note(recording: Recording, run: int, at_s: float, note: Annotation) -> P
         file = tomlkit.parse(read_text(path) if path.exists() else "")
         if not file:
             file.update(version=VERSION, recording=recording.id)
-        entry = {"run": run, "at_s": round(at_s, 1), **note.model_dump(exclude_defaults=True)}
+        in_its_second = min(round(at_s, 1), int(at_s) + 0.9)
+        entry = {"exercise": run.exercise, "run": run.number, "at_s": in_its_second}
+        entry |= note.model_dump(exclude_defaults=True)
         file.setdefault("notes", tomlkit.aot()).append(entry)
         write_over(path, tomlkit.dumps(file).encode())
     return path
+
+
+def unwaive(recording: Recording, run: Run, at_s: float, key: str, callsigns: Collection[str]) -> None:
+    """Count a finding again. A note made only to waive it goes; any other keeps its words and points."""
+    path = notes_path(recording.path)
+    with _adding:
+        waivers = {place: each.note for place, each in _of(run, recording).items() if each.waives(at_s, key, callsigns)}
+        if not waivers:
+            raise PilotseatError("it was waived during the exercise, or is not waived, so there is nothing to undo")
+        file: Any = tomlkit.parse(read_text(path))
+        for place, note in reversed(waivers.items()):
+            if note.finding and not note.competence:
+                del file["notes"][place]
+            else:
+                del file["notes"][place]["waive"]
+        write_over(path, tomlkit.dumps(file).encode())

@@ -1,5 +1,6 @@
 """A recording's runs: each is one exercise, flown once on one chart."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +16,7 @@ _ACTIVITY = ("traffic", "instruction", "call")
 
 @dataclass
 class Run:
-    number: int  # from 1, in the order that the recording's runs began
+    number: int  # from 1, among the runs of its exercise
     exercise: str
     first_n: int  # its events are the exercise's from this one to `last_n`
     last_n: int
@@ -41,6 +42,7 @@ class Run:
 def runs_of(recording: Recording) -> list[Run]:
     runs: list[Run] = []
     going: dict[str, Run] = {}
+    counts: Counter[str] = Counter()
     ended_n: dict[str, int] = {}
     charts: dict[str, tuple[str, str]] = {}  # the name and the title
     clocks: dict[str, float] = {}
@@ -65,7 +67,8 @@ def runs_of(recording: Recording) -> list[Run]:
             going.pop(name, None)
         if run is None and topic in _ACTIVITY:
             first_n = ended_n.get(name, 0) + 1
-            runs.append(run := going.setdefault(name, Run(len(runs) + 1, name, first_n, n, elapsed_s, elapsed_s, wall)))
+            counts[name] += 1
+            runs.append(run := going.setdefault(name, Run(counts[name], name, first_n, n, elapsed_s, elapsed_s, wall)))
         if run:
             run.last_n, run.end_s, run.chart = n, elapsed_s, charts.get(name, ("", ""))[1]
             run.instructions += topic == "instruction"
@@ -73,7 +76,7 @@ def runs_of(recording: Recording) -> list[Run]:
 
 
 def choose_run(recording: Recording, exercise: str | None = None, number: int | None = None) -> Run:
-    """The run with that number or, with None, the only one."""
+    """The only run that has that exercise and that number, either of which may be None."""
     name = exercise and recording.choose(exercise)
     runs = [run for run in runs_of(recording) if name in (None, run.exercise)]
     if len(chosen := [run for run in runs if number in (None, run.number)]) == 1:
@@ -81,8 +84,13 @@ def choose_run(recording: Recording, exercise: str | None = None, number: int | 
     where = f"{recording.path}{f', exercise {name!r},' if name else ''}"
     if not runs:
         raise PilotseatError(f"{where} holds no traffic or instruction yet")
-    fault = f"holds {len(runs)} runs" if number is None else f"has no run {number}"
-    raise PilotseatError(f"{where} {fault}; choose one with --run\n{listing(runs)}")
+    fault = f"holds {len(runs)} runs" if chosen else f"has no run {number}"
+    raise PilotseatError(f"{where} {fault}; choose one with {options_for(runs)}\n{listing(runs)}")
+
+
+def options_for(runs: list[Run]) -> str:
+    """That choose one of them."""
+    return "--exercise and --run" if len({run.exercise for run in runs}) > 1 else "--run"
 
 
 def listing(runs: list[Run]) -> str:

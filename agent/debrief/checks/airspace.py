@@ -11,6 +11,7 @@ from bridge.aviation.levels import is_eastbound
 from bridge.aviation.separation import LEVEL_FPM
 
 TOLERANCE_FT = 150
+STEP_FT = 10  # levels are told no finer
 UNCHARTED_FT = 1500  # above the airport: the minimum, where the chart has none
 CIRCUIT_NM, APPROACH_NM = 8, 20  # within these of a runway, one may be low, or descend on an approach
 CRUISE_FROM_FT = 19_500
@@ -58,11 +59,16 @@ class Terrain(Check):
         return final is not None and above_ft > 200 * final[1].final(flight.position)[0]
 
     def _find(self, flight: Flight, form: str, feet: float, minimum_ft: float) -> None:
+        """Its words begin with how things stood at its own time. The lowest that it then flew has a time of its own."""
+        now_s = self.sky.now_s
         if (found := self._low.get(flight)) is None:
-            excuse = _excuse(flight, self.sky.now_s) if form == "flown" else None
-            found = self._low[flight] = self.sky.find("below_minimum", flight, excuse=excuse)
-        if (form == "flown", -feet) > (found.form == "flown", -found.facts.get("level_ft", math.inf)):  # the worst
-            found.form, found.facts = form, {"level_ft": feet, "minimum_ft": minimum_ft}
+            excuse = (_excuse(flight, now_s) if form == "flown" else None) or flight.excuse_on("level")
+            facts = {"level_ft": feet, "minimum_ft": minimum_ft}
+            self._low[flight] = self.sky.find("below_minimum", flight, form=form, excuse=excuse, **facts)
+        elif form == "flown":
+            first_ft = found.facts["level_ft"] if found.form == "flown" else math.inf
+            if feet < found.facts.get("lowest_ft", first_ft) - STEP_FT:
+                found.facts |= {"lowest_ft": feet, "lowest_time": now_s}
 
 
 class Restricted(Check):
@@ -82,7 +88,10 @@ class Restricted(Check):
             for number, (south, north, area) in enumerate(self._areas):
                 if south <= position[0] <= north and not flight.on_ground and area.holds(position, flight.altitude_ft):
                     found = self._inside[flight, number] = before.get((flight, number)) or sky.find(
-                        "restricted_area", flight, excuse=_excuse(flight, sky.now_s), area=area.name
+                        "restricted_area",
+                        flight,
+                        excuse=_excuse(flight, sky.now_s) or flight.excuse_on("lateral"),
+                        area=area.name,
                     )
                     found.facts["lasted_s"] = sky.now_s - found.at_s
 
@@ -111,4 +120,5 @@ class CruisingLevels(Check):
                 since_s = self._since_s[flight, feet] = before.get((flight, feet), sky.now_s)
                 if sky.now_s - since_s >= self.limits.wrong_way_s and (flight, feet) not in self._found:
                     self._found.add((flight, feet))
-                    sky.find("wrong_way_level", flight, level_ft=feet, track=f"{track_deg:03.0f}").at_s = since_s
+                    found = sky.find("wrong_way_level", flight, level_ft=feet, track=f"{track_deg:03.0f}")
+                    found.at_s, found.excuse = since_s, flight.excuse_on("level")

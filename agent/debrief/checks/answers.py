@@ -7,28 +7,22 @@ from agent.debrief.exchanges import Exchange
 from agent.debrief.findings import Finding, Kind
 from agent.debrief.rubric import Limits
 from agent.debrief.sky import Sky
-from bridge.aviation.actions import ACTIONS
+from agent.debrief.subjects import asked_about, decides, settles
 
 BARE_ANSWER_S = 20  # "roger" with no callsign answers the last call, if it comes this soon
-_DECISIONS = frozenset({"approve", "affirm", "deny", "negative"})
 
 
 def answers(exchange: Exchange, call: Exchange, last_call: Exchange | None) -> bool:
-    """Whether an instruction is a reply to the crew that made a call, however well that crew then heard it."""
+    """Whether an instruction is addressed to the crew that made a call, however well that crew then heard it."""
     heard = exchange.heard
-    if heard is None:
+    elsewhere = len({exchange.frequency, call.frequency} - {None}) > 1
+    if heard is None or (elsewhere and exchange.kind == "silence"):
         return False
     called = {exchange.addressed, *(one.aircraft.callsign for more in heard.others for one in more.addressees)}
     if call.said["callsign"] in called:
         return True
     unaddressed = called == {None} and not heard.for_others and exchange.frequency in (None, call.frequency)
     return unaddressed and call is last_call and exchange.elapsed_s - call.elapsed_s <= BARE_ANSWER_S
-
-
-def _decides(exchange: Exchange) -> bool:
-    """A request wants a yes, a no or a clearance. What the crew did not understand may have been one."""
-    cleared = any(ACTIONS[action].role == "clearance" for action in exchange.actions)
-    return cleared or not exchange.actions or exchange.misheard or not _DECISIONS.isdisjoint(exchange.actions)
 
 
 @dataclass
@@ -43,16 +37,19 @@ class Answers(Check):
         super().__init__(sky, limits)
         self._waiting: list[_Waiting] = []
         self._last_call: Exchange | None = None
+        self._last_reply: dict[str, Exchange] = {}
 
     def hear(self, exchange: Exchange) -> None:
         self._find_overdue()
         for waiting in [each for each in self._waiting if answers(exchange, each.call, self._last_call)]:
-            if waiting.kind != "unanswered_request" or _decides(exchange):
+            if self._ends(waiting, exchange):
                 self._waiting.remove(waiting)
+            elif exchange.lost:  # it may have been the answer, and the crew's own fault
+                waiting.due_s = max(waiting.due_s, exchange.elapsed_s + self.limits.answer_s)
             elif exchange.actions & {"stand_by", "expect", "expect_level", "roger"}:
                 waiting.due_s = exchange.elapsed_s + self.limits.stand_by_s
         if exchange.said["text"]:
-            self._last_call = exchange
+            self._last_call = self._last_reply[exchange.said["callsign"]] = exchange
         if exchange.kind in ("distress", "unheard"):  # an emergency overtakes whatever it had asked
             self._waiting = [each for each in self._waiting if each.call.said["callsign"] != exchange.said["callsign"]]
         elif kind := self._wants(exchange):
@@ -65,6 +62,16 @@ class Answers(Check):
 
     def finish(self) -> None:
         self._find_overdue()
+
+    def _ends(self, waiting: _Waiting, exchange: Exchange) -> bool:
+        """A wait also ends where the crew's "say again" takes its place."""
+        call, asks_again = waiting.call, exchange.kind == "say_again"
+        if waiting.kind == "unanswered_request":
+            return decides(exchange, call, self._last_reply.get(call.said["callsign"], call))
+        if waiting.kind == "unanswered_query":
+            old, new = asked_about(call), asked_about(exchange) if asks_again else None
+            return settles(exchange, call) or (new is not None and (not old or not new or old <= new))
+        return asks_again or not exchange.lost
 
     def _wants(self, exchange: Exchange) -> Kind | None:
         if exchange.heard:
@@ -79,4 +86,5 @@ class Answers(Check):
             call = waiting.call
             facts = {"words": call.said["text"], "waited_s": waiting.due_s - call.elapsed_s}
             found = Finding(waiting.kind, call.elapsed_s, (call.said["callsign"],), "", facts, (call.frequency,))
+            found.excuse = call.excuse
             self.sky.findings.append(found)

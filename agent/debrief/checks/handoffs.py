@@ -23,7 +23,7 @@ class Handoffs(Check):
         if exchange.heard:
             self._misread[flight.callsign] = bool(exchange.error) or not exchange.confirmed
         elif exchange.said.get("type") == "check_in" and not self._misread.get(flight.callsign, True):
-            self.sky.find("wrong_frequency", flight, frequency=flight.frequency)
+            self.sky.find("wrong_frequency", flight, excuse=flight.excuse_on("contact"), frequency=flight.frequency)
 
     def see(self) -> None:
         sky, own = self.sky, tuned(self.sky.chart.frequency)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agent.debrief.checks.base import Check
 from agent.debrief.exchanges import Exchange
+from agent.debrief.findings import Excuse
 from agent.debrief.rubric import Limits
 from agent.debrief.sky import LANDINGS, Flight, Sky
 from bridge.aviation.chart import Runway
@@ -50,7 +51,7 @@ class Runways(Check):
                 self._given[flight] = use = Use(action, name)
                 for other in self.sky.flights.values():
                     if other is not flight and (form := self._obstacle(use, flight, other)):
-                        self._find(flight, other, form, name, action)
+                        self._find(flight, other, form, name, action, exchange.excuse)
 
     def see(self) -> None:
         flights = self.sky.flights
@@ -60,7 +61,14 @@ class Runways(Check):
             if (final := self.sky.final_of(flight)) and is_landing(final[1], flight.as_traffic, LANDS_NM):
                 for other in grounded:
                     if is_on(final[1], other.as_traffic) and not self._is_rolling(other):
-                        self._find(flight, other, "over_the_threshold", final[0], "land")
+                        self._find(
+                            flight,
+                            other,
+                            "over_the_threshold",
+                            final[0],
+                            "land",
+                            flight.excuse_on("landing") or other.excuse_on("ground"),
+                        )
 
     def _runway_of(self, flight: Flight, said: str | None) -> str | None:
         runways = self.sky.chart.runways
@@ -100,9 +108,11 @@ class Runways(Check):
             return None
         return "cleared_for_takeoff" if doing == "takeoff" else "on_the_runway" if on_it else None
 
-    def _find(self, flight: Flight, other: Flight, form: str, runway: str, action: str) -> None:
+    def _find(self, flight: Flight, other: Flight, form: str, runway: str, action: str, excuse: Excuse | None) -> None:
         pair, now_s = frozenset((flight, other)), self.sky.now_s
         if now_s - self._found_s.get(pair, -math.inf) > SAME_CONFLICT_S:
             self._found_s[pair] = now_s
             use = "land" if action in LANDINGS else action
-            self.sky.find("runway_conflict", flight, other, form=form, runway=runway, use_word=f"use_{use}")
+            self.sky.find(
+                "runway_conflict", flight, other, form=form, excuse=excuse, runway=runway, use_word=f"use_{use}"
+            )

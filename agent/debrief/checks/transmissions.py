@@ -33,9 +33,8 @@ class Transmissions(Check):
         elif exchange.kind in ("unable", "query") and exchange.confirmed:
             # Nobody can know what a stricken aircraft is still able to do.
             stricken = flight is not None and bool(flight.emergencies - {"tcas"})
-            self._find("bad_clearance", exchange, words=exchange.said["text"]).excuse = (
-                "emergency" if stricken else None
-            )
+            found = self._find("bad_clearance", exchange, words=exchange.said["text"])
+            found.excuse = "emergency" if stricken else found.excuse
 
     def note(self, note: Fields) -> None:
         if note["event"] == "error_injected":
@@ -59,7 +58,7 @@ class Transmissions(Check):
     def _check_wording(self, exchange: Exchange, *, asked: bool) -> None:
         """What the crew has `asked` for may be given bare."""
         assert exchange.heard is not None
-        if exchange.kind in ("say_again", "silence"):
+        if exchange.kind in ("say_again", "silence") or exchange.by_instructor:
             return
         whole = exchange.confirmed and not asked
         exchange.departures = departures(
@@ -73,5 +72,6 @@ class Transmissions(Check):
     def _find(self, kind: Kind, exchange: Exchange, **facts: object) -> Finding:
         facts["said"] = exchange.instruction
         found = Finding(kind, exchange.elapsed_s, (exchange.addressed or "",), "", facts, (exchange.frequency,))
+        found.excuse = exchange.excuse
         self.sky.findings.append(found)
         return found

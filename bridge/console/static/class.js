@@ -1,6 +1,6 @@
 // The class page: every trainee's traffic and alerts, and the instructor's orders to one or all.
 
-import { byId, request, setOptions } from "./dom.js";
+import { byId, press, request, setOptions } from "./dom.js";
 import { explain } from "./errors.js";
 import { toast } from "./frame.js";
 import { Tile } from "./tile.js";
@@ -18,7 +18,10 @@ function control(fields) {
   return !missed.length;
 }
 
-function showSpeakers() {
+function showOrders() {
+  const ordered = new Set(chosen().map((tile) => tile.ordered));
+  press("next-error", ordered.size === 1 ? [...ordered][0] : null);
+  byId("cancel-error").disabled = ![...ordered].some(Boolean);
   const callsigns = new Set(chosen().flatMap((tile) => tile.callsigns));
   setOptions(byId("speaker"), ["", ...[...callsigns].sort()], (name) => name || t("aircraft"));
 }
@@ -26,7 +29,7 @@ function showSpeakers() {
 async function callTheRoll() {
   for (const seat of await request("/api/class").catch((error) => (tiles.size || toast(explain(error.message)), []))) {
     if (!tiles.has(seat.exercise)) {
-      tiles.set(seat.exercise, new Tile(seat.exercise, showSpeakers));
+      tiles.set(seat.exercise, new Tile(seat.exercise, showOrders));
       byId("tiles").append(tiles.get(seat.exercise).node);
     }
     tiles.get(seat.exercise).seat(seat);
@@ -36,15 +39,16 @@ async function callTheRoll() {
 }
 
 byId("results").search = `language=${language}`;
-byId("to").onchange = showSpeakers;
+byId("to").onchange = showOrders;
 byId("pause").onclick = () => control({ simulator: { paused: true } });
 byId("resume").onclick = () => control({ simulator: { paused: false } });
 for (const pace of byId("pace").children) pace.onclick = () => control({ simulator: { pace: Number(pace.value) } });
 for (const error of byId("next-error").children) error.onclick = () => control({ next_error: error.value });
+byId("cancel-error").onclick = () => control({ cancel_error: true });
 byId("happen").onsubmit = (event) => {
   event.preventDefault();
   const [what, kind] = byId("event").value.split(" ");
   if (control({ [what]: { callsign: byId("speaker").value, kind } })) byId("event").value = "";
 };
-showSpeakers();
+showOrders();
 callTheRoll();

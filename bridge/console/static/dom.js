@@ -15,6 +15,11 @@ export function button(name, onclick, ...children) {
   return Object.assign(element(`button${name}`, ...children), { type: "button", onclick });
 }
 
+/** Show which of a group's buttons is in force. */
+export function press(group, value) {
+  for (const choice of byId(group).children) choice.ariaPressed = String(choice.value === String(value));
+}
+
 /** Give a select these values, keeping its choice, or else going to the first. An unchanged list is left alone, as it may be open. */
 export function setOptions(select, values, textOf = String) {
   const texts = values.map(textOf);

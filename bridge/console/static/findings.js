@@ -10,17 +10,25 @@ export class Findings {
   grown = false; // the recording, since it was last read
   #source = "";
   #found = [];
+  #read = false;
   #readAt = 0;
 
-  constructor(goTo, addNote, onchange) {
-    Object.assign(this, { goTo, addNote, onchange });
+  constructor(goTo, annotate, onchange) {
+    Object.assign(this, { goTo, annotate, onchange });
   }
 
   async open(source) {
     [this.#source, this.grown] = [source, false];
-    const found = await request(`/api/findings?${source}&language=${language}`);
+    if (!this.#read) byId("findings").dataset.empty = t("findings_loading");
+    const found = await request(`/api/findings?${source}&language=${language}`).catch((error) => {
+      byId("findings").dataset.empty = "";
+      throw error;
+    });
     this.#readAt = performance.now();
-    if (source === this.#source) this.#show(found);
+    if (source !== this.#source) return;
+    this.#read = true;
+    byId("findings").dataset.empty = t("findings_empty");
+    this.#show(found);
   }
 
   async refresh() {
@@ -28,7 +36,8 @@ export class Findings {
   }
 
   close() {
-    this.#source = "";
+    [this.#source, this.#read] = ["", false];
+    byId("findings").dataset.empty = "";
     this.#show([]);
   }
 
@@ -51,13 +60,14 @@ export class Findings {
     this.onchange();
   }
 
-  #row({ at, note, title, text, callsigns = [note.callsign], excuse }) {
-    const waive = () => this.addNote({ text: t("waived", title), callsign: callsigns[0] || null, waive: true }, at);
+  #row({ at, note, title, text, callsigns = [note.callsign], excuse, key, waived }) {
+    const waiver = { text: t("waived", title), callsign: callsigns[0] || null, waive: true, finding: key };
     const parts = note
       ? [line("note", at, t("note_note"), note.text, note.points ? String(note.points) : null)]
       : [
           line(excuse ? "aside" : "failure", at, `${title} ${callsigns.join(" · ")}`, text, excuse),
-          !excuse && button("", waive, t("waive")),
+          !excuse && button("", () => this.annotate("note", waiver, at), t("waive")),
+          waived && button("", () => this.annotate("unwaive", { key, callsigns }, at), t("undo")),
         ];
     return Object.assign(element("li", ...parts), { onclick: () => this.goTo(at, callsigns[0]) });
   }

@@ -1,9 +1,10 @@
 // The controller's input line: history, and completion of callsigns and fixes. Keys that belong to an input method are left to it.
 
-import { withoutCallsign } from "./callsigns.js";
 import { byId, element } from "./dom.js";
 import { keepTypingIn } from "./focus.js";
+import { toast } from "./frame.js";
 import { keep, kept } from "./kept.js";
+import { t } from "./words.js";
 
 const MOST_SUGGESTIONS = 6;
 const MOST_HISTORY = 100;
@@ -22,15 +23,22 @@ export class InputLine {
   #draft = "";
   #suggestions = [];
   #chosen = 0;
+  #ask;
+  #click = null; // that the console has yet to answer
 
-  /** `onsend(text)` says whether the text went out; if not, it stays in the line. */
-  constructor(onsend) {
+  /** `onsend(text)` and `ask(message)` say whether it went out. A text that did not stays in the line. */
+  constructor(onsend, ask) {
+    this.#ask = ask;
     const field = this.#field;
     field.value ||= kept("draft") ?? "";
     addEventListener("pagehide", () => keep("draft", field.value));
     keepTypingIn(field);
     field.form.onsubmit = (event) => {
       event.preventDefault();
+      if (this.#click) {
+        this.#click.entered = true; // the line still has the old callsign
+        return;
+      }
       const text = field.value.trim();
       if (!text || !onsend(text)) return;
       this.#history = [...this.#history.filter((said) => said !== text), text].slice(-MOST_HISTORY);
@@ -51,7 +59,28 @@ export class InputLine {
   address(callsign) {
     const aircraft = this.callable.find((one) => one.callsign === callsign);
     if (!aircraft) return;
-    this.#write(`${aircraft.written} ${withoutCallsign(this.#field.value, this.callable)}`);
+    const line = this.#field.value;
+    this.#click = null;
+    if (!line.trim()) this.#write(`${aircraft.written} `);
+    else if (this.#ask({ topic: "readdress", line, callsign })) this.#click = { ...aircraft, line };
+  }
+
+  /** The console's answer to a click. With no `instruction`, it could not tell whom the line was for. */
+  readdressed({ line, callsign, instruction }) {
+    const [click, now] = [this.#click, this.#field.value];
+    if (click?.line !== line || click.callsign !== callsign) return;
+    this.#click = null;
+    if (instruction == null || !now.startsWith(line)) {
+      toast(t("not_readdressed", click.written));
+      return;
+    }
+    this.#write(`${click.written} ${instruction}${now.slice(line.length)}`);
+    if (click.entered) this.#field.form.requestSubmit();
+  }
+
+  /** No answer will come. */
+  disconnected() {
+    if (this.#click) this.readdressed(this.#click);
   }
 
   #press(key) {

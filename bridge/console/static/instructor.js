@@ -1,8 +1,8 @@
 // The instructor's panel beside the live page: settings, speaking for aircraft, and the notes a trainee is never sent.
 
-import { button, byId, element, setOptions } from "./dom.js";
-import { emergenciesAfter, openNotes } from "./notes.js";
-import { takeNotes } from "./noting.js";
+import { button, byId, element, press, setOptions } from "./dom.js";
+import { emergenciesAfter, openNotes, orderedAfter } from "./notes.js";
+import { listCompetences, takeNotes } from "./noting.js";
 import { scope, toast } from "./page.js";
 import { on, send } from "./trainee.js";
 import { callsignsOf, noteLine } from "./transcript.js";
@@ -29,10 +29,6 @@ function showNotes(newestFirst) {
   notes = [...new Map(newestFirst.map((note) => [keyOf(note), note])).values()].slice(0, MOST_NOTES);
   byId("notes").replaceChildren(...notes.map((note) => element("li", noteLine(note))));
   markAircraft();
-}
-
-function press(group, value) {
-  for (const choice of byId(group).children) choice.ariaPressed = String(choice.value === String(value));
 }
 
 function showOrdered(error) {
@@ -81,7 +77,10 @@ function speakFor(what, fields) {
 
 on("open", startAfresh);
 on("reset", startAfresh);
-on("link", ({ ready }) => (byId("controls").disabled = !ready));
+on("link", ({ ready }) => {
+  byId("controls").disabled = !ready;
+  if (ready) listCompetences();
+});
 on("recalled", (recalled) => {
   if (!byId("speaker").length) showSpeakers(recalled.picture);
   byId("trainee-name").value ||= recalled.trainee;
@@ -89,9 +88,9 @@ on("recalled", (recalled) => {
   showNotes([...notes, ...recalled.notes.toReversed()]);
 });
 on("instructor", (note) => {
+  showOrdered(orderedAfter(ordered, note));
   if (note.event === "settings") {
     showSettings(note.settings);
-    showOrdered(note.next_error);
     showEmergencies(note.emergencies ?? {});
     return;
   }
@@ -99,7 +98,6 @@ on("instructor", (note) => {
     byId("trainee-name").value = note.name;
     return;
   }
-  if (note.event === "error_injected" && note.error === ordered) showOrdered(null);
   if (["emergency", "emergency_ended"].includes(note.event)) showEmergencies(emergenciesAfter(emergencies, note));
   showNotes([note, ...notes]);
 });

@@ -18,3 +18,9 @@ export function emergenciesAfter(going, note) {
   const others = (going[note.callsign] ?? []).filter((kind) => kind !== note.kind);
   return { ...going, [note.callsign]: note.event === "emergency" ? [...others, note.kind] : others };
 }
+
+/** The error that is ordered for the next readback, after one more note. */
+export function orderedAfter(ordered, note) {
+  if (note.event === "settings") return note.next_error;
+  return note.event === "error_injected" && note.error === ordered ? null : ordered;
+}

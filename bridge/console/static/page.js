@@ -65,6 +65,12 @@ byId("zoom-in").onclick = () => scope.zoom(1.4);
 byId("zoom-out").onclick = () => scope.zoom(1 / 1.4);
 byId("fit").onclick = () => scope.fit();
 
+let pins = kept("pins"); // until there are aircraft to give them to
+addEventListener("pagehide", () => keep("pins", pins ?? scope.pins));
+scope.onpicture = () => {
+  if (pins && scope.tracks.size) [scope.pins, pins] = [pins, null];
+};
+
 let listed = "";
 scope.onalerts = (alerts) => {
   const rows = alerts

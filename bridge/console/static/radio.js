@@ -78,11 +78,12 @@ export class Radio {
 
   /** Show a reply or a call. One that is `past` is shown at once and not spoken. */
   hear(message, pace) {
-    const { id, instruction, frequency, time, past } = message;
+    const { id, instruction, frequency, time, past, speaker } = message;
     const exchange =
       this.#waiting.get(id) ??
       this.#failed.get(id) ??
       this.#add(frequency, instruction != null && controllerLine(instruction, time));
+    if (speaker) exchange.querySelector(".controller b").textContent = t(speaker);
     exchange.querySelector(".failure")?.remove();
     exchange.dataset.frequency = frequency ?? "";
     this.#waiting.delete(id);

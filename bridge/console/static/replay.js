@@ -3,7 +3,7 @@
 import { byId, clock, element, request, setOptions } from "./dom.js";
 import { explain } from "./errors.js";
 import { Findings } from "./findings.js";
-import { takeNotes } from "./noting.js";
+import { listCompetences, takeNotes } from "./noting.js";
 import { banner, exerciseName, scope, showChart, showMinima, toast } from "./page.js";
 import { savePractice } from "./practice.js";
 import { showScene } from "./scenes.js";
@@ -34,13 +34,13 @@ byId("practise-moment").onclick = async () =>
   toast(await savePractice("moment", `${source}&at=${atS}`, `practice-${Math.round(atS)}s`));
 
 const fail = (error) => banner(explain(error.message), true);
-const findings = new Findings(goTo, addNote, () => showMarks(Number(scrubber.max)));
+const findings = new Findings(goTo, annotate, () => showMarks(Number(scrubber.max)));
 
 function linesOf(entry) {
   if (entry.topic === "reset") return [asideLine(t("restarted"))];
   if (entry.topic === "instructor") return [noteLine(entry)];
   return [
-    entry.instruction != null && controllerLine(entry.instruction, entry.time),
+    entry.instruction != null && controllerLine(entry.instruction, entry.time, entry.speaker),
     soundButton(entry),
     pilotLine(entry),
   ];
@@ -127,9 +127,10 @@ function goTo(seconds, callsign) {
   seek(Math.min(seconds, Number(scrubber.max)));
 }
 
-async function addNote(note, seconds = atS) {
+/** `route` is "note" or "unwaive". */
+async function annotate(route, body, seconds = atS) {
   try {
-    await request(`/api/note?${source}&${new URLSearchParams({ at: seconds })}`, note);
+    await request(`/api/${route}?${source}&${new URLSearchParams({ at: seconds })}`, body);
     await findings.open(source);
     return true;
   } catch (error) {
@@ -232,6 +233,7 @@ async function openExercise() {
 }
 
 async function openRecording() {
+  listCompetences({ recording: byId("recording").value });
   const names = await request(`/api/exercises?${chosen("recording")}`);
   if (offer("exercise", names, exerciseName)) await openExercise();
   else banner(t("empty_recording"));
@@ -269,7 +271,7 @@ for (const type of ["keydown", "keyup"]) {
     if (type === "keydown") byId(id).click();
   });
 }
-takeNotes((note) => source && addNote({ ...note, callsign: scope.options.selected || null }));
+takeNotes((note) => source && annotate("note", { ...note, callsign: scope.options.selected || null }));
 setTimeout(grow, GROWTH_MS);
 
 change(async () => {

@@ -4,7 +4,8 @@ import { Connection } from "./connection.js";
 import { button, clock, element } from "./dom.js";
 import { explain } from "./errors.js";
 import { toast } from "./frame.js";
-import { emergenciesAfter, openNotes } from "./notes.js";
+import { emergenciesAfter, openNotes, orderedAfter } from "./notes.js";
+import { findIncursions } from "./scope/incursions.js";
 import { Scope } from "./scope/scope.js";
 import { named, t } from "./words.js";
 
@@ -20,7 +21,7 @@ export class Tile {
   #frozenTimer;
   #shown = "";
 
-  /** `onchange` is called when its aircraft may have changed. */
+  /** `onchange` is called when its aircraft or its ordered error may have changed. */
   constructor(exercise, onchange) {
     this.exercise = exercise;
     const canvas = element("canvas");
@@ -40,7 +41,7 @@ export class Tile {
     this.#connection = new Connection("instructor", exercise, (message) => {
       this.#take(message);
       this.#show();
-      if (message.topic === "traffic") onchange();
+      if (["traffic", "instructor", "reset"].includes(message.topic)) onchange();
     });
   }
 
@@ -48,9 +49,14 @@ export class Tile {
     return this.#state.picture.aircraft.map(({ callsign }) => callsign);
   }
 
-  seat({ token, present }) {
+  /** The error for the next readback. */
+  get ordered() {
+    return this.#state.ordered;
+  }
+
+  seat({ token, present, crash }) {
     this.#parts.link.href = `/?${new URLSearchParams({ token })}`;
-    this.present = present;
+    Object.assign(this, { present, crash });
     this.#show();
   }
 
@@ -60,7 +66,7 @@ export class Tile {
 
   #startAfresh() {
     const fresh = { picture: { time: null, aircraft: [] }, cleared: {}, notes: [], emergencies: {}, calls: new Map() };
-    this.#state = { simulator: {}, ...this.#state, ...fresh };
+    this.#state = { simulator: {}, ...this.#state, ...fresh, ordered: null };
     this.#watchTraffic();
   }
 
@@ -75,6 +81,7 @@ export class Tile {
     else if (message.topic === "radio") this.#takeCall(message);
     else if (message.topic === "instructor") {
       state.emergencies = emergenciesAfter(state.emergencies, message);
+      state.ordered = orderedAfter(state.ordered, message);
       state.notes = [...state.notes, message].slice(-MOST_NOTES);
     }
   }
@@ -103,9 +110,9 @@ export class Tile {
     }, FROZEN_MS);
   }
 
-  #takeCall({ callsign, wants_answer: wantsAnswer, time, frequency, instruction }) {
+  #takeCall({ callsign, wants_answer: wantsAnswer, time, frequency, instruction, kind }) {
     const { calls } = this.#state;
-    if (instruction != null) calls.delete(callsign);
+    if (instruction != null && kind !== "say_again") calls.delete(callsign);
     else if (wantsAnswer && !calls.has(callsign)) calls.set(callsign, { time, frequency });
   }
 
@@ -121,6 +128,11 @@ export class Tile {
         seconds ? "warning" : "alarm",
         seconds ? t("alert_soon", seconds) : t("alert_now"),
         pair.map((track) => track.aircraft.callsign).sort(),
+      ]),
+      ...findIncursions([...this.#scope.tracks.values()], this.#scope.runways).map(({ runway, pair }) => [
+        "alarm",
+        t("runway_occupied", runway),
+        pair.map((track) => track.aircraft.callsign),
       ]),
       ...Object.entries(emergencies).flatMap(([name, kinds]) =>
         kinds.map((kind) => ["alarm", named("emergency", kind), [name]]),
@@ -138,10 +150,17 @@ export class Tile {
   }
 
   #show() {
-    const { picture, simulator, fault, frozen } = this.#state;
-    const trouble = fault ?? (frozen ? t("traffic_stopped") : null);
+    const { picture, simulator, fault, frozen, ordered } = this.#state;
+    const crashed = this.crash && t(`crash_${this.crash}`);
+    const halted = this.crash === "given_up" || frozen || !picture.time; // and not yet resumed
+    const trouble = fault ?? ((halted && crashed) || (frozen && t("traffic_stopped")));
     const alerts = [...(trouble ? [["alarm", trouble, []]] : []), ...this.#alerts()];
-    const rows = [...alerts, ...(this.present === false ? [["quiet", t("absent"), []]] : [])];
+    const asides = [
+      !halted && crashed,
+      ordered && `${t("next_error")}: ${named("error", ordered)}`,
+      this.present === false && t("absent"),
+    ];
+    const rows = [...alerts, ...asides.filter(Boolean).map((text) => ["quiet", text, []])];
     const pace = simulator.paused ? ` ${t("paused")}` : (simulator.pace ?? 1) === 1 ? "" : ` ${simulator.pace}×`;
     this.#parts.clock.textContent = clock(picture.time) + pace;
     const now = JSON.stringify([rows, simulator.paused]);

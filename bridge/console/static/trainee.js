@@ -92,7 +92,7 @@ export function transmit(text, more = {}) {
   return true;
 }
 
-const input = new InputLine(transmit);
+const input = new InputLine(transmit, send);
 
 function startAfresh() {
   Object.assign(state, { picture: NO_PICTURE, scene: null, cleared: {} });
@@ -159,6 +159,8 @@ on("recalled", ({ picture, names, trails, scene }) => {
 });
 on("radio", (message) => radio.hear(message, state.simulator.pace ?? 1));
 on("error", ({ id, message }) => (id != null && radio.failed(id, explain(message))) || toast(explain(message)));
+on("readdress", (answer) => input.readdressed(answer));
+on("closed", () => input.disconnected());
 on("closed", () => radio.failed(null, t("outcome_unknown")));
 
 scope.onclick = (callsign) => {

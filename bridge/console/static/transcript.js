@@ -15,7 +15,7 @@ export function line(classes, time, who, text, flag = null) {
   return element(`div.line.${classes}`, head, element("p", text));
 }
 
-export const controllerLine = (text, time) => line("controller", time, t("controller"), text);
+export const controllerLine = (text, time, speaker) => line("controller", time, t(speaker ?? "controller"), text);
 
 export const asideLine = (text, classes = "aside") => element(`div.line.${classes}`, element("p", text));
 

@@ -65,6 +65,10 @@ const WORDS = {
   instruction: ["Type an instruction", "输入管制指令"],
   transmit: ["Send", "发送"],
   input_hint: ["Tab completes · ↑ ↓ history · click a track to call", "Tab 补全 · ↑ ↓ 历史 · 点击航空器即可呼叫"],
+  not_readdressed: [
+    "The line is unchanged, and is not addressed to {0}. Type the callsign yourself, or press Esc and click again.",
+    "输入行未改动，没有改为呼叫{0}。请自行输入呼号，或按 Esc 清空后再点击。",
+  ],
   kind_say_again: ["say again", "请重复"],
   kind_unable: ["unable", "无法执行"],
   kind_query: ["query", "证实"],
@@ -166,6 +170,7 @@ const WORDS = {
   no_points: ["No points", "不计分"],
   findings: ["Findings and notes", "问题与评语"],
   findings_empty: ["None.", "无。"],
+  findings_loading: ["Reading the run…", "正在读取…"],
   waive: ["Waive", "免除"],
   waived: ["Waived: {0}", "已免除：{0}"],
 
@@ -174,6 +179,9 @@ const WORDS = {
   results: ["Results", "成绩汇总"],
   trainees_link: ["Trainee's link", "学员链接"],
   absent: ["Not connected", "学员未连接"],
+  runway_occupied: ["RUNWAY {0} OCCUPIED", "跑道 {0} 被占用"],
+  crash_restarted: ["The simulator crashed. The exercise begins again.", "模拟机崩溃，练习重新开始。"],
+  crash_given_up: ["The simulator keeps crashing. This exercise is over.", "模拟机反复崩溃，此练习已终止。"],
   unanswered: ["Unanswered", "呼叫未应答"],
 
   recording: ["Recording", "记录"],

@@ -47,6 +47,11 @@ class Run:
     def say(self, text, frequency="120.1"):
         return self.client.ask(text, frequency=frequency)
 
+    def say_as_instructor(self, text):
+        id = self.client.say(text, frequency="120.1", speaker="instructor")
+        while getattr(self.client.receive(60), "id", None) != id:
+            pass
+
     def debrief(self, **options):
         self.client.control(wait=True)
         return Debrief(self.record, **options)

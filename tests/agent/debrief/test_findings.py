@@ -144,6 +144,13 @@ def test_what_is_not_the_trainees_fault(run):
     assert review.result.total == 100
 
 
+def test_a_radio_failure_is_no_unanswered_call(run):
+    run.show(0, 5, run.flying("BAW12"))
+    run.client.control(emergency={"callsign": "BAW12", "kind": "radio_failure"})
+    page = run.debrief().html()
+    assert "it made no call" in page and ">never" not in page
+
+
 def test_an_error_caught_and_a_call_answered_after_the_span_are_not_missed(run):
     run.show(0, 100, run.flying("BAW12"))
     run.client.control(next_error="wrong_digit")
@@ -166,12 +173,94 @@ def test_a_pilot_who_asks_again_is_owed_an_answer(run, answer, faults):
     assert [fault[0] for fault in run.faults()] == faults
 
 
+@pytest.mark.parametrize(
+    ("kind", "said", "answered"),
+    [
+        ("direct", ["descend flight level 120"], False),
+        ("direct", ["descend flight level 120", "negative, descend flight level 110"], False),
+        ("direct", ["turn left heading 400", "affirm"], False),
+        ("direct", ["descend flight level 120", "proceed direct WEST"], True),
+        ("direct", ["turn left heading 240"], True),
+        ("direct", ["approved"], True),
+        ("direct", ["negative"], True),
+        ("climb", ["turn left heading 240"], False),
+        ("climb", ["maintain flight level 200"], True),
+        ("deviation", ["squawk 4521"], False),
+        ("deviation", ["deviation approved"], True),
+    ],
+)
+def test_a_request_is_answered_only_on_its_own_subject(run, kind, said, answered):
+    run.show(0, 5, flight := run.flying("BAW12", route=["WEST"]))
+    run.client.control(request={"callsign": "BAW12", "kind": kind}, wait=True)
+    for words in said:
+        run.say(f"Speedbird 12, {words}")
+    run.show(10, 80, flight)
+    assert (("unanswered_request", "", "BAW12") not in run.faults()) == answered
+
+
+@pytest.mark.parametrize("other", ["affirm", "descend flight level 120"])
+def test_a_say_again_is_not_answered_by_something_else(run, other):
+    run.show(0, 10, run.flying("BAW12"))
+    assert run.say("Speedbird 12, turn left heading 400").kind == "say_again"
+    run.say(f"Speedbird 12, {other}")
+    run.show(15, 80, run.flying("BAW12"))
+    assert run.faults() == [("unanswered_query", "", "BAW12")]
+
+
+@pytest.mark.parametrize(("again_s", "slow"), [(45, False), (60, True)])
+def test_a_mayday_is_answered_when_the_crew_understands(run, again_s, slow):
+    run.show(0, 0, run.flying("BAW12"))
+    run.client.control(emergency={"callsign": "BAW12", "kind": "low_fuel"})
+    run.show(5, 20, run.flying("BAW12"))
+    assert run.say("Speedbird 12, turn left heading 400").kind == "say_again"
+    run.say("Speedbird 12, affirm")
+    run.show(25, again_s, run.flying("BAW12"))
+    run.say("Speedbird 12, turn left heading 040")
+    assert run.faults() == [("slow_to_emergency", "", "BAW12")] * slow
+    assert run.debrief().review.emergencies[0].answered_after_s == again_s
+
+
+def test_a_low_clearance_is_told_as_it_stood_at_its_time(run):
+    run.show(0, 40, run.flying("BAW12", altitude_ft=4000))
+    run.say("Speedbird 12, descend to altitude 1200 feet")
+    run.say("Speedbird 12, affirm")
+    run.show(45, 100, run.flying("BAW12", altitude_ft=4000))
+    run.show(105, 120, run.flying("BAW12", altitude_ft=1000))
+    (found,) = (each for each in run.debrief().moments() if each["kind"] == "below_minimum")
+    assert found["at"] == 45
+    assert found["text"] == "Cleared down to 1200 ft, where the minimum is 1500 ft. It was down to 1000 ft at 0:01:45."
+
+
+def test_what_the_instructor_says_is_shown_as_such_and_not_counted(run, tmp_path):
+    run.show(0, 40, flight := run.flying("BAW12", altitude_ft=4000))
+    run.say("Speedbird 12, squawk 4521")
+    for words in (
+        "please climb to flight level 600",
+        "descend to altitude 1200 feet",
+        "affirm",
+        "turn left heading 400",
+    ):
+        run.say_as_instructor(f"Speedbird 12, {words}")
+    run.show(45, 120, flight)
+    debrief = run.debrief()
+    review = debrief.review
+    assert {"bad_clearance", "below_minimum", "unanswered_query"} == {each.kind for each in review.findings}
+    assert (review.faults, len(review.instructions), review.result.total) == ([], 1, 100)
+    page, table = debrief.write(tmp_path / "out.html")
+    assert page.read_text("utf-8").count('"tag">Instructor<') == 4
+    speakers = [line.rpartition(",")[2] for line in table.read_text("utf-8-sig").splitlines()]
+    assert speakers == ["speaker", "trainee", *["instructor"] * 4]
+
+
 def test_a_notice_is_in_the_language_of_the_debrief(run):
     run.chart(language="zh")
     run.show(0, 5, run.flying("CES5424"))
     run.client.control(notice="CES5424 has landed", notice_zh="CES5424 已落地", wait=True)
     run.client.control(notice="BlueSky: no such command", wait=True)
+    run.client.control(settings={"emergencies": [{"callsign": "CCA1", "kind": "low_fuel"}]}, wait=True)
+    run.show(10, 15, run.flying("CES5424"))
     page = run.debrief().html()
+    assert "预设的低油量暂缓：CCA1 不在当前航迹中" in page
     assert "CES5424 已落地" in page and "has landed" not in page and "no such command" in page
 
 

@@ -1,3 +1,5 @@
+import csv
+import io
 import re
 from urllib.parse import parse_qs, urlsplit
 
@@ -6,9 +8,13 @@ from pypdf import PdfReader
 from typer.testing import CliRunner
 
 from agent.cli.debrief import app
-from agent.debrief import Options, debrief_html, load_rubric
+from agent.debrief import Debrief, Options, debrief_html, load_rubric
 from agent.debrief.findings import Kind
+from agent.debrief.results import Results
+from agent.debrief.rubric import keep_rubric
 from agent.debrief.words import Wording
+from agent.launch.classroom import hand_out
+from agent.launch.marker import Marker
 from agent.launch.spawn import in_thread
 from bridge.errors import PilotseatError
 from bridge.recording.notes import notes_path
@@ -91,6 +97,70 @@ def test_a_note_that_would_do_nothing_is_refused(flown, arguments, cause):
     with pytest.raises(PilotseatError, match=cause):
         note(flown, "Well done", *arguments)
     assert not notes_path(flown.record).exists()
+
+
+def test_a_recording_is_marked_by_the_rubric_kept_with_it(flown, tmp_path):
+    (own := tmp_path / "mine.toml").write_text("pass_mark = 80\n[competences.words]\ndeductions.non_standard = 25\n")
+    keep_rubric(flown.record, own)
+    own.unlink()
+    note(flown, "Clear voice", "--competence", "words", "--points", "1")
+    CliRunner().invoke(app, ["debrief", str(flown.record), "--all", "--out", str(tmp_path / "again")])
+    (row,) = csv.DictReader((tmp_path / "again" / "results.csv").read_text("utf-8-sig").splitlines())
+    assert (row["words"], row["passed"]) == ("76", "False")
+    assert Marker(None).competences(flown.record, "en") == {"words": "words"}
+    assert flown.debrief(options=Options(load_rubric())).review.result.passed
+
+
+@pytest.mark.parametrize(("last_s", "words", "why"), [(0, "squawk 4521", "never ran"), (60, None, "never transmitted")])
+def test_a_run_with_nothing_to_mark_is_no_pass(run, last_s, words, why):
+    run.show(0, last_s, run.flying("BAW12"))
+    run.say_as_instructor("Speedbird 12, squawk 1000")
+    if words:
+        run.say(f"Speedbird 12, {words}")
+    debrief = run.debrief()
+    assert (debrief.review.result.total, debrief.review.result.passed) == (None, None)
+    assert why in debrief.html() and why in Results(run.record).html()
+
+
+def test_each_exercise_numbers_its_own_runs_and_has_its_own_notes(tmp_path, listener, run):
+    seats = ("01 Li Wei", "02 Li Wei")
+    with in_thread(tmp_path / "class.db", listener=listener, scene_period_s=0) as daemon:
+        for seat in reversed(seats):
+            with daemon.client(seat) as client:
+                client.control(trainee="Li Wei", wait=True)
+                for second in (0, 9):
+                    client.traffic(second, [run.flying("BAW12")])
+                client.ask("Speedbird 12, squawk 4521")
+    with pytest.raises(PilotseatError, match="choose one with --exercise and --run"):
+        note(daemon, "Whose?", "--run", "1")
+    note(daemon, "Slow", "--exercise", seats[0], "--run", "1", "--competence", "traffic", "--points", "-9")
+    hand_out(tmp_path, Options())
+    for seat, mark in zip(seats, (91, 100), strict=True):
+        stem = tmp_path / seat.replace(" ", "-")
+        assert marks(Debrief(daemon.record, seat, run=1))["traffic"] == mark
+        assert marks(Debrief(stem.with_suffix(".db")))["traffic"] == mark
+        assert "Run 1" in stem.with_name(f"{stem.name}-run-1.html").read_text("utf-8")
+    assert re.findall(r'"seat">(\w+)', (tmp_path / "results.html").read_text("utf-8")) == ["01", "02"]
+    path = notes_path(daemon.record)
+    path.write_text(re.sub("exercise = .*", "", path.read_text("utf-8")), "utf-8")
+    with pytest.raises(PilotseatError, match="'Slow' needs an exercise"):
+        Debrief(daemon.record, seats[1])
+
+
+def test_the_results_print_on_a4(run):
+    run.client.control(trainee="Maria de los Angeles Fernandez-Castellanos y Rodriguez")
+    run.show(0, 40, run.flying("BAW12"), run.flying("DLH4", lon=-0.5))
+    run.say("Speedbird 12, squawk 4521")
+    run.show(45, 50, run.flying("BAW12"), run.flying("DLH4"))
+    run.client.control(crashed=True, wait=True)
+    assert "cut short" in run.debrief().html()
+    with chromium() as browser:
+        page = browser.new_page()
+        page.set_content(Results(run.record).html())
+        (sheet,) = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages
+    assert [round(float(side) * 25.4 / 72) for side in sheet.mediabox[2:]] == [297, 210]
+    text = sheet.extract_text()
+    assert "loss of separation" in text and "cut short" in text
 
 
 def test_it_prints_on_a4(tmp_path, listener, run):

@@ -15,6 +15,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from agent.debrief import debrief_html
+from agent.debrief.results import Results
 from agent.exercise import START_S
 from agent.launch.console import console
 from agent.launch.roll import roll_of
@@ -100,7 +101,7 @@ def test_a_trainee_reaches_only_their_own_exercise(daemon, site):
         assert next_on(page, "link", ready=True)["exercises"] == [FIRST]
         page.send(json.dumps({"topic": "instruction", "id": 1, "text": "Speedbird 1 squawk 1000", "exercise": SECOND}))
         next_on(page, "radio", id=1)
-        with pytest.raises(ConnectionClosed, match="at most 4"):
+        with pytest.raises(ConnectionClosed, match=r"at most 4 .* for each trainee"):
             fifth.recv(60)
     with Recording(daemon.record) as recording:
         assert [span.last_seq for span in recording.exercises()] == [2, 1]
@@ -123,7 +124,19 @@ def test_the_class_page_shows_alerts_and_orders_one_or_all(daemon, site, visit):
         expect(one).not_to_contain_text("LOSS")
         page.click("#pause")
         expect(page.locator(".tile time")).to_contain_text(["Paused"] * 2)
+        page.click("#next-error [value=wrong_digit]")
+        expect(page.locator(".tile li", has_text="Wrong digit")).to_have_count(2)
+        expect(page.locator("#next-error [aria-pressed=true]")).to_have_text("Wrong digit")
         page.select_option("#to", FIRST)
+        page.click("#cancel-error")
+        expect(one).not_to_contain_text("Wrong digit")
+        expect(two).to_contain_text("Wrong digit")
+        second.control(chart=CHART | {"name": "tower", "runways": {"09": {"lat": 40, "lon": 116, "course_deg": 90}}})
+        lined_up = aircraft("BAW123", 40, 116.001, 0, groundspeed_kt=0, on_ground=True)
+        second.traffic(1, [lined_up, aircraft("CES5424", 40, 115.97, 450)])
+        expect(two).to_contain_text("RUNWAY 09 OCCUPIED")
+        second.traffic(2, [lined_up | {"lat": 40.002}, aircraft("CES5424", 40, 115.97, 450)])
+        expect(two).not_to_contain_text("RUNWAY")
         page.click("#resume")
         page.select_option("#speaker", "BAW123")
         page.select_option("#event", "emergency medical")
@@ -144,6 +157,8 @@ def test_the_class_page_shows_alerts_and_orders_one_or_all(daemon, site, visit):
 def test_a_class_outlives_one_exercise_and_ends_with_its_debriefs(tmp_path, visit):
     (tmp_path / "names.txt").write_text("李伟\nAna Ruiz\n", "utf-8")
     arguments = ["class", "approach-en", "--trainees", "names.txt", "--out", "today", "--no-browser", "--no-speech"]
+    (tmp_path / "mine.toml").write_text("[competences.words]\ndeductions.non_standard = 25\n")
+    arguments += ["--rubric", "mine.toml"]
     with started("agent", *arguments, cwd=tmp_path) as process:
         links = links_of(process)
         instructor, _, trainee = next(links), next(links), visit(next(links))
@@ -153,13 +168,21 @@ def test_a_class_outlives_one_exercise_and_ends_with_its_debriefs(tmp_path, visi
         expect(trainee.locator(".pilot p", has_text="3000 feet")).to_have_count(1)
         page = visit(instructor)
         expect(page.locator(".tile time").first).to_contain_text("00:00:00 Paused", timeout=1000 * START_S)
+        expect(page.locator(".tile .alarm").first).to_contain_text("The simulator crashed")
         expect(trainee.locator("#banner")).to_be_hidden()
         page.goto(instructor.replace("/class", "/results"))
         page.click("text=Ana Ruiz")
         expect(page.locator("[data-kind=non_standard]")).to_have_count(1)
     rows = list(csv.DictReader((tmp_path / "today" / "results.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["trainee"], row["instructions"]) for row in rows] == [("李伟", "0"), ("李伟", "0"), ("Ana Ruiz", "1")]
+    assert [(row["run"], row["passed"], "cut short" in row["remarks"]) for row in rows] == [
+        ("1", "", True),
+        ("2", "", False),
+        ("1", "True", False),
+    ]
     assert len(list(tmp_path.glob("today/0*-run-*.html"))) == 3
+    again = Results(tmp_path / "today" / "class.db").write(tmp_path / "again")
+    assert again.read_bytes() == (tmp_path / "today" / "results.html").read_bytes()
     with Recording(tmp_path / "today" / "02-Ana-Ruiz.db") as own:
         assert {event.exercise for event in own.events()} == {"", "02 Ana Ruiz"}
     assert "Ana Ruiz" in debrief_html(tmp_path / "today" / "02-Ana-Ruiz.db")

@@ -27,7 +27,8 @@ def test_a_click_takes_the_place_of_the_callsign_however_it_was_typed(site, simu
         "５４２４下到7500": "下到7500",
         "Delat 270 squawk 4521": "squawk 4521",
         "golf kilo tango, squawk 4521": "squawk 4521",
-        "squawk 4521, Delta 270": "squawk 4521",
+        "東航５４２４，跟在东方5442后面": "跟在东方5442后面",
+        "Delta 270 line up behind China Eastern 5424": "line up behind China Eastern 5424",
         "heading 270": "heading 270",
         "FL270": "FL270",
         "Delta 270 turn left heading 270": "turn left heading 270",
@@ -35,8 +36,26 @@ def test_a_click_takes_the_place_of_the_callsign_however_it_was_typed(site, simu
         page.fill("#instruction", typed)
         click_aircraft(page, "BAW123")
         expect(page.locator("#instruction")).to_have_value(f"Speedbird 123 {left}")
-    page.keyboard.press("Enter")
+    page.fill("#instruction", "squawk 4521, Delta 270")
+    click_aircraft(page, "BAW123")
+    expect(page.locator("#toast")).to_contain_text("not addressed to Speedbird 123")
+    expect(page.locator("#instruction")).to_have_value("squawk 4521, Delta 270")
+    page.fill("#instruction", "Delta 270 squawk 4521")
+    on_scope(page, "(scope.onclick('BAW123'), document.forms.say.requestSubmit())")  # before the click is answered
     expect(page.locator(".pilot b")).to_have_text("BAW123")
+
+
+def test_the_instructor_speaks_as_such_only_where_there_is_a_trainee(site, simulator, visit):
+    simulator.traffic(0, TRAFFIC)
+    desk = visit(site.link("/instructor"))
+    transmit(desk, "Speedbird 123 squawk 4521")
+    expect(desk.locator(".pilot")).to_have_count(1)
+    trainee = visit(site.link())
+    transmit(trainee, "Speedbird 123 squawk 4522")
+    expect(desk.locator(".pilot")).to_have_count(2)
+    transmit(desk, "Speedbird 123 squawk 4523")
+    for page in (desk, trainee):
+        expect(page.locator(".controller b")).to_have_text(["ATC", "ATC", "Instructor"])
 
 
 def test_no_other_aircraft_gets_the_emergency_of_one_that_has_left(site, simulator, visit):
@@ -76,9 +95,13 @@ def test_typing_survives_the_controls_and_the_settings_a_reload(site, simulator,
     page.keyboard.type(" on")
     expect(page.locator("#past")).to_be_hidden()
     looks = "[scope.options.unit, scope.options.vectorMin, scope.options.frequency, scope.view.pxPerNm, "
-    looks += "scope.layers.map(({ shown }) => shown)]"
+    looks += "scope.layers.map(({ shown }) => shown), scope.pins]"
+    page.hover("#scope", position=(at := on_scope(page, "scope.tracks.get('CES5424').screen")))
+    page.mouse.down()
+    page.hover("#scope", position={"x": at["x"] + 40, "y": at["y"] + 40})
+    page.mouse.up()
     before = on_scope(page, looks)
-    assert before[:3] == ["m", 3, "118.3"] and False in before[4]
+    assert before[:3] == ["m", 3, "118.3"] and False in before[4] and list(before[5]) == ["CES5424"]
 
     page.reload()
     scope_shows(page, looks, before)
@@ -102,6 +125,9 @@ def test_data_blocks_show_what_is_flown_and_mark_what_is_not(site, simulator, vi
     scope_shows(page, f"({block('CES5424')})[3]", "→VYK")
     cockpit("complete", direct)
     scope_shows(page, f"({block('CES5424')}).length", 3)
+    simulator.ask("China Eastern 5424, runway 27, cleared to land")
+    simulator.ask("Speedbird 123, line up and wait runway 27")
+    scope_shows(page, f"[({block('CES5424')})[3], ({block('BAW123')})[3]]", ["LAND27", "LU27"])
 
 
 def test_a_reply_that_comes_after_the_timeout_is_logged_once(site, simulator, visit, listener, monkeypatch):
@@ -173,6 +199,7 @@ def test_notes_and_the_name_reach_the_debrief_whose_links_open_the_replay(site, 
     simulator.traffic(0, TRAFFIC)
     simulator.traffic(42, TRAFFIC)
     simulator.ask("Speedbird 123, please squawk 4521")
+    simulator.ask("Speedbird 123, please squawk 4522")
     page = visit(site.link("/instructor"))
     page.click("#for-debrief summary")
     page.fill("#trainee-name", "Ana Ruiz")
@@ -183,9 +210,17 @@ def test_notes_and_the_name_reach_the_debrief_whose_links_open_the_replay(site, 
     expect(page.locator("#notes li")).to_contain_text("Good scan")
     simulator.traffic(60, TRAFFIC)
 
-    page.goto(site.link("/replay"))
-    page.click("#findings button")
-    expect(page.locator("#findings")).to_contain_text("waived by the instructor")
+    held = []
+    page.route("**/api/findings?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/findings?*"):
+        page.goto(site.link("/replay"))
+    expect(page.locator("#findings")).to_have_attribute("data-empty", "Reading the run…")
+    held[0].continue_()
+    buttons = page.locator("#findings button")
+    for which, labels in ((1, ["Waive", "Undo"]), (1, ["Waive", "Waive"]), (0, ["Undo", "Waive"])):
+        buttons.nth(which).click()
+        expect(buttons).to_have_text(labels)
+    expect(page.locator("#findings .note", has_text="Waived")).to_have_count(1)
     page.goto(site.link(page.locator("#debrief").get_attribute("href")))
     expect(page.locator("h1")).to_contain_text("Ana Ruiz")
     expect(page.locator("tr", has_text="instructor -7")).to_contain_text("93")

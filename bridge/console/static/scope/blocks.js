@@ -54,9 +54,14 @@ function filled(block, { value, unit, type, direction }) {
   return block.replace(/\{(\w+)\}/g, (_, name) => parts[name]()).trim();
 }
 
-function assigned(cleared) {
-  return SHOWN.filter(([action]) => cleared[action])
-    .map(([action, { block }]) => filled(block, cleared[action]))
+/** A clearance for the ground is over once it flies, and is in brackets while it waits for its condition. */
+function assigned({ cleared, aircraft }) {
+  const flying = !aircraft.on_ground && aircraft.groundspeed_kt >= FACTS.airborne_kt;
+  return SHOWN.filter(([action, { where }]) => cleared[action] && !(flying && where === "ground"))
+    .map(([action, { block, where }]) => {
+      const text = filled(block, cleared[action]);
+      return where === "ground" && cleared[action].when ? `(${text})` : text;
+    })
     .join(" ");
 }
 
@@ -79,7 +84,7 @@ export function blockLines(track, unit, brief) {
   const speed = knots == null ? "" : unit === "m" ? speedText(knots * KM_PER_NM, "kmh") : speedText(knots, "kt");
   const extras = [
     [`${speed} ${type ?? ""}`.trim(), "track"],
-    [assigned(cleared), "cleared"],
+    [assigned(track), "cleared"],
   ];
   return [...lines, ...extras.filter(([text]) => text).map((run) => [run])];
 }

@@ -110,10 +110,10 @@ export function outlinesOf({ sector = [], airspace = [], outlines } = {}) {
 export function layOut(chart, project) {
   const fixes = new Map(Object.entries(chart.fixes ?? {}).map(([name, place]) => [name, project(...place)]));
   const runways = new Map(
-    Object.entries(chart.runways ?? {}).map(([name, { lat, lon, course_deg: courseDeg, length_m: metres = 3000 }]) => [
-      name,
-      { name, position: project(lat, lon), courseDeg, lengthNm: metres / 1852 },
-    ]),
+    Object.entries(chart.runways ?? {}).map(([name, runway]) => {
+      const { lat, lon, course_deg: courseDeg, length_m: metres = 3000, elevation_ft: elevationFt = 0 } = runway;
+      return [name, { name, position: project(lat, lon), courseDeg, lengthNm: metres / 1852, elevationFt }];
+    }),
   );
   const inUse = [chart.arrival_runway, chart.departure_runway];
   for (const runway of runways.values()) runway.centreline = !inUse[0] || runways.size < 3 || inUse.includes(runway.name);

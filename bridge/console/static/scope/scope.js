@@ -26,6 +26,7 @@ export class Scope {
   fitted = true; // the view follows the chart until the user pans or zooms
   onclick = (callsign) => this.configure({ selected: callsign });
   onalerts = () => {};
+  onpicture = () => {};
   #chart = null;
   #map = EMPTY;
   #tiles = new Tiles();
@@ -52,8 +53,10 @@ export class Scope {
     this.#map = EMPTY;
     this.#repaint();
     this.fitted = true;
+    const { pins } = this;
     this.tracks.clear();
     this.setPicture(this.#picture);
+    this.pins = pins;
   }
 
   /** Show `{time, aircraft}`, with `cleared` by callsign. `trails` of `[lat, lon]` replace those gathered here. */
@@ -81,6 +84,7 @@ export class Scope {
         return [aircraft.callsign, track];
       }),
     );
+    this.onpicture();
     if (anchored) this.fit();
     this.configure({});
   }
@@ -88,6 +92,23 @@ export class Scope {
   /** What can be hidden: each has a `kind`, perhaps a `name`, and whether it is `shown`. */
   get layers() {
     return this.#map.layers;
+  }
+
+  get runways() {
+    return this.#map.runways;
+  }
+
+  /** Where the user has put data blocks, by callsign. */
+  get pins() {
+    const pinned = [...this.tracks].filter(([, track]) => track.pinned);
+    return Object.fromEntries(pinned.map(([callsign, { offset }]) => [callsign, offset]));
+  }
+
+  set pins(offsets) {
+    for (const [callsign, offset] of Object.entries(offsets)) {
+      if (this.tracks.has(callsign)) Object.assign(this.tracks.get(callsign), { pinned: true, offset });
+    }
+    this.redraw({ place: true });
   }
 
   show(layers, shown) {
