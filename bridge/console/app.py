@@ -79,7 +79,7 @@ def console_app(
 ) -> FastAPI:
     """The console. What only the pilot knows is passed in: written callsigns, the debrief and exercises to practise."""
     daemon.client().close()  # a bad endpoint or key file is refused now, not when a page opens
-    app = new_app({"/class": "class"} | PAGES if roll else PAGES)
+    app = new_app({"/class": "class"} | PAGES if roll else PAGES, {"/voice-check": "check"})
     shelf = Shelf(recordings, daemon)
     add_voice(app, daemon.voice, shelf.path)
     app.include_router(practice_routes(practice, shelf.path, lambda: daemon.recording(daemon.heartbeat())))

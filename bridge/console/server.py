@@ -28,19 +28,23 @@ REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src
 mimetypes.add_type("text/javascript", ".js")
 
 
-def new_app(pages: Mapping[str, str]) -> FastAPI:
-    """An app that serves `pages` (a path to the name of its template) and their static files."""
+def new_app(pages: Mapping[str, str], unlisted: Mapping[str, str] | None = None) -> FastAPI:
+    """An app that serves `pages` (a path to the name of its template) and their static files.
+
+    Those that are `unlisted` are served too, but are not in the menu.
+    """
+    served = {**pages, **(unlisted or {})}
     app = FastAPI(openapi_url=None)
     app.mount("/static", StaticFiles(directory=HERE / "static"))
     templates = Jinja2Templates(HERE / "templates")
     shared = {"facts": json.dumps(FACTS), "max_text": MAX_TEXT}
 
     async def page(request: Request) -> Response:
-        name = pages[request.scope["path"]]
+        name = served[request.scope["path"]]
         shown = pages if request.state.role == "instructor" else {"/": name}
         return templates.TemplateResponse(request, f"{name}.html", {"page": name, "pages": shown, **shared})
 
-    for path in pages:
+    for path in served:
         app.get(path)(page)
     for error in (PilotseatError, OSError):
         app.add_exception_handler(error, lambda _, raised: PlainTextResponse(str(raised), 400))

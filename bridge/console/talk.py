@@ -11,7 +11,6 @@ from fastapi import FastAPI, WebSocket, WebSocketDisconnect
 from fastapi.responses import FileResponse, JSONResponse, Response
 
 from bridge.console import views
-from bridge.console.server import HERE
 from bridge.errors import PilotseatError
 from bridge.messages import Fields, RefusedError
 from bridge.recording.audio import audio_file, kept_audio
@@ -118,10 +117,6 @@ def add_voice(app: FastAPI, endpoint: str | None, recording_named: Callable[[str
                 await _attend(page, VoiceLink(client, page.state.seat))
         finally:
             open_pages.remove(id(page))
-
-    @app.get("/voice-check")
-    def check() -> Response:
-        return FileResponse(HERE / "static" / "talk" / "check.html")
 
     @app.get("/api/sounds")
     def sounds(recording: str) -> Response:
