@@ -16,17 +16,20 @@ _NUMBERS = {
     "en": [*UNITS, "niner", *TEENS, *TENS, "hundred", "thousand", "double", "triple"],
     "zh": [*"十百千万", *COUNTING_DIGITS_ZH, *RADIO_DIGITS_ZH],
 }
-# No callsign is in them, so that Whisper copying one out never makes a clearance.
+# No callsign is in them, so that Whisper copying one out never makes a clearance. Whisper's commas fall at random, so
+# the English one has none.
 _EXAMPLES: dict[Language, str] = {
-    "en": "Climb flight level two four zero, descend five thousand feet, QNH niner niner six, cleared ILS, "
-    "taxi via foxtrot sierra, contact tower one three eight decimal seven.",
+    "en": f"{' '.join(ALPHABET.values())}. hello radar contact climb flight level two four zero descend five thousand "
+    "feet QNH niner niner six turn right heading one eight five cleared ILS approach squawk seven three one four "
+    "wind calm runway two eight cleared to land line up and wait proceed direct contact tower one three eight "
+    "decimal seven goodbye",
     "zh": "上升到八千四保持，左转航向两拐洞，修正海压幺洞幺三，联系塔台幺幺八点五。",
 }
 _LENGTHS = {
     **dict.fromkeys(["squawk", "答机"], range(4, 5)),
     **dict.fromkeys(["heading", "航向"], range(3, 4)),
     **dict.fromkeys(["QNH", "海压"], range(3, 5)),
-    **dict.fromkeys(["runway", "跑道"], range(2, 3)),
+    **dict.fromkeys(["runway", "ILS", "跑道"], range(2, 3)),
     "level": range(2, 4),
 }
 _SLOTS = {"N": NUMBER, "A": LETTER, "X": NAME}

@@ -10,7 +10,8 @@ import numpy as np
 from bridge.aviation.chart import Language
 from bridge.messages import Fields
 from bridge.messages.recognition import MAX_ALTERNATIVES
-from bridge.voice.search import HALF, Search, Vocabulary, log_chances
+from bridge.voice.readings import HALF, with_lost_digits
+from bridge.voice.search import Search, Vocabulary, log_chances
 from bridge.voice.settings import RATE
 from bridge.voice.sound import Sound
 from bridge.voice.spectrum import Speech, speech_in
@@ -22,7 +23,7 @@ NO_SPEECH = 0.8  # Whisper's own chance that there is none
 RIVAL = 0.15  # an alternative is at least this likely, beside the best
 FEWEST_LETTERS = 6  # for each second of voice; with fewer, some of it was passed over
 MOST_UNHEARD_S = 0.5
-PROMPT_TOKENS = 120
+PROMPT_TOKENS = 110
 TOKENS_A_SECOND = {"en": 8, "zh": 16}  # more than anyone says
 _WRITTEN = {"en": re.compile(r"[ A-Za-z',.?-]+"), "zh": re.compile(r"[ A-Za-z,.?，。？、\u4e00-\u9fff\ufffd]+")}
 
@@ -79,13 +80,15 @@ class Recogniser:
         if not found or not found[0].units:
             return Recognised()
         best = found[0]
-        rivals = [each for each in found[1:] if each.units and each.score > best.score + math.log(RIVAL)]
+        rivals = [each.text for each in search.rivals(found) if each.score > best.score + math.log(RIVAL)]
+        rivals += with_lost_digits(best, steering.miscounted)
+        # Only a few can be sent, and another digit or letter matters most.
+        rivals.sort(key=lambda text: book.value_words(text) == book.value_words(best.text))
         spelling = respelled if language == "zh" else recased
-        texts = [spelling(each.text.replace(HALF, "").strip(" .,"), book, hints) for each in (best, *rivals)]
+        written = (spelling(text.replace(HALF, "").strip(" .,"), book, hints) for text in (best.text, *rivals))
+        texts = list(dict.fromkeys(written))
         confidence = min(math.exp(best.sound / len(best.tokens)), 1.0)
-        whole = (
-            len("".join(best.units)) >= FEWEST_LETTERS * speech.voiced_s() and search.unheard_s(best) < MOST_UNHEARD_S
-        )
+        whole = len("".join(best.units)) >= FEWEST_LETTERS * speech.voiced_s() and best.unheard_s < MOST_UNHEARD_S
         return Recognised(texts[0], round(confidence, 3) * whole, texts[1 : 1 + MAX_ALTERNATIVES])
 
     def _prompt(self, book: Phrasebook, hints: Hints, language: Language) -> list[int]:
