@@ -19,6 +19,7 @@ _TABLE = """
 _ROWS = re.findall(r"(\d+) (\S+) (\d+)", _TABLE)
 METRIC_FEET = {int(metres): int(feet) for metres, _, feet in _ROWS}
 METRIC_SPOKEN = {int(metres): str(spoken) for metres, spoken, _ in _ROWS}
+_CLEARABLE_FT = (*range(1_000, 5_000, 500), *range(5_000, 60_001, 1_000))
 
 
 def feet_of(value: float, unit: str | None) -> int:
@@ -31,6 +32,12 @@ def feet_of(value: float, unit: str | None) -> int:
 def nearest_metric(feet: float) -> int:
     """The table's level, in metres, that is nearest."""
     return min(METRIC_FEET, key=lambda metres: abs(METRIC_FEET[metres] - feet))
+
+
+def clearable_ft(feet: float, *, metric: bool, way: float = 0) -> int:
+    """The nearest level that a controller would give; with a `way` above or below 0, the nearest that way."""
+    levels = list(METRIC_FEET.values()) if metric else _CLEARABLE_FT
+    return min(levels, key=lambda level: ((level - feet) * way < -100 * abs(way), abs(level - feet)))
 
 
 def is_eastbound(feet: float, *, metric: bool) -> bool | None:

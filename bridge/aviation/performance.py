@@ -72,6 +72,7 @@ _FAMILIES = {
 }
 TYPES = {designator: family for designators, family in _FAMILIES.items() for designator in designators.split()}
 # An unlisted type refuses only what no civil aircraft does.
+UNKNOWN_TYPE = "ZZZZ"  # as in a flight plan
 UNLISTED = Performance(60_000, 40, 600, 1.0, 2500, 2000)
 
 

@@ -138,6 +138,8 @@ def _in_plan(plan: Plan, chart: Chart) -> Iterator[Mistake]:
     position = plan.position if isinstance(plan, FlightPlan) else None
     if isinstance(position, str) and not _is_position(position):
         yield from _missing([position], chart.fixes, "fixes", "position")
+    if isinstance(plan, FlightPlan) and plan.next_fix and not route.faults and plan.next_fix not in route.fixes:
+        yield Mistake(("next_fix",), f"{plan.next_fix} is not on its route")
     if plan.runway:
         if position:
             yield Mistake(("position",), "it has a runway too, and can start from only one of them")

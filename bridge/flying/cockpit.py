@@ -37,8 +37,8 @@ class Cockpit:
         self.steering = Steering(autopilot, self.routing, planned=plan is not None)
         self.arrival = Arrival(autopilot, self.steering, self.routing, traffic)
         self.departure = Departure(autopilot, self.steering, self.routing, self.arrival, plan)
-        self.profile = Profile(autopilot, plan)
         self.agenda = Agenda(autopilot, self._senses(), self._begin)
+        self.profile = Profile(autopilot, self.agenda, plan)
         self.arrival.on_go_around = self.agenda.go_around
         self.ground = Ground(nav, plan.runway, traffic) if plan and plan.runway else None
         self.frequency = tuned((plan and plan.frequency) or chart.frequency)
@@ -148,7 +148,7 @@ class Cockpit:
     def _begin(self, command: Command, said: Said) -> None:
         if command.traits.flown == "yes" and command.channel in HANDLERS:
             HANDLERS[command.channel](self, command, said)
-            self.profile.give_way(command)
+            self.profile.give_way(command, said)
         elif command.traits.flown != "nothing to fly":
             raise CannotFlyError("not_flown")
 

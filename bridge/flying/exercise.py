@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from bridge.aviation import slips
 from bridge.aviation.chart import Chart
-from bridge.aviation.performance import TYPES
+from bridge.aviation.performance import TYPES, UNKNOWN_TYPE
 from bridge.errors import PilotseatError
 from bridge.files.settings import Strict, read_toml
 from bridge.flying.checks import mistakes, strangers
@@ -60,7 +60,7 @@ class Exercise(Strict):
         """What is odd in it, but may be meant."""
         types = {flight.type for flight in self.flights} | {name for flow in self.flows for name in flow.types}
         types |= {airline.partition("/")[2] for flow in self.flows for airline in flow.airlines}
-        unlisted = ", ".join(sorted(types - TYPES.keys() - {""}))
+        unlisted = ", ".join(sorted(types - TYPES.keys() - {"", UNKNOWN_TYPE}))
         doubts = [f"these types are not in the table, so they fly like an airliner: {unlisted}"] if unlisted else []
         if low := ", ".join(flight.callsign for flight in self.flights if self._starts_low(flight)):
             doubts.append(f"these flights start very low, so check their altitude_ft: {low}")

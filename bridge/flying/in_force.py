@@ -86,7 +86,10 @@ class InForce:
 
     def tell_all(self) -> None:
         """For a pilot who has forgotten."""
-        self._changed.update(self._held)
+        self.tell(self._held)
+
+    def tell(self, channels: Iterable[Channel]) -> None:
+        self._changed.update(channels)
 
     def _drop(self, *channels: Channel) -> None:
         self._changed.update(name for name in channels if self._held.pop(name, None))
@@ -107,7 +110,8 @@ class InForce:
         """Let go of what the autopilot has left, as it does on an approach or a procedure."""
         autopilot, vertical, lateral = self._autopilot, self._autopilot.vertical, self.action("lateral")
         approaching, self._manoeuvre = autopilot.runway is not None, autopilot.manoeuvre
-        if autopilot.gliding or (approaching and autopilot.may_descend and vertical.level_ft != self._level_ft):
+        descending = approaching and autopilot.may_descend and vertical.level_ft != self._level_ft
+        if autopilot.gliding or vertical.landing or descending:
             self._drop("level", "rate")
             self._level_ft = None
         elif vertical.level_ft is not None and vertical.level_ft != self._level_ft and not on_ground:

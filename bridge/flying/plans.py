@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Str
 
 from bridge.aviation import notation
 from bridge.aviation.chart import Chart
+from bridge.aviation.commands import Command
 from bridge.aviation.geometry import Position
 from bridge.aviation.notation import Bearing, Code, Level, RunwayName, Written, listed
 from bridge.aviation.performance import TYPES
@@ -76,6 +77,8 @@ class Step(Written):
     level_ft: Level | None = None
     vertical_rate_fpm: Annotated[int, Field(ge=100, le=6000)] | None = None
     speed_kt: Knots | None = None
+    landing: bool = False  # `level_ft` is where it touches down, so its pilot takes it for no clearance
+    clearance: Annotated[tuple[Command, ...], Field(max_length=50)] = ()  # as if another controller gave it
 
 
 class FlightPlan(Plan):
@@ -83,6 +86,7 @@ class FlightPlan(Plan):
     type: Type
     at_s: Seconds = 0
     position: Annotated[str | Position, PlainValidator(_place)] | None = None  # by default the route's first fix
+    next_fix: Word | None = None  # of its route, where it appears part of the way along
     altitude_ft: Level | None = None
     heading_deg: Bearing | None = None  # magnetic; by default, towards the route
     telephony: Name | None = None
@@ -129,4 +133,6 @@ def filed(plan: FlightPlan, chart: Chart) -> Filed:
     onward = next((at + 1 for at, leg in enumerate(route.legs) if leg.fix == place), 0)
     if onward == 1 or onward < len(route.legs):
         del route.legs[:onward]
+    if plan.next_fix in route.fixes:
+        del route.legs[: [leg.fix for leg in route.legs].index(plan.next_fix)]
     return Filed(plan, chart.fixes[place] if place in chart.fixes else notation.position(place), route)

@@ -30,6 +30,7 @@ class Vertical:
         self.via: ProcedureKind | None = None  # whose published levels it keeps to
         self.limit: Command | None = None  # "not above" or "not below"
         self.rate: Command | None = None
+        self.landing = False  # `level_ft` is the ground, and no clearance
         self.held_s = 0.0  # how long a restriction will keep it from going beyond the selected level
         self.steepness = 0.0  # of the restrictions close ahead: the share of its highest rate that they take
         self._nav = nav
@@ -56,7 +57,7 @@ class Vertical:
         self.via, self.rate, self._given = via, None, True
 
     def _set(self, level_ft: float) -> None:
-        self.level_ft, self._warned = level_ft, False
+        self.level_ft, self._warned, self.landing = level_ft, False, False
         self._usual_fpm = self._nav.performance.usual_rate_fpm(self._nav.state.altitude_ft, level_ft)
 
     def _replace(self, level_ft: float, said: list[Command], via: ProcedureKind | None) -> None:

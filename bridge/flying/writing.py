@@ -52,10 +52,12 @@ def _entry(name: str, value: Any, within: tuple[str, ...]) -> Any:
 
 
 def _on_one_line(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_on_one_line, value))
     if not isinstance(value, dict):
         return value
     table = tomlkit.inline_table()
-    table.update(value)
+    table.update({name: _on_one_line(inner) for name, inner in value.items()})
     return table
 
 
