@@ -16,6 +16,9 @@ import numpy as np
 
 from agent.scenes import Library, Tagger
 from bridge.traffic import Aircraft
+from training.scenes.examples import UNLABELLED
+from training.scenes.forecasts import with_forecasts
+from training.scenes.learn import make_library
 from training.scenes.simulate import Airspace, simulate
 
 SCENES, TAGS = 100_000, 60
@@ -83,7 +86,11 @@ def main(scratch):
         states, _ = simulate(Airspace(80, 30_000, 40_000, 0.3, 70), 1_735_689_600, minutes=17 * 60, seed=1)
         states.rename(columns={"timeline_s": "time"}).to_csv(tracks, index=False)
     time_build(tracks, scratch / "built")
-    library = enlarged(Library.load())
+    library = Library.load()
+    codes = np.where(library.labelled, library.label, UNLABELLED)
+    library = enlarged(make_library(library.about, with_forecasts(library.scenes, library.about.sector), codes))
+    assert library.metric.forecasts  # as one that was built from tracks does
+    print(f"Its routes have {len(library.routes.cells):,} points.")  # which loading a library works out
     gc.freeze()  # the daemon has not loaded pandas and scikit-learn for the collector to walk
     for count in (20, 200, 2_000):
         time_tags(library, count)

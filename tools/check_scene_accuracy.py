@@ -9,11 +9,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from agent.scenes.routes import Routes
 from bridge.flying.exercise import load_exercise
 from training.scenes import ASVM2L
 from training.scenes.days import sector_of, simulate_day
 from training.scenes.evaluation import IN_USE, RULES, Trial, trial
 from training.scenes.examples import UNLABELLED, Examples
+from training.scenes.forecasts import held_out
 from training.scenes.history import cut
 from training.scenes.labels import derive_labels
 from training.scenes.learn import learn_metric, principal_metric
@@ -27,13 +29,16 @@ ACTIVE, RANDOM = "in use, 30% of the labels, as the committee asks", "in use, 30
 
 
 def days_at(exercise, steady, first_s):
-    """The first day, and the others."""
+    """The first day, and the others. Only the first day's flights make the forecasts."""
     flown = [simulate_day(exercise, first_s + day * 86_400, MINUTES, day, steady) for day in range(DAYS)]
     states = pd.concat(states.assign(flight=states["flight"] + day * 10**6) for day, (states, _) in enumerate(flown))
-    history = cut(states, [each for _, cleared in flown for each in cleared], sector_of(exercise.chart), EVERY_S)
+    sector = sector_of(exercise.chart)
+    history = cut(states, [each for _, cleared in flown for each in cleared], sector, EVERY_S)
     examples = Examples.of(history.scenes, derive_labels(history).codes).labelled()
     first = examples.timeline_s < first_s + 86_400
-    return examples[first], examples[~first]
+    routes = Routes.of(scenes := history.scenes, until_s=first_s + 86_400)
+    own = [held_out(examples[[row]], scenes, sector, routes).features for row in np.flatnonzero(first)]
+    return replace(examples[first], features=np.vstack(own)), held_out(examples[~first], scenes, sector, routes)
 
 
 def only(train, asked):

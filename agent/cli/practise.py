@@ -9,8 +9,10 @@ from agent.cli._options import Exercise, RunNumber, Scenes, command_line
 
 app = typer.Typer()
 
-Minutes = Annotated[float, typer.Option(min=1, max=120, help="How much of the recorded traffic to take.")]
-Language = Annotated[Literal["en", "zh"], typer.Option(help="Of a scene's exercise; zh is metric.")]
+Minutes = Annotated[float, typer.Option(min=1, max=120, help="For how long the recorded traffic goes on coming.")]
+Language = Annotated[
+    Literal["en", "zh"] | None, typer.Option(help="Of a scene's exercise; zh is metric.", show_default="en")
+]
 
 
 @app.command()
@@ -24,7 +26,7 @@ def practise(
     exercise: Exercise = None,
     run: RunNumber = None,
     minutes: Minutes = 15,
-    language: Language = "en",
+    language: Language = None,
 ) -> None:
     """Make an exercise of a past scene, or of a moment of a recording, in which its aircraft fly as they did."""
     import re
@@ -40,9 +42,11 @@ def practise(
     if re.match(MOMENT, source.upper()) and not Path(source).exists():
         if at or exercise or run:
             raise PilotseatError("--at, --exercise and --run are for a recording, not for a scene")
-        moment, name = of_scene(*find_scene(source, [scenes]), minutes, language), source
+        moment, name = of_scene(*find_scene(source, [scenes]), minutes, language or "en"), source
     elif at is None:
         raise PilotseatError(f"{source} is not a scene's id; for a recording, say which moment with --at")
+    elif language or scenes:
+        raise PilotseatError("--language and --scenes are for a scene; a recording keeps its own language")
     else:
         moment = of_recording(Path(source), exercise, run, at_s := parse_time(at), minutes)
         name = f"{Path(source).stem}-{at_s:.0f}s"
@@ -57,7 +61,7 @@ def hardest(
     count: Annotated[int, typer.Option(min=1, max=100, help="How many.")] = 10,
     out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write an exercise of each there.")] = None,
     minutes: Minutes = 15,
-    language: Language = "en",
+    language: Language = None,
 ) -> None:
     """List a library's hardest moments: those after which most pairs of aircraft came close."""
     from agent import practice
@@ -73,7 +77,7 @@ def hardest(
         facts += [then["text"].lower()] if (then := scenes.next(scene)) else []
         print(printable(f"{rank:3}  {scenes.id(scene)}  {', '.join(facts)}"))
     if out:
-        moments = (practice.of_scene(loaded, scene, minutes, language) for scene in chosen)
+        moments = (practice.of_scene(loaded, scene, minutes, language or "en") for scene in chosen)
         names = (out / f"{rank:02}-{scenes.id(scene)}.toml" for rank, scene in enumerate(chosen, start=1))
         write_new(dict(zip(names, map(practice.exercise_of_moment, moments), strict=True)))
         print(printable(f"Wrote {len(chosen)} exercises to {out}."))

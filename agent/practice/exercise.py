@@ -2,11 +2,12 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agent.practice.briefings import Briefing
 from agent.practice.flights import airborne_part, flight_of, route_of
 from agent.scenes.tagger import STEP_S
 from agent.scenes.tracks import Track
@@ -19,6 +20,7 @@ from bridge.flying.writing import exercise_text
 from bridge.traffic import MAX_AIRCRAFT, MAX_FIXES
 
 MINUTES = 15
+FOLLOWED_MIN = 30  # beyond those, the aircraft that have come are followed to the ends of their tracks
 PILOT = {"check_in": True, "reports": True, "human_delay": True}
 
 
@@ -27,6 +29,7 @@ class Moment(NamedTuple):
     chart: Chart
     tracks: list[Track]  # timed from the moment
     pilot: dict[str, Any]  # settings
+    briefings: Mapping[str, Briefing] = {}  # by callsign, where there is a recording
 
 
 def exercise_of_moment(moment: Moment) -> bytes:
@@ -37,15 +40,21 @@ def exercise_of_moment(moment: Moment) -> bytes:
     chart, room = moment.chart, MAX_FIXES - len(moment.chart.fixes)
     if len(tracks) > min(room, MAX_AIRCRAFT):
         raise _too_large(moment)
-    coarser = ([route_of(track, 2**step) for track in tracks] for step in itertools.count())
+    briefings = [moment.briefings.get(track.callsign) for track in tracks]
+    plans = [each.plan(chart, track.time_s[0]) if each else None for each, track in zip(briefings, tracks, strict=True)]
+    filed = [bool(plan and "route" in plan[0]) for plan in plans]
+    coarser = (
+        [[] if own else route_of(track, 2**step) for own, track in zip(filed, tracks, strict=True)]
+        for step in itertools.count()
+    )
     routes = next(routes for routes in coarser if sum(map(len, routes)) <= room)
 
     fixes: dict[str, list[float]] = {}
     free = (name for number in itertools.count(1) if (name := f"_{number}") not in chart.fixes)
     end_s, flights = max(track.time_s[-1] for track in moment.tracks), []
-    for track, places in zip(_named(tracks), routes, strict=True):
+    for track, places, plan in zip(_named(tracks), routes, plans, strict=True):
         fixes |= (route := {next(free): place for place in places})
-        flights.append(flight_of(track, list(route), chart, leaves=track.time_s[-1] < end_s - STEP_S))
+        flights.append(flight_of(track, list(route), chart, plan, cut_short=track.time_s[-1] >= end_s - STEP_S))
 
     charted = _written(chart.model_dump(mode="json", exclude_defaults=True))
     charted["fixes"] = charted.get("fixes", {}) | fixes

@@ -1,17 +1,20 @@
 """A recorded track as a flight of an exercise: a route of unnamed fixes, and a profile of levels and speeds."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from agent.scenes.picture import Floats, wrap_deg
-from agent.scenes.tracks import Track, corners
+from agent.practice.briefings import Fields, Timed, changes_level
+from agent.scenes.picture import HIGHEST_AIRFIELD_FT, Floats, wrap_deg
+from agent.scenes.tracks import LOWEST_LEVEL_FT, Track, corners, is_landing
 from bridge.aviation import slips
 from bridge.aviation.chart import Chart
-from bridge.aviation.performance import UNLISTED, indicated_kt, sound_kt
+from bridge.aviation.commands import Command
+from bridge.aviation.levels import clearable_ft
+from bridge.aviation.performance import UNKNOWN_TYPE, UNLISTED, indicated_kt, sound_kt
+from bridge.aviation.separation import AIRBORNE_KT
 from bridge.flying.plans import MAX_ROUTE
 from bridge.flying.speeds import LIMIT_KT
 
@@ -20,14 +23,19 @@ ROUTE_NM, LEVEL_FT, SPEED_KT = 0.2, 150, 8
 LEVEL_UNDER_FPM, STEEPEST_FPM = 150, 6_000
 # An arrival is not sent all the way down at once, since it goes on to its level when the controller takes it.
 FINAL_FT = 3_000
-UNKNOWN_TYPE = "ZZZZ"
+ROLL_S = 60  # a track may go on for this long on the runway, at a flying speed
 
-Fields = dict[str, Any]
+Plan = tuple[Fields, list[Timed]]
 
 
 def airborne_part(track: Track) -> Track | None:
     """From when it is first in the air until it is next on the ground."""
-    aloft = track.path.airborne
+    aloft = (path := track.path).airborne
+    if len(aloft) > 1:  # a library of version 1 believed a speed that was stuck
+        moved_kt = 3600 * np.hypot(*np.diff(track.plan_nm, axis=0).T) / np.diff(track.time_s)
+        aloft &= (np.maximum(np.append(0, moved_kt), np.append(moved_kt, 0)) >= AIRBORNE_KT) | (
+            path.altitude_ft > HIGHEST_AIRFIELD_FT
+        )
     if not aloft.any():
         return None
     first = int(aloft.argmax())
@@ -45,17 +53,35 @@ def route_of(track: Track, coarseness: float) -> list[list[float]]:
     return list(np.column_stack([path.lat, wrap_deg(path.lon)])[rows].round(4).tolist())
 
 
-def flight_of(track: Track, route: list[str], chart: Chart, leaves: bool) -> Fields:
-    """`track` is timed from the start of the exercise. It `leaves` if it was last seen before the others."""
+def flight_of(track: Track, route: list[str], chart: Chart, plan: Plan | None, *, cut_short: bool) -> Fields:
+    """`track` is timed from the start of the exercise, and is `cut_short` if it lasts as long as any.
+
+    With a recording's `plan`, levels and speeds come from the track only until a clearance gives them.
+    """
+    (filed, clearances), metric = plan or ({}, []), chart.language == "zh"
     path, knots = track.path, _indicated_kt(track, chart)
     feet = path.altitude_ft.clip(0, UNLISTED.ceiling_ft)
+
+    def first_s(sets: Callable[[Command], bool]) -> float:
+        return next((at_s for at_s, commands in clearances if any(map(sets, commands))), math.inf)
+
+    free = track.time_s < first_s(changes_level)
+    levels = list(_levels(track.time_s[free], feet[free], path.groundspeed_kt[free], metric)) if free.any() else []
+    speeds_until_s = first_s(lambda each: each.channel in ("speed", "approach") or each.action == "hold")
     steps: dict[int, Fields] = {}
-    for at_s, fields in (*_levels(track.time_s, feet, leaves), *_speeds(track.time_s, knots)):
+    for at_s, fields in (*levels, *(step for step in _speeds(track.time_s, knots) if step[0] < speeds_until_s)):
         steps.setdefault(round(at_s), {"at_s": round(at_s)}).update(fields)
-    heading_deg = round(float(path.track_deg[0]) - chart.variation_deg) % 360
+    cleared = [{"at_s": round(at_s), "clearance": list(map(_written, commands))} for at_s, commands in clearances]
+
     start_ft, start_kt = _level(feet[0]), round(float(knots[0]))
+    if not (plan or start_ft < LOWEST_LEVEL_FT or (levels and levels[0][0] == track.time_s[0])):  # it holds a level
+        start_ft = clearable_ft(start_ft, metric=metric)
     if slips.is_flight_level(start_ft, start_kt):  # a reported level can be below the runway, and would be refused
         start_ft = max(start_ft, math.ceil(slips.lowest_runway_ft(chart)))
+    heading_deg = round(float(path.track_deg[0]) - chart.variation_deg) % 360
+    lands = first_s(lambda each: each.action in ("approach", "land")) < math.inf
+    goes_on = cut_short and ("route" in filed or first_s(lambda each: each.channel == "lateral") < math.inf)
+    profile = sorted([*steps.values(), *cleared], key=lambda step: step["at_s"])
     return {
         "callsign": track.callsign,
         "type": track.type or UNKNOWN_TYPE,
@@ -63,10 +89,22 @@ def flight_of(track: Track, route: list[str], chart: Chart, leaves: bool) -> Fie
         "position": [round(float(path.lat[0]), 4), round(float(wrap_deg(path.lon)[0]), 4)],
         "altitude_ft": start_ft,
         "speed_kt": start_kt,
-        **({"route": " ".join(route)} if route else {"heading_deg": heading_deg}),
-        **({"leaves_at_s": math.ceil(track.time_s[-1]) + 1} if leaves else {}),
-        **({"profile": [steps[at_s] for at_s in sorted(steps)]} if steps else {}),
+        **({"route": " ".join(route)} if route else {} if "route" in filed else {"heading_deg": heading_deg}),
+        **filed,
+        **({} if lands or goes_on else {"leaves_at_s": math.ceil(track.time_s[-1]) + 1}),
+        **({"profile": profile} if profile else {}),
     }
+
+
+def _written(command: Command) -> Fields:
+    """TOML has no null."""
+
+    def given(fields: Fields) -> Fields:
+        return {
+            name: given(each) if isinstance(each, dict) else each for name, each in fields.items() if each is not None
+        }
+
+    return given(command.model_dump())
 
 
 def _level(feet: float) -> int:
@@ -86,23 +124,25 @@ def _indicated_kt(track: Track, chart: Chart) -> Floats:
     return np.clip(knots, UNLISTED.approach_kt, UNLISTED.max_kt)
 
 
-def _levels(time_s: Floats, feet: Floats, leaves: bool) -> Iterator[tuple[float, Fields]]:
-    """Each stretch of a climb or descent has its own rate, and the level at which the whole of it ends."""
+def _levels(time_s: Floats, feet: Floats, knots: Floats, metric: bool) -> Iterator[tuple[float, Fields]]:
+    """Each stretch of a climb or descent has its own rate, and the level that the whole of it was cleared to."""
     rows = corners(time_s, feet[:, None] / LEVEL_FT)
-    time_s, feet = time_s[rows], feet[rows]
+    time_s, feet, knots = time_s[rows], feet[rows], knots[rows]
     rates_fpm = 60 * np.diff(feet) / np.diff(time_s)
     ways = np.sign(rates_fpm) * ((np.abs(rates_fpm) >= LEVEL_UNDER_FPM) | (np.abs(np.diff(feet)) > 2 * LEVEL_FT))
-    platform_ft = math.ceil((feet[-1] + FINAL_FT) / 1_000) * 1_000 if leaves and feet[-1] < 10_000 else 0
     for at in np.flatnonzero(ways).tolist():
         end = at + int(np.append(ways[at:] == ways[at], False).argmin())
         rate = {"vertical_rate_fpm": int(min(max(round(abs(rates_fpm[at]), -1), 100), STEEPEST_FPM))}
-        if feet[at] > platform_ft > feet[end]:
-            yield time_s[at], {"level_ft": platform_ft} | rate
-            if feet[at + 1] <= platform_ft:
-                passing_s = time_s[at] + 60 * (platform_ft - feet[at]) / rates_fpm[at]
-                yield max(time_s[at], passing_s - 5), {"level_ft": _level(feet[end])} | rate
-        else:
-            yield time_s[at], {"level_ft": _level(feet[end])} | rate
+        if ways[at] > 0 or not is_landing(feet[end], knots[end], last=time_s[-1] - time_s[end] <= ROLL_S):
+            onward = ways[at] if end == len(ways) else 0  # its track ends before it gets there
+            yield time_s[at], {"level_ft": clearable_ft(feet[end], metric=metric, way=onward)} | rate
+            continue
+        platform_ft = clearable_ft(feet[end] + FINAL_FT, metric=metric, way=1)
+        down = {"level_ft": _level(feet[end]), "landing": True} | rate
+        yield time_s[at], {"level_ft": platform_ft} | rate if feet[at] > platform_ft else down
+        if feet[at] > platform_ft >= feet[at + 1]:
+            passing_s = time_s[at] + 60 * (platform_ft - feet[at]) / rates_fpm[at]
+            yield max(time_s[at], passing_s - 5), down
 
 
 def _speeds(time_s: Floats, knots: Floats) -> Iterator[tuple[float, Fields]]:

@@ -1,7 +1,6 @@
-"""Where a moment to practise comes from: a scene library, or a recording."""
+"""Finding a scene to practise in a library."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,19 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from agent.practice.exercise import MINUTES, Moment
+from agent.practice.exercise import FOLLOWED_MIN, MINUTES, Moment
 from agent.scenes import Library
 from agent.scenes.features import COUNT, NAMES
-from agent.scenes.picture import Picture, wrap_deg
+from agent.scenes.picture import wrap_deg
 from agent.scenes.sector import Sector
-from agent.scenes.tracks import Track
 from bridge.aviation.chart import MAX_AREAS, Area, Chart, Language
-from bridge.aviation.performance import TYPES
 from bridge.errors import PilotseatError
-from bridge.messages import Fields, Traffic
-from bridge.recording import Recording, choose_run
+from bridge.recording import Recording
 
-EVERY_S = 5  # of a recording's pictures
 MOST_CORNERS = 500  # of an outline
 
 
@@ -34,15 +29,16 @@ def libraries_of(recording: Path) -> list[Path]:
 
 def find_scene(id: str, folders: Iterable[Path | None]) -> tuple[Library, int]:
     """In the first of the libraries that has it. None is the simulated one."""
-    names = []
-    for folder in dict.fromkeys(folders):
+    names, folders = [], list(dict.fromkeys(folders))
+    for folder in folders:
         library = Library.load(folder)
         if found := library.scenes.named(id):
             return library, found[0]
         names.append(repr(library.about.name))
-    raise PilotseatError(
-        f"there is no scene {id[:60]!r} in the library {' or '.join(names)}; name its own with --scenes"
+    advice = (
+        "check the id, and that the library has not been built anew" if any(folders) else "name its own with --scenes"
     )
+    raise PilotseatError(f"there is no scene {id[:60]!r} in the library {' or '.join(names)}; {advice}")
 
 
 def hardest(library: Library, count: int) -> list[int]:
@@ -68,10 +64,12 @@ def of_scene(library: Library, scene: int, minutes: float = MINUTES, language: L
     now_s, present = float(scenes.timeline_s[scene]), set(scenes.shown(scene).picture.callsigns.tolist())
     later = np.flatnonzero((scenes.timeline_s > now_s) & (scenes.timeline_s <= now_s + 60 * minutes)).tolist()
     wanted = present.union(*(scenes.picture(each).callsigns.tolist() for each in later))
+    followed_s = 60 * (minutes + FOLLOWED_MIN)
     tracks = [
-        replace(track, time_s=track.time_s - now_s).between(0, 60 * minutes)
-        for track in scenes.tracks(now_s, now_s + 60 * minutes)
-        if track.callsign in wanted or sector.contains(track.between(now_s, now_s + 60 * minutes).path).any()
+        replace(track, time_s=track.time_s - now_s).between(0, followed_s)
+        for track in scenes.tracks(now_s, now_s + followed_s)
+        if track.time_s[0] <= now_s + 60 * minutes
+        and (track.callsign in wanted or sector.contains(track.between(now_s, now_s + 60 * minutes).path).any())
     ]
     title = f"{library.about.name[:70]}, {datetime.fromtimestamp(scenes.time(scene), UTC):%Y-%m-%d %H:%M}Z"
     chart = Chart(name=scenes.id(scene), title=title, language=language, airspace=_areas(sector))
@@ -84,40 +82,3 @@ def _areas(sector: Sector) -> list[Area]:
     edges = [np.array(edge[:: math.ceil(len(edge) / MOST_CORNERS)]) for edge, *_ in sector.outline[:MAX_AREAS]]
     outlines = (np.column_stack([edge[:, 1], wrap_deg(edge[:, 0])]).round(4).tolist() for edge in edges)
     return [Area.model_validate({"outline": outline, **band}) for outline in outlines]
-
-
-def of_recording(path: Path, exercise: str | None, run: int | None, at_s: float, minutes: float = MINUTES) -> Moment:
-    """`at_s` counts from the start of the run. The exercise has the run's own chart and minima."""
-    rows: dict[str, list[list[float]]] = defaultdict(list)
-    types: dict[str, str | None] = {}
-    status: Fields = {}
-    with Recording(path) as recording:
-        chosen = choose_run(recording, exercise, run)
-        if not 0 <= at_s <= (length_s := chosen.end_s - chosen.start_s):
-            raise PilotseatError(f"run {chosen.number} of {path} lasts {length_s:.0f} s, so it has no {at_s:g} s")
-        pictures = []
-        for event in chosen.events(recording, ("traffic", "status")):
-            if event.elapsed_s > at_s + 60 * minutes:
-                break
-            if event.topic == "status":
-                status |= {name: value for name, value in event.fields.items() if value}
-            elif 0 <= event.elapsed_s <= at_s:
-                pictures = [event]  # what the scope showed at that moment
-            elif event.elapsed_s > at_s and (not pictures or event.elapsed_s >= pictures[-1].elapsed_s + EVERY_S):
-                pictures.append(event)
-    for event in pictures:
-        picture = Picture.of(aircraft := Traffic.model_validate(event.fields).aircraft)
-        types |= {one.callsign: one.type for one in aircraft if one.type in TYPES}
-        for callsign, state in zip(picture.callsigns.tolist(), picture.states.tolist(), strict=True):
-            rows[callsign].append([event.elapsed_s - pictures[0].elapsed_s, *state])
-    tracks = [
-        Track(name, (table := np.array(each))[:, 0], table[:, 1:], types.get(name)) for name, each in rows.items()
-    ]
-    chart, minima = Chart.model_validate(status.get("chart", {})), status.get("minima", {})
-    minute, second = divmod(int(at_s), 60)
-    moment = f"{minute}:{second:02d}"
-    chart = chart.model_copy(
-        update={"name": f"{path.stem[:80]} {moment}", "title": f"{chart.title[:80]} {moment}".strip()}
-    )
-    pilot = {name: minima[name] for name in ("separation_nm", "separation_ft") if name in minima}
-    return Moment(f"{path.name}, run {chosen.number}, at {moment}", chart, tracks, pilot)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.scenes.pairs import CONFLICT_RANGES_NM, LOOK_AHEAD_MIN, count_pairs
-from agent.scenes.picture import Floats, Integers, Picture, wrap_deg
+from agent.scenes.picture import Floats, Integers, Mask, Picture, wrap_deg
 from agent.scenes.roles import BITS, OUTSIDE, Roles, bit_of
 from agent.scenes.sector import Sector
 from agent.scenes.slices import Sliced
@@ -17,6 +17,7 @@ from agent.scenes.slices import Sliced
 AGES_S = (0, 60, 120)
 BAND_EDGES_FL = (100, 200, 290, 330, 350, 370, 390)
 FLOW_AHEAD_MIN = (2, 5, 10)
+_EDGES_FL = np.array(BAND_EDGES_FL, dtype=float)
 
 
 _FLOW = ("aircraft", "heading_variance", "mean_speed_kt", "flight_time_min", "flight_distance_nm")
@@ -39,6 +40,17 @@ NAMES = [
 ]
 COUNT = NAMES.index("aircraft")
 WHOLE_SECTOR = len(NAMES) - len(_BY_LEVEL)  # how many features come before those level by level
+_LOOKING_BACK = ("entered", "left", "heading_changes", "level_changes", "speed_changes")
+_BY_RATE = ("climbing", "descending", "vertical_interactions")
+
+
+def known_after(watched_s: float) -> Mask:
+    """The features that can be trusted of traffic that has been watched for so long.
+
+    A simulator makes each aircraft in level flight, and need not show those on the ground.
+    """
+    unknown = ("on_ground", *_LOOKING_BACK * (watched_s < AGES_S[-1]), *_BY_RATE * (not watched_s))
+    return np.array([name not in unknown for name in NAMES])
 
 
 class Measured(NamedTuple):
@@ -48,7 +60,7 @@ class Measured(NamedTuple):
 
 def band_of(altitude_ft: Floats) -> Integers:
     """An aircraft holding a band's lowest level reports up to 300 ft less."""
-    return np.digitize((altitude_ft + 300) / 100, BAND_EDGES_FL)
+    return _EDGES_FL.searchsorted((altitude_ft + 300) / 100, side="right")
 
 
 def measure(time: float, pictures: Sequence[tuple[float, Picture]], sector: Sector) -> Sliced[Measured]:

@@ -16,6 +16,7 @@ from agent.scenes.features import NAMES, measure
 from agent.scenes.metric import Metric
 from agent.scenes.past import MAX_NEXT, OUTCOME_S, Scenes
 from agent.scenes.picture import QUANTITIES, Floats, Integers, Mask
+from agent.scenes.routes import FORECAST, Routes
 from agent.scenes.sector import Sector
 from agent.scenes.slices import complete
 from bridge.errors import PilotseatError, explain
@@ -50,6 +51,10 @@ class Library:
     def points(self) -> Floats:
         """The scenes in the learned metric."""
         return self.metric.place(self.scenes.features)
+
+    @cached_property
+    def routes(self) -> Routes:
+        return Routes.of(self.scenes)
 
     @cached_property
     def identity(self) -> dict[str, str]:
@@ -117,12 +122,20 @@ class Library:
             and scenes.aircraft_callsign.max(initial=0) < len(scenes.callsigns)
             and 0 <= self.label.min() <= self.label.max() < len(self.about.classes)
             and self.labelled.any()
-            and (not odds.size or (odds.shape[0] == len(NAMES) + 2 and odds.shape[1] <= len(self.about.classes)))
+            and scenes.features.shape[1] in (len(NAMES), len(NAMES) + len(FORECAST))
+            and (
+                not odds.size
+                or (
+                    len(odds) - 2 in (len(NAMES), scenes.features.shape[1]) and odds.shape[1] <= len(self.about.classes)
+                )
+            )
             and np.isfinite(odds).all()
             and np.isfinite(self.points).all()
         ):
             raise ValueError("its arrays disagree")
         complete(measure(0, [(0, scenes.picture(0))], self.about.sector))
+        if self.metric.forecasts:
+            complete(self.routes.forecast(scenes.shown(0).flying, self.about.sector))
         scenes.done(0)
         scenes.next(0)
 

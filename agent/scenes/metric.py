@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from agent.scenes.features import COUNT
+from agent.scenes.features import COUNT, NAMES
 from agent.scenes.picture import Floats, Integers, Mask
 from agent.scenes.slices import Sliced
 
@@ -27,26 +27,33 @@ class Metric:
     scale: Floats
     projection: Floats  # from standardised features, through their principal components, into the learned metric
     familiar_within: Floats  # one number: the greatest `strangeness` of a scene that is like the library's
-    # Each class's log odds by the standardised features, the plain count, and 1. With none, neighbours vote.
+    # Each class's log odds by the standardised features, the plain count, 1, and the forecast by routes if that is
+    # used. With none, neighbours vote.
     odds: Floats = field(default_factory=lambda: np.empty((0, 0)))
+
+    @property
+    def forecasts(self) -> bool:
+        return len(self.odds) > len(NAMES) + 2
 
     def chances(self, features: Floats) -> Floats:
         """Of each class, by `odds`."""
-        odds = self.standardise(features) @ self.odds[:-2] + features[..., [COUNT]] * self.odds[-2] + self.odds[-1]
+        by_features, (by_count, constant), by_routes = np.split(self.odds, [len(NAMES), len(NAMES) + 2])
+        odds = self.standardise(features) @ by_features + features[..., [COUNT]] * by_count + constant
+        odds += steady(features[..., len(NAMES) :][..., : len(by_routes)]) @ by_routes
         chances: Floats = np.exp(odds - odds.max(axis=-1, keepdims=True))
         chances /= chances.sum(axis=-1, keepdims=True)
         return chances
 
     def standardise(self, features: Floats) -> Floats:
-        return (steady(features) - self.mean) / self.scale
+        return (steady(features[..., : len(NAMES)]) - self.mean) / self.scale
 
     def place(self, features: Floats) -> Floats:
         points: Floats = (self.standardise(features) @ self.projection).astype(np.float32, order="F")
         return points
 
-    def strangeness(self, features: Floats, neighbours: Floats) -> float:
-        """How far a scene is from the likest of its neighbours in every feature, also those the metric ignores."""
-        gaps = self.standardise(neighbours) - self.standardise(features)
+    def strangeness(self, features: Floats, neighbours: Floats, known: Mask | slice = np.s_[:]) -> float:
+        """How far a scene is from the likest of its neighbours in each `known` feature, whatever its weight."""
+        gaps = (self.standardise(neighbours) - self.standardise(features))[:, known]
         return float(np.sqrt(np.mean(gaps**2, axis=1)).min())
 
 

@@ -38,18 +38,22 @@ class Pairs:
 
 
 def pairs_within(picture: Picture, reach_nm: float) -> Iterator[Pairs]:
-    """Every pair once, a slice at a time."""
-    nm_per_deg_lon = picture.nm_per_deg_lon
-    start = 0
+    """Once each, a slice at a time: the pairs whose levels are near now, or may be by dead reckoning."""
+    low_ft, high_ft = np.sort([picture.altitude_ft, picture.altitude_after(LEVEL_OFF_S)], axis=0)
+    upwards = np.argsort(low_ft)
+    # Each aircraft is paired with so many of those that follow it in that order.
+    partners = np.searchsorted(low_ft[upwards], high_ft[upwards] + NEAR_FT) - np.arange(len(picture)) - 1
+    before, nm_per_deg_lon, start = partners.cumsum() - partners, picture.nm_per_deg_lon, 0
     while start < len(picture) - 1:
-        stop = start + max(1, PAIRS_A_SLICE // (len(picture) - start))
-        rows, columns = slice(start, stop), slice(start, None)
-        scale = (nm_per_deg_lon[columns] + nm_per_deg_lon[rows, None]) / 2
-        east_nm = wrap_deg(picture.lon[columns] - picture.lon[rows, None]) * scale
-        north_nm = (picture.lat[columns] - picture.lat[rows, None]) * 60
+        stop = int(np.searchsorted(before, before[start] + PAIRS_A_SLICE))
+        lower = np.repeat(np.arange(start, stop), partners[start:stop])
+        first, second = upwards[lower], upwards[lower + 1 + np.arange(len(lower)) + before[start] - before[lower]]
+        scale = (nm_per_deg_lon[first] + nm_per_deg_lon[second]) / 2
+        east_nm = wrap_deg(picture.lon[second] - picture.lon[first]) * scale
+        north_nm = (picture.lat[second] - picture.lat[first]) * 60
         apart_nm = np.sqrt(east_nm**2 + north_nm**2)
-        kept = np.nonzero(np.triu(apart_nm < reach_nm, 1))
-        first, second = kept[0] + start, kept[1] + start
+        kept = np.flatnonzero(apart_nm < reach_nm)
+        first, second = first[kept], second[kept]
         apart_ft = np.abs(picture.altitude_ft[second] - picture.altitude_ft[first])
         yield Pairs(first, second, east_nm[kept], north_nm[kept], apart_nm[kept], apart_ft)
         start = stop

@@ -65,9 +65,10 @@ class Scenes:
 
     def id(self, scene: int) -> str:
         """Its time and a digest of its traffic, so the same in whichever library it is."""
-        picture = self.picture(scene)
-        places = np.rint(picture.states[:, :3].astype(float) * [100, 100, 0.01]).astype(int).tolist()
-        content = msgpack.packb(sorted(zip(picture.callsigns.tolist(), places, strict=True)))
+        inside = np.flatnonzero(self.aircraft_roles[rows := self._rows(scene)] & OUTSIDE == 0) + rows.start
+        callsigns = self.callsigns[self.aircraft_callsign[inside]].tolist()
+        places = np.rint(self.aircraft_states[inside, :3].astype(float) * [100, 100, 0.01]).astype(int).tolist()
+        content = msgpack.packb(sorted(zip(callsigns, places, strict=True)))
         digest = hashlib.sha256(content).hexdigest()[:8]
         return f"{datetime.fromtimestamp(self.time(scene), UTC):%Y%m%dT%H%M%SZ}-{digest}"
 
@@ -119,9 +120,8 @@ class Scenes:
         """What the scene's aircraft were told, or were seen to do, in the minutes after it."""
         now_s = float(self.timeline_s[scene])
         interventions = np.arange(*np.searchsorted(self.done_timeline_s, [now_s, now_s + DONE_WITHIN_S]))
-        interventions = interventions[
-            np.isin(self.done_callsign[interventions], self.aircraft_callsign[self._rows(scene)])
-        ]
+        present = self.done_callsign[interventions, None] == self.aircraft_callsign[self._rows(scene)]
+        interventions = interventions[present.any(axis=1)]
         done = (
             {
                 "after_s": round(float(self.done_timeline_s[intervention]) - now_s, 1),

@@ -25,6 +25,7 @@ QUANTITIES = {
     "vertical_rate_fpm": (-12_000, 12_000),
 }
 LEVEL_UNDER_FPM = 500
+HIGHEST_AIRFIELD_FT = 15_000
 # Dead reckoning does not know the cleared level, so it ends a climb or descent after this long.
 LEVEL_OFF_S = 120
 
@@ -66,7 +67,7 @@ class Picture:
 
     @property
     def airborne(self) -> Mask:
-        return (self.groundspeed_kt >= AIRBORNE_KT) | (self.altitude_ft > 15_000)
+        return (self.groundspeed_kt >= AIRBORNE_KT) | (self.altitude_ft > HIGHEST_AIRFIELD_FT)
 
     @property
     def attitude(self) -> Floats:
@@ -105,9 +106,8 @@ class Picture:
 
     def describe(self) -> list[dict[str, Any]]:
         """The aircraft as messages carry them."""
-        states = self.states.astype(float)
-        states[:, :2] = states[:, :2].round(4)
-        states[:, 2:] = states[:, 2:].round()
+        states = np.array([getattr(self, name) for name in QUANTITIES], dtype=float)
+        states[:2], states[2:] = states[:2].round(4), states[2:].round()
         # Written out, as a tag describes a thousand of them and this is twice as fast as `dict(zip(...))`.
         return [
             {
@@ -120,6 +120,6 @@ class Picture:
                 "vertical_rate_fpm": rate,
             }
             for callsign, lat, lon, feet, track, knots, rate in zip(
-                self.callsigns.tolist(), *states.T.tolist(), strict=True
+                self.callsigns.tolist(), *states.tolist(), strict=True
             )
         ]

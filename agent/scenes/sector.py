@@ -48,14 +48,17 @@ class Sector(BaseModel):
         return [ring for polygon in self.outline for ring in polygon]
 
     def contains(self, picture: Picture) -> Mask:
-        inside = np.ones(len(picture), dtype=bool)
+        return self.holds(picture.lat, picture.lon, picture.altitude_ft)
+
+    def holds(self, lat: Floats, lon: Floats, altitude_ft: Floats) -> Mask:
+        inside = np.ones(len(lat), dtype=bool)
         if self.floor_ft is not None:
-            inside &= picture.altitude_ft >= self.floor_ft
+            inside &= altitude_ft >= self.floor_ft
         if self.ceiling_ft is not None:
-            inside &= picture.altitude_ft <= self.ceiling_ft
+            inside &= altitude_ft <= self.ceiling_ft
         if self.outline:
             grid = self._grid
-            places = np.column_stack([wrap_deg(picture.lon - grid.middle_lon), picture.lat])
+            places = np.column_stack([wrap_deg(lon - grid.middle_lon), lat])
             cells = np.floor((places - grid.least) / grid.cell_deg)
             column, row = cells.clip(0, GRID - 1).astype(int).T
             inside &= ((cells >= 0) & (cells < GRID)).all(axis=1) & grid.inside[row, column]
@@ -64,7 +67,10 @@ class Sector(BaseModel):
     def will_contain(self, picture: Picture, seconds: float | Floats) -> Mask:
         """Which aircraft dead reckoning puts in the sector, and not newly out of the recorded area."""
         later = picture.after(seconds)
-        return self.contains(later) & (self._covers(later) | ~self._covers(picture))
+        return self.contains(later) & self.still_covers(picture, later)
+
+    def still_covers(self, picture: Picture, later: Picture) -> Mask:
+        return self._covers(later) | ~self._covers(picture)
 
     def _covers(self, picture: Picture) -> Mask:
         west, south, east, north = self.coverage or (-180, -np.inf, 180, np.inf)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agent.scenes.features import AGES_S, COUNT, NAMES, WHOLE_SECTOR, measure
+from agent.scenes.features import AGES_S, COUNT, NAMES, WHOLE_SECTOR, known_after, measure
 from agent.scenes.library import Library
 from agent.scenes.metric import FAMILIAR_AMONG, Metric, distances, nearest_episodes, vote
 from agent.scenes.picture import Picture
@@ -75,6 +75,8 @@ class Tagger:
         features, roles = yield from measure(time, pictures, about.sector)
         now = Shown(features, pictures[-1][1], roles)
         distance = yield from distances(library.points, library.metric.place(features))
+        if library.metric.forecasts:
+            features = np.append(features, (yield from library.routes.forecast(now.flying, about.sector)))
         if library.metric.odds.size:
             chances = library.metric.chances(features)
             label, confidence = int(chances.argmax()), float(chances.max())
@@ -82,7 +84,8 @@ class Tagger:
             label, confidence = vote(distance, library.label, library.labelled)
         yield
         nearest = nearest_episodes(distance, scenes.timeline_s, max(self._neighbours, FAMILIAR_AMONG))
-        strangeness = library.metric.strangeness(features, scenes.features[nearest[:FAMILIAR_AMONG]])
+        known = known_after(time - pictures[0][0])
+        strangeness = library.metric.strangeness(features, scenes.features[nearest[:FAMILIAR_AMONG]], known)
         unfamiliar = bool(strangeness > library.metric.familiar_within)
         similar: list[SimilarScene] = []
         for scene in nearest[: self._neighbours]:
@@ -93,7 +96,7 @@ class Tagger:
                     "id": scenes.id(scene),
                     "time": scenes.time(scene),
                     "distance": round(float(distance[scene]), 4),
-                    "match": next(name for name, within in MATCHES.items() if distance[scene] < within),
+                    "match": "loose" if unfamiliar else _match(distance[scene]),
                     "label": about.classes[library.label[scene]],
                     "why": _why(library.metric, now, then),
                     "aircraft": then.picture.describe(),
@@ -114,15 +117,19 @@ class Tagger:
         }
 
 
+def _match(distance: float) -> Match:
+    return next(name for name, within in MATCHES.items() if distance < within)
+
+
 def _why(metric: Metric, now: Shown, then: Shown) -> list[Likeness]:
     """The readable features that weigh in the metric, stand out in both scenes and differ little. One of each kind."""
     ours, theirs = metric.standardise(now.features), metric.standardise(then.features)
     weight = np.sqrt(np.linalg.norm(metric.projection, axis=1))
     score = weight * (1 + np.minimum(np.abs(ours), np.abs(theirs))) * np.exp(-4 * np.abs(ours - theirs))
-    score[(now.features == 0) | (then.features == 0)] *= 0.01  # sharing a lack says little
     score[COUNT] *= 0.1  # it is shown anyway, and names nobody
     score[WHOLE_SECTOR:] *= 0.3
     by_kind: dict[str, str] = {}
-    for index in READABLE[np.argsort(-score[READABLE], kind="stable")].tolist():
+    shared = READABLE[(now.features[READABLE] > 0) & (then.features[READABLE] > 0)]  # a lack is no reason
+    for index in shared[np.argsort(-score[shared], kind="stable")].tolist():
         by_kind.setdefault("count" if index == COUNT else NAMES[index].split("_")[0], NAMES[index])
     return [likeness(feature, now, then) for feature in list(by_kind.values())[:REASONS]]

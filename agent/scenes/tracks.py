@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agent.scenes.picture import QUANTITIES, Floats, Integers, Picture
+from agent.scenes.picture import HIGHEST_AIRFIELD_FT, QUANTITIES, Floats, Integers, Picture
+
+LOWEST_LEVEL_FT = 750  # no aircraft is cleared to below this
+FINAL_KT = 190  # nor is one slower than this, where its track ends, on its way to a level
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class Track:
         times_s = np.unique(self.time_s.clip(start_s, end_s))
         states = np.column_stack([np.interp(times_s, self.time_s, column) for column in self.path.states.T])
         return Track(self.callsign, times_s, states, self.type)
+
+
+def is_landing(feet: float, knots: float, *, last: bool) -> bool:
+    """Whether a descent that ends so is to a runway. It is the `last` thing seen of the flight in the air, or not."""
+    return feet < LOWEST_LEVEL_FT or (last and knots < FINAL_KT and feet < HIGHEST_AIRFIELD_FT)
 
 
 def corners(along: Floats, values: Floats) -> Integers:

@@ -9,7 +9,7 @@ import numpy as np
 from agent.scenes.features import BAND_EDGES_FL, BANDS, NAMES, band_of
 from agent.scenes.picture import Floats, Picture
 from agent.scenes.roles import BITS, OUTSIDE, Roles
-from bridge.aviation.levels import Terms, level_at, nearest_metric
+from bridge.aviation.levels import nearest_metric
 from bridge.aviation.units import METRES_PER_FOOT, NM_PER_KM
 from bridge.messages import Fields
 from bridge.messages.scenes import Likeness, Worded
@@ -40,6 +40,11 @@ class Shown(NamedTuple):
     def outside(self) -> list[str]:
         return list(self.picture.callsigns[self.roles & OUTSIDE > 0].tolist())
 
+    @property
+    def flying(self) -> Picture:
+        """Those in the air that are in the sector, or are counted."""
+        return self.picture[self.picture.airborne & (self.roles != OUTSIDE)]
+
     def counted_in(self, feature: str) -> list[str]:
         if feature in BITS:
             which = self.roles & BITS[feature] > 0
@@ -48,7 +53,7 @@ class Shown(NamedTuple):
             which = inside & (band_of(self.picture.altitude_ft) == _BAND_OF[feature])
         else:
             return []
-        return sorted(self.picture.callsigns[np.flatnonzero(which)].tolist())
+        return sorted(self.picture.callsigns[which].tolist())
 
 
 def _band(band: int, metric: bool) -> Words:
@@ -154,7 +159,7 @@ def in_metric(done: Fields) -> Fields:
 
 @lru_cache(maxsize=2048)
 def _metric_level(feet: float, direction: str, finished: bool) -> Words:
-    metres = int(level_at(feet, Terms(metric=True)).number)
+    metres = nearest_metric(feet)
     return level_words(direction, finished, (f"{metres} m", f"{metres}米"))
 
 

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Protocol
 from fastapi import Body, FastAPI
 
 from bridge.console.server import new_app
-from bridge.messages import Fields
+from bridge.messages import MAX_NAME, Fields
 from bridge.messages.scenes import Standing
 
 Field = Annotated[str, Body(embed=True)]
+Window = Annotated[str, Body(embed=True, max_length=MAX_NAME)]
 
 
 class Questions(Protocol):
@@ -24,9 +25,10 @@ class Questions(Protocol):
     def last(self) -> str | None: ...
     def standing(self) -> Standing: ...
     def question(self) -> Fields | None: ...
-    def answer(self, id: str, label: str, /) -> None: ...
-    def skip(self, id: str, /) -> None: ...
-    def undo(self, last: str, /) -> object: ...
+    def new_window(self) -> str: ...
+    def answer(self, id: str, label: str, window: str, /) -> None: ...
+    def skip(self, id: str, window: str, /) -> None: ...
+    def undo(self, last: str, window: str, /) -> object: ...
     def curve(self) -> Sequence[Mapping[str, float]]: ...
     def apply(self, replacing: int, /) -> object: ...
 
@@ -48,6 +50,7 @@ def labelling_app(questions: Questions) -> FastAPI:
                 "curve": questions.curve(),
                 "last": questions.last or "",
                 "standing": questions.standing(),
+                "window": questions.new_window(),  # a page keeps the first that it is given
             }
 
     @app.get("/api/labelling")
@@ -55,16 +58,16 @@ def labelling_app(questions: Questions) -> FastAPI:
         return after(lambda: None)
 
     @app.post("/api/labelling/answer")
-    def answer(id: Field, label: Field) -> Fields:
-        return after(lambda: questions.answer(id, label))
+    def answer(id: Field, label: Field, window: Window = "") -> Fields:
+        return after(lambda: questions.answer(id, label, window))
 
     @app.post("/api/labelling/skip")
-    def skip(id: Field) -> Fields:
-        return after(lambda: questions.skip(id))
+    def skip(id: Field, window: Window = "") -> Fields:
+        return after(lambda: questions.skip(id, window))
 
     @app.post("/api/labelling/undo")
-    def undo(last: Field) -> Fields:
-        return after(lambda: questions.undo(last))
+    def undo(last: Field, window: Window = "") -> Fields:
+        return after(lambda: questions.undo(last, window))
 
     @app.post("/api/labelling/apply")
     def apply(replacing: Annotated[int, Body(embed=True)] = 0) -> Fields:

@@ -7,9 +7,6 @@ import typer
 
 app = typer.Typer()
 
-# Fewer answers would make a worse library than the one they replace.
-ENOUGH_ANSWERS = 20
-
 
 Outline = Annotated[Path | None, typer.Option("--sector", help="The sector's outline, as GeoJSON.")]
 Floor = Annotated[float | None, typer.Option(help="The sector's lowest level, in feet.")]
@@ -42,13 +39,13 @@ def scenes(
     from bridge.files.text import printable
     from training.scenes.build import read_history
     from training.scenes.evaluation import report
-    from training.scenes.examples import Examples
+    from training.scenes.forecasts import with_forecasts
     from training.scenes.labelling import Labelling
     from training.scenes.labels import derive_labels, read_labels
     from training.scenes.learn import make_library
     from training.scenes.outline import read_sector
     from training.scenes.rules import rule_of
-    from training.scenes.store import ANSWERS, former_library, locked, replace_library, uses_answers
+    from training.scenes.store import ANSWERS, answers_learned, former_library, locked, replace_library
     from training.scenes.terminal import in_words
 
     if out.exists() and not out.is_dir():
@@ -65,7 +62,7 @@ def scenes(
     if others := source.passed_over:
         print(printable(f"Passed over {len(others):,} files that hold no tracks: {', '.join(map(str, others[:10]))}"))
 
-    found = source.history.scenes
+    found = with_forecasts(source.history.scenes, source.sector)
     given = (
         read_labels(labels, found, every, date_order, former_library(out)) if labels else derive_labels(source.history)
     )
@@ -78,7 +75,7 @@ def scenes(
         variance=variance,
     )
     library = make_library(about, found, given.codes)
-    answers_in_use = uses_answers(out)
+    learned = answers_learned(out)
     if replace and out.is_dir():
         with locked(out):
             replace_library(out, library)
@@ -91,11 +88,10 @@ def scenes(
     features, components = library.metric.projection.shape
     print(f"Wrote {len(found):,} scenes to {out}, with {features} features in {components} components.")
     print(f"Its tags get their class from the {rule_of(library.metric)}.")
-    print(report(Examples.of(found, given.codes), variance))
+    print(report(found, given.codes, source.sector, variance))
     if (out / ANSWERS).exists():
         labelling = Labelling(out)
-        if answers_in_use and not labels and labelling.has_two_classes and not labelling.standing()["aside"]:
-            labelling.apply()
+        labelling.follow_rebuild(learned)
         print(in_words(labelling.standing(), out))
 
 
@@ -108,7 +104,7 @@ def scenes_label(
     """Answer the committee's questions in the terminal. Each answer is saved at once; run it again to go on."""
     from rich.console import Console
 
-    from training.scenes.labelling import Labelling
+    from training.scenes.labelling import ENOUGH_ANSWERS, Labelling
     from training.scenes.terminal import agrees, ask_all, in_words
 
     labelling = Labelling(library, classes.replace("，", ",").split(",") if classes else None)
@@ -141,4 +137,5 @@ def scenes_experiment(
 
     loaded = Library.load(library)
     codes = np.where(loaded.labelled, loaded.label, UNLABELLED)
-    run_experiment(compared.standard_sets(uci), loaded.scenes, codes, compared.peers() if peers else {}, splits, out)
+    sets, others = compared.standard_sets(uci), compared.peers() if peers else {}
+    run_experiment(sets, loaded.scenes, codes, loaded.about.sector, others, splits, out)

@@ -25,6 +25,8 @@ class Question(BaseModel):
 
 class LabelGiven(Question):
     label: str | None  # None for a scene that was skipped
+    number: int = 0  # in the order given, counting those that were taken back
+    window: str = ""  # that gave it
 
 
 class Answers(BaseModel):
@@ -32,6 +34,8 @@ class Answers(BaseModel):
     classes: list[str]
     answers: list[LabelGiven] = []
     waiting: list[Question] = []  # the rest of the current batch
+    given: int = 0  # the last answer's number
+    learned: int = 0  # how many the library last took as its labels, if it is to go on taking them
 
 
 def read_answers(path: Path, content: bytes, scenes: Scenes) -> Answers:

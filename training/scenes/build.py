@@ -14,6 +14,7 @@ from bridge.errors import PilotseatError
 from bridge.files.tables import NoHeaderError
 from bridge.recording import is_recording
 from training.scenes.cells import DateOrder
+from training.scenes.doubles import merge_doubles
 from training.scenes.flights import MAX_GAP_S, clean, resample
 from training.scenes.history import History, Progress, coverage, cut
 from training.scenes.interventions import Intervention
@@ -80,10 +81,10 @@ def read_history(
         raise PilotseatError(f"{', '.join(map(str, paths))} holds no file of tracks: {', '.join(SUFFIXES)}")
 
     left_out: Counter[str] = Counter()
-    reports = pd.concat(tables, ignore_index=True)
+    reports = pd.concat((table.assign(source=source) for source, table in enumerate(tables)), ignore_index=True)
     tables.clear()
     rows = len(reports)
-    reports = clean(reports, left_out)
+    reports = merge_doubles(clean(reports, left_out), left_out)
     if reports.empty or (states := resample(reports)).empty:
         causes = "".join(f"; {count:,} rows left out: {cause}" for cause, count in left_out.most_common())
         files = ", ".join(map(str, paths))

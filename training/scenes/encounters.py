@@ -19,6 +19,11 @@ class Encounter(NamedTuple):
     apart_nm: float
     apart_ft: float
     timeline_s: float
+    at_step_nm: float  # at the step that it was seen in
+
+    def by(self, end_s: float) -> "Encounter":
+        """With nothing of what came after the last step, at `end_s`."""
+        return self._replace(apart_nm=self.at_step_nm, timeline_s=end_s) if self.timeline_s > end_s else self
 
 
 def close_pairs(picture: Picture, sector: Sector, now_s: float) -> dict[Pair, Encounter]:
@@ -35,16 +40,18 @@ def close_pairs(picture: Picture, sector: Sector, now_s: float) -> dict[Pair, En
         )
         least_nm = np.hypot(*(apart_nm + rate * seconds[:, None]).T)
         callsigns = zip(flying.callsigns[first].tolist(), flying.callsigns[second].tolist(), strict=True)
-        nearest = np.column_stack([least_nm, pairs.apart_ft[close], now_s + seconds]).tolist()
+        nearest = np.column_stack([least_nm, pairs.apart_ft[close], now_s + seconds, pairs.apart_nm[close]]).tolist()
         found |= {(min(pair), max(pair)): Encounter(*row) for pair, row in zip(callsigns, nearest, strict=True)}
     return found
 
 
-def newly_close(now: dict[Pair, Encounter], later: Sequence[dict[Pair, Encounter]]) -> list[tuple[Pair, Encounter]]:
+def newly_close(
+    now: dict[Pair, Encounter], later: Sequence[dict[Pair, Encounter]], end_s: float
+) -> list[tuple[Pair, Encounter]]:
     """Each pair once, the nearest first."""
     nearest: dict[Pair, Encounter] = {}
     for step in later:
-        for pair, encounter in step.items():
-            if pair not in now and encounter <= nearest.get(pair, encounter):
+        for pair, seen in step.items():
+            if pair not in now and (encounter := seen.by(end_s)) <= nearest.get(pair, encounter):
                 nearest[pair] = encounter
     return sorted(nearest.items(), key=lambda item: item[1])

@@ -7,9 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
+from agent.scenes.features import NAMES
 from agent.scenes.metric import EPISODE_S
+from agent.scenes.past import Scenes
 from agent.scenes.picture import Floats, Integers, Mask
+from agent.scenes.routes import Routes
+from agent.scenes.sector import Sector
 from training.scenes.examples import GAP_S, Examples
+from training.scenes.forecasts import held_out
 from training.scenes.learn import VARIANCE, candidates, choose_rule, principal_metric
 from training.scenes.rules import Rule, classify
 
@@ -75,14 +80,18 @@ def time_blocks(examples: Examples) -> Iterable[tuple[Examples, Examples]]:
     return (examples if few else examples.labelled(MAX_TESTED)).blocks(BLOCKS)
 
 
-def report(examples: Examples, variance: float = VARIANCE) -> str:
-    if not (result := trial(time_blocks(examples), variance)).right:
+def report(scenes: Scenes, codes: Integers, sector: Sector, variance: float = VARIANCE) -> str:
+    folds = time_blocks(Examples.of(scenes, codes))
+    if scenes.features.shape[1] > len(NAMES):
+        routes = Routes.of(scenes)
+        folds = ((train, held_out(test, scenes, sector, routes)) for train, test in folds)
+    if not (result := trial(folds, variance)).right:
         return "There are too few labelled scenes, far enough apart in time, to measure the accuracy."
-    folds = ", ".join(f"{rule} {count}" for rule, count in result.chosen.most_common())
+    rules = ", ".join(f"{rule} {count}" for rule, count in result.chosen.most_common())
     return "\n".join(
         [
             f"Accuracy on unseen blocks of time, {GAP_S // 60} min from any training scene, with 95% intervals:",
             *result.lines(),
-            f"Against the count, that is {result.gain(RULES['count'])}. The folds chose: {folds}.",
+            f"Against the count, that is {result.gain(RULES['count'])}. The folds chose: {rules}.",
         ]
     )

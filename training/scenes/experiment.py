@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from agent.scenes.past import Scenes
 from agent.scenes.picture import Floats, Integers
+from agent.scenes.sector import Sector
 from bridge.files.output import check_free, write_new
 from training.figures import png
 from training.scenes.evaluation import report, time_blocks
@@ -26,6 +27,7 @@ def run_experiment(
     sets: dict[str, tuple[Floats, Integers]],
     scenes: Scenes,
     codes: Integers,
+    sector: Sector,
     others: dict[str, Callable[[], Any]],
     split_count: int,
     out: Path,
@@ -33,7 +35,7 @@ def run_experiment(
     check_free(*(out / name for name in OUTPUTS))
     all_splits = {name: list(splits(*data, split_count)) for name, data in sets.items()}
     all_splits[SCENES] = []
-    for train, test in time_blocks((examples := Examples.of(scenes, codes)).labelled()):
+    for train, test in time_blocks(Examples.of(scenes, codes).labelled()):
         place = principal_metric(train.features).place
         all_splits[SCENES].append(Split(place(train.features), train.codes, place(test.features), test.codes))
 
@@ -58,7 +60,7 @@ def run_experiment(
     print(f"\nFitting, ms of CPU\n{times.to_string(float_format='{:.1f}'.format)}")
     along = points[points["set"] != SCENES].pivot_table("accuracy", "strategy", "set", sort=False).mean(axis=1)
     print(f"\nMean along the UCI learning curves, %\n{along.to_string(float_format='{:.2f}'.format, header=False)}")
-    print(f"\nScenes, as the tagger classifies them. {report(examples)}")
+    print(f"\nScenes, as the tagger classifies them. {report(scenes, codes, sector)}")
     print(f"\nTables and figures are in {out}.")
 
 
@@ -73,12 +75,12 @@ def _plot_components(features: Floats) -> Iterator[bytes]:
     axes.plot(np.arange(len(shares)) + 1, 100 * shares.cumsum() / shares.sum())
     axes.axhline(100 * VARIANCE, color="grey", linestyle=":")
     axes.axvline(components.shape[1], color="grey", linestyle=":")
-    title = f"{components.shape[1]} of {features.shape[1]} components keep {VARIANCE:.0%}"
+    title = f"{components.shape[1]} of {standardised.shape[1]} components keep {VARIANCE:.0%}"
     axes.set(xlabel="principal components", ylabel="cumulative variance, %", title=title)
     yield png(figure, 130)
 
     figure = Figure(figsize=(10, 4.4), layout="constrained")
-    varying = standardised[:, np.ptp(features, axis=0) > 0]
+    varying = standardised[:, np.ptp(standardised, axis=0) > 0]
     for axes, (title, values) in zip(
         figure.subplots(1, 2), {"features": varying, "components": components}.items(), strict=True
     ):

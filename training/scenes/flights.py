@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from agent.scenes.picture import QUANTITIES, Floats, wrap_deg
+from agent.scenes.picture import HIGHEST_AIRFIELD_FT, QUANTITIES, Floats, wrap_deg
 from agent.scenes.tagger import STEP_S
+from bridge.aviation.separation import AIRBORNE_KT
 from bridge.errors import PilotseatError
 
 # A flight that is silent for longer has ended.
@@ -74,12 +75,22 @@ def _number(reports: pd.DataFrame, *columns: str) -> pd.Series:
 
 
 def resample(reports: pd.DataFrame) -> pd.DataFrame:
+    """The flights at each step. Two airframes that fly at once under one callsign are told apart by their addresses."""
+    states = at_each_step(reports)
+    flight, names = states["flight"].to_numpy(), reports.groupby("flight")[["callsign", "airframe"]].first()
+    shared = np.isin(flight, flight[states.duplicated(["timeline_s", "callsign"], keep=False)])
+    states.loc[shared, "callsign"] = (names["callsign"] + "/" + names["airframe"].str.slice(-8)).to_numpy()[
+        flight[shared]
+    ]
+    return states.drop_duplicates(["timeline_s", "callsign"], ignore_index=True)
+
+
+def at_each_step(reports: pd.DataFrame) -> pd.DataFrame:
     """Each flight at every multiple of `STEP_S` that its reports span. Missing motion is worked out from positions."""
     ends = reports.groupby("flight").agg(
         first=("timeline_s", "first"),
         last=("timeline_s", "last"),
         callsign=("callsign", "first"),
-        airframe=("airframe", "first"),
     )
     first_step = np.ceil(ends["first"].to_numpy() / STEP_S)
     steps = (ends["last"].to_numpy() // STEP_S - first_step + 1).astype(int)
@@ -108,16 +119,15 @@ def resample(reports: pd.DataFrame) -> pd.DataFrame:
     north_kt = rate_per_s("lat") * 60 * 3600
     east_kt = rate_per_s("lon") * 60 * 3600 * np.cos(np.radians(reports["lat"].to_numpy()))
     derived = (np.degrees(np.arctan2(east_kt, north_kt)), np.hypot(east_kt, north_kt), rate_per_s("altitude_ft") * 60)
+    # After touchdown, many a source repeats the last speed and rate from the air.
+    stuck = (np.hypot(east_kt, north_kt) < AIRBORNE_KT) & (reports["groundspeed_kt"] >= AIRBORNE_KT)
+    reports = reports.assign(
+        **{name: reports[name].mask(stuck & (reports["altitude_ft"] <= HIGHEST_AIRFIELD_FT)) for name in MOTION}
+    )
     reports = reports.fillna({name: pd.Series(values) for name, values in zip(MOTION, derived, strict=True)})
     reports["track_deg"] = np.unwrap(reports["track_deg"], period=360)
 
     states = pd.DataFrame({name: np.interp(wanted_s, known_s, reports[name]) for name in QUANTITIES})
     states = states.assign(lon=wrap_deg(states["lon"].to_numpy()), track_deg=states["track_deg"] % 360)
     states = states.assign(**{name: states[name].clip(*QUANTITIES[name]) for name in MOTION})
-    states = states.assign(flight=flight, timeline_s=timeline_s, callsign=ends["callsign"].to_numpy()[flight])
-    # Two airframes that fly at once under one callsign are told apart by their addresses.
-    shared = np.isin(flight, flight[states.duplicated(["timeline_s", "callsign"], keep=False)])
-    states.loc[shared, "callsign"] = (ends["callsign"] + "/" + ends["airframe"].str.slice(-8)).to_numpy()[
-        flight[shared]
-    ]
-    return states.drop_duplicates(["timeline_s", "callsign"], ignore_index=True)
+    return states.assign(flight=flight, timeline_s=timeline_s, callsign=ends["callsign"].to_numpy()[flight])

@@ -91,7 +91,8 @@ def cut(
     next_nearest = np.zeros((len(features), MAX_NEXT, 3), dtype=np.float32)
     for scene, step in enumerate(np.flatnonzero(is_scene).tolist()):
         if steps_s[step] + outcome_s <= ends_s[step]:
-            outcome[scene] = len(pairs := newly_close(close[step], close[step + 1 : horizon[step]]))
+            pairs = newly_close(close[step], close[step + 1 : horizon[step]], steps_s[horizon[step] - 1])
+            outcome[scene] = len(pairs)
             for place, (pair, met) in enumerate(pairs[:MAX_NEXT]):
                 next_callsigns[scene, place] = [code_of[callsign] for callsign in pair]
                 next_nearest[scene, place] = met.timeline_s - steps_s[step], met.apart_nm, met.apart_ft

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from agent.scenes.library import Library
 from agent.scenes.past import MOMENT, RUN_S, Scenes, time_of
 from bridge.aviation.geometry import distance_nm
+from training.scenes.doubles import DOUBLE_FT, DOUBLE_NM
 
 # Version 1 named a scene by its time and, in a recording, by the place of its run on the command line.
 FORMER_ID = re.compile(rf"{MOMENT}(?:-(\d{{1,6}}))?")
-SAME_NM, SAME_FT = 0.05, 25
+# Simulated runs may differ by little. Real traffic happened once, and its sources differ by more.
+SAME_IN_A_RUN, SAME_IN_TRACKS = (0.05, 25), (DOUBLE_NM, DOUBLE_FT)
 LEAST_SHARED = 0.9  # of the aircraft: one more file of tracks may add a few
 
 
@@ -30,13 +32,22 @@ class Seen(NamedTuple):
 
     def among(self, scenes: Scenes) -> list[int]:
         """The scenes that show the same."""
-        return [scene for scene in scenes.at(self.time) if self._agrees(Seen.of(scenes, scene))]
+        return [
+            scene
+            for scene in scenes.at(self.time)
+            if self._agrees(
+                Seen.of(scenes, scene), *(SAME_IN_TRACKS if scenes.timeline_s[scene] < RUN_S else SAME_IN_A_RUN)
+            )
+        ]
 
-    def _agrees(self, other: "Seen") -> bool:
-        ours, theirs = self.aircraft, other.aircraft
+    def _agrees(self, other: "Seen", within_nm: float, within_ft: float) -> bool:
+        # An address after the callsign comes and goes with the other flights of a library.
+        ours, theirs = (
+            {name.partition("/")[0]: at for name, at in sorted(each.aircraft.items())} for each in (self, other)
+        )
         shared = [(ours[callsign], theirs[callsign]) for callsign in ours.keys() & theirs.keys()]
         return len(shared) >= LEAST_SHARED * len(ours | theirs) and all(
-            distance_nm(one[:2], two[:2]) <= SAME_NM and abs(one[2] - two[2]) <= SAME_FT for one, two in shared
+            distance_nm(one[:2], two[:2]) <= within_nm and abs(one[2] - two[2]) <= within_ft for one, two in shared
         )
 
 

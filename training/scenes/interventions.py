@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from agent.scenes.picture import Floats, Integers, wrap_deg
+from agent.scenes.tracks import is_landing
 from agent.scenes.wording import CHINESE, level_words
 from bridge.aviation.commands import Command, Direction
-from bridge.aviation.levels import LOW_TRANSITION, level_at
+from bridge.aviation.levels import LOW_TRANSITION, clearable_ft, level_at
 from bridge.aviation.separation import AIRBORNE_KT
 
 
@@ -58,7 +59,12 @@ def manoeuvres(states: pd.DataFrame) -> Iterator[Intervention]:
 
     for start, end, total in _spells(climbed_ft, each=120, total=750):
         finished = bool(end < len(flying) and flying[end])
-        change = level_change(int(round(altitude_ft[end], -2)), total > 0, finished)
+        last = not (end + 2 < len(flying) and flying[end : end + 3].all())
+        if total < 0 and is_landing(altitude_ft[end], speed_kt[end], last=last):
+            change = [Command(action="land")], "descend to land", "下降着陆"
+        else:
+            level_ft = clearable_ft(altitude_ft[end], metric=False, way=0 if finished else -total)
+            change = level_change(level_ft, total > 0, finished)
         yield Intervention(timeline_s[start], callsign[start], "track", *change)
     for start, _, total in _spells(turned_deg, each=3, total=15):
         yield Intervention(timeline_s[start], callsign[start], "track", *turn(5 * round(total / 5)))

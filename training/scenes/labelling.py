@@ -1,5 +1,6 @@
 """A controller answers the committee's questions, over as many sittings as it takes."""
 
+import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -23,9 +24,16 @@ from training.scenes.questions import BATCH, next_batch
 from training.scenes.store import ANSWERS as FILE_NAME
 from training.scenes.store import locked, replace_library, stamp
 
-__all__ = ["FILE_NAME", "Labelling"]
+__all__ = ["ENOUGH_ANSWERS", "FILE_NAME", "Labelling"]
 
 FACTS = ("aircraft", "climbing", "descending", "close_pairs", "converging_pairs", "close_in_6_min")
+# Fewer answers would make a worse library than the one they replace.
+ENOUGH_ANSWERS = 20
+
+
+def _has_seen(window: str, answer: LabelGiven) -> bool:
+    before = window.partition("-")[0]
+    return answer.window == window or (before.isdecimal() and answer.number <= int(before))
 
 
 class Labelling:
@@ -38,8 +46,15 @@ class Labelling:
         self._folder, self._path = folder, folder / FILE_NAME
         self._offered = list(dict.fromkeys(name.strip() for name in classes or ()))
         self._stored: bytes | None = None
+        self._state: Answers
         self._load_library()
         self._load_answers()
+        self._window = self.new_window()
+
+    def new_window(self) -> str:
+        """Names one who labels. They may take back the answers that are there by now, and later only their own."""
+        self._refresh()
+        return f"{self._state.given}-{uuid.uuid4().hex[:12]}"
 
     @property
     def classes(self) -> list[str]:
@@ -51,7 +66,8 @@ class Labelling:
 
     @property
     def answered(self) -> int:
-        return sum(answer.label is not None for answer in self._state.answers)
+        """About scenes of this library."""
+        return len(self._usable())
 
     @property
     def has_two_classes(self) -> bool:
@@ -69,11 +85,10 @@ class Labelling:
         ours = library.about.labels == "controller"
         theirs = np.array(library.about.classes)[library.label]
         same = library.labelled & (codes != UNLABELLED) & (theirs == np.array(self.classes)[codes])
-        aside = sum(answer.label is not None and not self._scenes_of(answer) for answer in self._state.answers)
         return {
             "current": ours and bool(same.sum() == library.labelled.sum() == (codes != UNLABELLED).sum()),
-            "usable": self.answered - aside,
-            "aside": aside,
+            "usable": self.answered,
+            "aside": sum(answer.label is not None for answer in self._state.answers) - self.answered,
             "replaces": int(np.count_nonzero(library.labelled & ((codes == UNLABELLED) | (not ours)))),
         }
 
@@ -100,13 +115,13 @@ class Labelling:
             "total": len(scenes),
         }
 
-    def answer(self, id: str, label: str) -> None:
-        self._settle(id, label)
+    def answer(self, id: str, label: str, window: str = "") -> None:
+        self._settle(id, label, window or self._window)
 
-    def skip(self, id: str) -> None:
-        self._settle(id, None)
+    def skip(self, id: str, window: str = "") -> None:
+        self._settle(id, None, window or self._window)
 
-    def undo(self, last: str | None = None) -> str | None:
+    def undo(self, last: str | None = None, window: str = "") -> str | None:
         """Take back the last answer or skip, which becomes the next question. If `last` is given, it must be that."""
         with locked(self._folder):
             self._refresh()
@@ -115,13 +130,14 @@ class Labelling:
             if (id := self.last) is None:
                 return None
             *kept, taken = sorted(self._state.answers, key=lambda answer: answer.id == id)
+            if not _has_seen(window or self._window, taken):
+                raise PilotseatError("the last answer was given in another window, so nothing was taken back")
             self._save(kept, [Question(**taken.model_dump()), *self._state.waiting])
             return id
 
     def curve(self) -> list[dict[str, float]]:
         """How often the model foretold each batch of answers. It asks what it doubts, so this runs low."""
-        given = [answer for answer in self._state.answers if answer.label is not None]
-        points = []
+        given, points = self._usable(), []
         for start in range(0, len(given), BATCH):
             batch = given[start : start + BATCH]
             if right := [answer.foretold == answer.label for answer in batch if answer.foretold]:
@@ -143,8 +159,24 @@ class Labelling:
                     f"{standing['replaces']:,} of its labels, which has not been agreed to"
                 )
             about = self._library.about.model_copy(update={"labels": "controller", "classes": self.classes})
-            self._save(self._state.answers, self._state.waiting)
+            self._save(self._state.answers, self._state.waiting, learned=self.answered)
             replace_library(self._folder, make_library(about, self._library.scenes, self._codes()))
+
+    def follow_rebuild(self, learned: int) -> None:
+        """A library that took `learned` answers takes them again once it has enough of their scenes.
+
+        `learned` is 0 where the one that was replaced had other labels, which leaves an earlier wish standing.
+        """
+        with locked(self._folder):
+            self._refresh()
+            wanted = 0 if self._library.about.labels == "file" else learned or self._state.learned
+            if wanted != self._state.learned:
+                self._save(self._state.answers, self._state.waiting, learned=wanted)
+        if wanted and self.answered >= min(wanted, ENOUGH_ANSWERS) and self.has_two_classes:
+            self.apply()
+
+    def _usable(self) -> list[LabelGiven]:
+        return [answer for answer in self._state.answers if answer.label is not None and self._scenes_of(answer)]
 
     def _scenes_of(self, question: Question) -> list[int]:
         if question.id not in self._found:
@@ -158,7 +190,7 @@ class Labelling:
                 codes[self._scenes_of(answer)] = self.classes.index(answer.label)
         return codes
 
-    def _settle(self, id: str, label: str | None) -> None:
+    def _settle(self, id: str, label: str | None, window: str) -> None:
         with locked(self._folder):
             self._refresh()
             scenes, state = self._library.scenes, self._state
@@ -170,10 +202,13 @@ class Labelling:
             if any(meant[0] in self._scenes_of(answer) for answer in state.answers):
                 raise PilotseatError("that scene has been answered already, and the earlier answer stands")
             question = question or Question(id=id, seen=Seen.of(scenes, meant[0]))
-            self._save([*state.answers, LabelGiven(**question.model_dump(), label=label)], state.waiting)
+            answer = LabelGiven(**question.model_dump(), label=label, number=state.given + 1, window=window)
+            self._save([*state.answers, answer], state.waiting, given=answer.number)
 
-    def _save(self, answers: list[LabelGiven], waiting: list[Question]) -> None:
-        state = Answers(classes=self.classes, answers=answers, waiting=self._unanswered(waiting, answers))
+    def _save(self, answers: list[LabelGiven], waiting: list[Question], **counts: int) -> None:
+        state = self._state.model_copy(
+            update={"answers": answers, "waiting": self._unanswered(waiting, answers), **counts}
+        )
         content = state.model_dump_json().encode()
         write_over(self._path, content)
         self._state, self._stored = state, content

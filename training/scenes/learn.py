@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.decomposition import PCA
 
-from agent.scenes.features import COUNT
+from agent.scenes.features import COUNT, NAMES
 from agent.scenes.library import About, Library
 from agent.scenes.metric import EPISODE_S, FAMILIAR_AMONG, Metric, distances, leave_out_episode, nearest_episodes
 from agent.scenes.past import Scenes
@@ -35,7 +35,7 @@ def principal_metric(features: Floats, variance: float = VARIANCE, codes: Intege
     With labels, each standardised feature is first weighted by how well it tells the classes apart. Otherwise the
     many features that say nothing of the class fill the components and crowd out the few that do.
     """
-    mean, scale, values = standardisation(features)
+    mean, scale, values = standardisation(features[:, : len(NAMES)])
     weight = np.ones(len(mean))
     if codes is not None and len(np.unique(codes[known := codes != UNLABELLED])) > 1:
         weight = np.maximum(_correlation_ratio(values[known], codes[known]), LEAST_WEIGHT)
@@ -69,7 +69,7 @@ def candidates(examples: Examples, variance: float = VARIANCE) -> dict[Rule, Met
     metric = replace(principal, projection=_of_unit_spread(axes, values))
     return {
         "count": replace(metric, odds=odds_by_count(anchors)),
-        "outlook": replace(metric, odds=odds_by_outlook(anchors, metric.standardise(anchors.features), outlook)),
+        "outlook": replace(metric, odds=odds_by_outlook(examples, anchors)),
         "vote": metric,
     }
 
@@ -91,10 +91,11 @@ def choose_rule(examples: Examples, variance: float = VARIANCE) -> Rule:
             right.setdefault(rule, []).extend(classify(metric, train, test.features)[0] == test.codes)
     if not right:
         return usual
-    spell = known.spell[np.searchsorted(known.timeline_s, moments_s)]
+    # A rule that is lucky for ten minutes is often lucky for the next, so each episode is one piece of evidence.
+    episode = np.unique(np.array(moments_s) // EPISODE_S, return_inverse=True)[1]
 
     def surely_gained(rule: Rule) -> float:
-        gains = np.bincount(spell, np.subtract(right[rule], right[usual], dtype=float))
+        gains = np.bincount(episode, np.subtract(right[rule], right[usual], dtype=float))
         return float(gains.sum() - SURE_ERRORS * np.sqrt((gains**2).sum()))
 
     return max([usual, *right], key=surely_gained)

@@ -22,6 +22,7 @@ LEAST_SCALE = 0.1
 # How far, before any outcome is seen, the weight of the count, of a feature and of one level's feature may be from 0.
 # That of the simulated outlook is 1.
 COUNT_SPREAD, FEATURE_SPREAD, LEVEL_SPREAD = 0.5, 0.08, 0.04
+FORECAST_SPREAD = 0.5  # of each feature of the forecast by routes
 UNEXPLAINED = 0.5  # the share of the outcomes' variance that no feature tells
 START_RIDGE = 0.3
 
@@ -54,13 +55,14 @@ def fit_start(days: Sequence[Examples]) -> dict[str, float]:
 
 
 def fit_outlook(examples: Examples, values: Floats) -> Floats:
-    """`values` are the examples' standardised features."""
-    simulated, known = unit(start(), values), ~np.isnan(examples.outcome)
+    """`values` are the examples' standardised features, with or without the forecast by routes."""
+    forecast = (0, values.shape[1] - len(NAMES))
+    simulated, known = unit(np.pad(start(), forecast), values), ~np.isnan(examples.outcome)
     if not known.any():
         return simulated
     spreads = np.where(np.arange(len(NAMES)) < WHOLE_SECTOR, FEATURE_SPREAD, LEVEL_SPREAD)
     spreads[COUNT] = COUNT_SPREAD
-    basis = np.column_stack([simulated, np.diag(spreads)])
+    basis = np.column_stack([simulated, np.diag(np.pad(spreads, forecast, constant_values=FORECAST_SPREAD))])
     inputs = (values[known] - values[known].mean(axis=0)) @ basis
     weighted = inputs.T * examples[known].weight / UNEXPLAINED
     weights = np.linalg.solve(weighted @ inputs + np.eye(basis.shape[1]), weighted @ _target(examples.outcome[known]))

@@ -55,4 +55,4 @@ def read_recording(path: Path, run_numbers: Iterator[int]) -> tuple[pd.DataFrame
                     )
     reports = pd.DataFrame(np.reshape(values, (-1, 1 + len(QUANTITIES))), columns=["timeline_s", *QUANTITIES])
     names = pd.Series(callsigns, dtype="string")
-    return reports.assign(callsign=names, airframe=names), clearances
+    return reports.assign(callsign=names, airframe=names, addressed=True), clearances

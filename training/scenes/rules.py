@@ -7,9 +7,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from agent.scenes.features import COUNT, NAMES
-from agent.scenes.metric import Metric, voters_among
+from agent.scenes.metric import Metric, steady, voters_among
 from agent.scenes.picture import Floats, Integers
 from training.scenes.examples import Examples
+from training.scenes.outlook import fit_outlook, standardisation
 
 Rule = Literal["count", "outlook", "vote"]
 
@@ -24,12 +25,16 @@ def odds_by_count(known: Examples) -> Floats:
     return np.vstack([np.zeros((len(NAMES), weights.shape[1])), weights])
 
 
-def odds_by_outlook(known: Examples, values: Floats, outlook: Floats) -> Floats:
+def odds_by_outlook(examples: Examples, known: Examples) -> Floats:
     """Every feature may add to the outlook, for classes that mean something else, as far as the labels warrant."""
-    spreads = np.where(np.arange(len(NAMES)) == COUNT, COUNT_SPREAD, FEATURE_SPREAD)
-    basis = np.column_stack([OUTLOOK_SPREAD * outlook, np.diag(spreads)])
-    weights = _logistic(values @ basis, known.codes, known.weight)
-    return np.vstack([basis @ weights[:-1], np.zeros(weights.shape[1]), weights[-1]])
+    mean, scale, values = standardisation(examples.features)
+    spreads = np.where(np.arange(len(mean)) == COUNT, COUNT_SPREAD, FEATURE_SPREAD)
+    basis = np.column_stack([OUTLOOK_SPREAD * fit_outlook(examples, values), np.diag(spreads)])
+    weights = _logistic((steady(known.features) - mean) / scale @ basis, known.codes, known.weight)
+    by_features, by_routes = np.split(basis @ weights[:-1], [len(NAMES)])
+    by_routes = by_routes / scale[len(NAMES) :, None]
+    constant = weights[-1] - mean[len(NAMES) :] @ by_routes
+    return np.vstack([by_features, np.zeros(weights.shape[1]), constant, by_routes])
 
 
 def _logistic(inputs: Floats, codes: Integers, weight: Floats | None) -> Floats:

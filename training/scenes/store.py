@@ -36,10 +36,12 @@ def former_library(folder: Path) -> Library | None:
     return None
 
 
-def uses_answers(folder: Path) -> bool:
+def answers_learned(folder: Path) -> int:
+    """How many of the library's scenes have a controller's answer as their label."""
     with suppress(PilotseatError):
-        return (folder / ANSWERS).exists() and Library.load(folder).about.labels == "controller"
-    return False
+        if (library := Library.load(folder)).about.labels == "controller":
+            return int(library.labelled.sum())
+    return 0
 
 
 def replace_library(folder: Path, library: Library) -> None:

@@ -91,5 +91,10 @@ def in_words(standing: Standing, folder: Path) -> str:
     kept = f" {aside:,} more are about scenes that it lacks, and are kept for when it has them." if aside else ""
     if standing["current"]:
         return f"{folder} uses your {usable:,} answers as its labels.{kept}"
+    if not usable:
+        lacking = (
+            f"Your {aside:,} answers are all kept, but {folder} has none of their scenes. They count again once it has."
+        )
+        return lacking if aside else f"No scene of {folder} has been answered yet."
     command = f"pilotseat-train scenes-label {folder} --apply"
     return f"{usable:,} answers are saved, and not all in use: `{command}` uses them.{kept}"

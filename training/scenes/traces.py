@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agent.scenes.picture import HIGHEST_AIRFIELD_FT
 from bridge.errors import PilotseatError
 from bridge.files.tables import NoHeaderError, column_key
 from bridge.files.text import read_text
@@ -17,7 +18,6 @@ MAX_UNIX_S = 1e10
 TRACE_COLUMNS = ["timestamp", "latitude", "longitude", "altitude", "groundspeed", "track", "flags", "vertical_rate"]
 DETAILS = len(TRACE_COLUMNS)  # their place in a row
 GEOMETRIC_ALTITUDE = 8  # a flag: the row has no pressure altitude
-HIGHEST_AIRFIELD_FT = 15_000
 
 
 def is_json(path: Path) -> bool:

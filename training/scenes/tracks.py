@@ -51,7 +51,10 @@ CHINESE = {
 
 
 def read_tracks(path: Path, date_order: DateOrder | None = None) -> pd.DataFrame:
-    """A row for each report, not yet cleaned: `timeline_s`, `airframe`, `callsign` and the quantities of `COLUMNS`."""
+    """A row for each report, not yet cleaned: `timeline_s`, `airframe`, `callsign` and the quantities of `COLUMNS`.
+
+    It is `addressed` if its `airframe` is the aircraft's own address, which is the same in every source.
+    """
     table = _read(path, text=[*NAMES, "position"])
     if "高度" in table and not any(name in table for name in COLUMNS["altitude_ft"]):
         raise PilotseatError(f"{path}: the column 高度 needs its unit; call it 高度(米) or 高度(英尺)")
@@ -76,6 +79,7 @@ def read_tracks(path: Path, date_order: DateOrder | None = None) -> pd.DataFrame
     reports["callsign"] = names["callsign"].str.upper()
     address = names["icao24"].fillna(names["hex"].str.replace("^0[xX]", "", regex=True))
     reports["airframe"] = address.str.upper().fillna(names["flight_id"]).fillna(reports["callsign"])
+    reports["addressed"] = address.notna()
     for quantity, name in present.items():
         reports[quantity] = numbers(table[name], decimal) * COLUMNS[quantity][name] if name else float("nan")
     if present["vertical_rate_fpm"] == "vertical_rate" and present["altitude_ft"] in ("baro_altitude", "baroaltitude"):

@@ -11,6 +11,7 @@ const REPEAT_MS = 500; // the same choice sooner than this is a double click, or
 const LOOK_MS = 5000; // between looks at what a build or another window has changed
 
 let state = null;
+let ours = null; // names this page, so that it takes back no answer of another
 let busy = false;
 let steps = 0;
 let chosen = { choice: null, at: 0 };
@@ -21,7 +22,7 @@ async function step(action, body) {
   document.body.ariaBusy = String((busy = true));
   steps += 1;
   try {
-    show(await request(`/api/labelling${action}`, body));
+    show(await request(`/api/labelling${action}`, body && { ...body, window: ours }));
     return true;
   } catch (error) {
     toast(explain(error.message));
@@ -99,6 +100,7 @@ function show(next) {
   else if (!sector.length || JSON.stringify(sector) !== JSON.stringify(state.sector)) scope.setChart(chart);
   else scope.fit();
   state = next;
+  ours ??= next.window;
   banner(question ? null : t("all_labelled"));
   const answers = classes.map((label, at) =>
     keyed(LABEL_KEYS[at], named("label", label), () => step("/answer", { id: question.id, label })),

@@ -8,10 +8,14 @@ from typer.testing import CliRunner
 
 from agent.cli.practise import app
 from agent.practice import Moment, exercise_of_moment, hardest
+from agent.practice.briefings import Briefing
 from agent.scenes import DEFAULT_LIBRARY, Library
 from agent.scenes.tracks import Track, corners
+from bridge.aviation.chart import Chart
+from bridge.aviation.commands import Command
 from bridge.errors import PilotseatError
 from bridge.flying.exercise import load_exercise, shipped_exercises
+from bridge.traffic import Aircraft
 
 RELEASED = Path(__file__).parents[2] / "released" / "v1"
 
@@ -34,14 +38,35 @@ def east(callsign, knots=400):
 def test_a_scenes_exercise_begins_with_its_aircraft_and_brings_in_the_later_ones(folder):
     scenes = Library.load(folder).scenes
     id, picture = scenes.id(10), scenes.picture(10)
-    assert f"pilotseat exercise {id}.toml" in pilotseat("practise", id, "--scenes", folder, "--language", "zh")
+    assert f"pilotseat exercise {id}.toml" in pilotseat("practise", id, "--scenes", folder)
     exercise = load_exercise(f"{id}.toml")
     first = {flight.callsign: flight for flight in exercise.flights if flight.at_s == 0}
-    assert (set(first), exercise.chart.language) == (set(picture.callsigns), "zh")
+    assert (set(first), exercise.chart.language) == (set(picture.callsigns), "en")
     for callsign, (lat, lon, feet) in zip(picture.callsigns, picture.states[:, :3], strict=True):
         assert first[callsign].position == pytest.approx((lat, lon), abs=0.004)
         assert first[callsign].altitude_ft == pytest.approx(feet, abs=150)
     assert 0 < max(flight.at_s for flight in exercise.flights) <= 900
+    assert all(flight.leaves_at_s for flight in exercise.flights)
+    assert exercise.doubts() == []
+
+
+@pytest.mark.parametrize(
+    ("language", "levels_ft"), [("en", [11_000, 23_000, 19_000]), ("zh", [10_800, 22_600, 19_700])]
+)
+def test_aircraft_are_cleared_to_levels_that_a_controller_gives(language, levels_ft):
+    feet = [11_200, 11_200, 17_000, 22_800, 22_800, 21_000, 19_700]  # its track ends on the way down
+    states = [[10, 10 + step / 5, level, 90, 360, 0] for step, level in enumerate(feet)]
+    moment = Moment("a test", Chart(language=language), [Track("A", 120.0 * np.arange(7), np.array(states))], {})
+    Path("again.toml").write_bytes(exercise_of_moment(moment))
+    (flight,) = load_exercise("again.toml").flights
+    flown = [flight.altitude_ft, *(step.level_ft for step in flight.profile if step.level_ft)]
+    assert list(dict.fromkeys(flown)) == levels_ft
+
+
+def test_an_aircraft_that_does_not_move_is_not_flown_whatever_its_speed():
+    parked = Track("B", 60.0 * np.arange(3), np.array([[10, 10 + step / 1e4, -100, 90, 103, 0] for step in range(3)]))
+    Path("again.toml").write_bytes(exercise_of_moment(Moment("a test", Chart(), [east("A"), parked], {})))
+    assert [flight.callsign for flight in load_exercise("again.toml").flights] == ["A"]
 
 
 def test_a_moment_of_a_recording_is_an_exercise():
@@ -52,7 +77,9 @@ def test_a_moment_of_a_recording_is_an_exercise():
     assert flights[0].position[0] == pytest.approx(50 + (50 - 197 * 0.11) * 0.9397 / 60, abs=1e-3)
     for arguments, cause in [
         (["anna.db"], "say which moment with --at"),
-        (["anna.db", "--at", "1:00:00"], "lasts 1162 s"),
+        (["anna.db", "--at", "1:00:00"], "lasts 0:19:22, so it has no 1:00:00"),
+        (["anna.db", "--at", "0", "--language", "zh"], "a recording keeps its own language"),
+        (["20240314T080500Z-5f0c21ab", "--scenes", DEFAULT_LIBRARY], "no scene .*; check the id"),
         (["anna.db", "--at", "0", "--out", "again.toml"], "never replaced"),
         (["anna.db", "--at", "0", "--out", "again.json"], "end it in .toml"),
         (["20240314T080500Z-5f0c21ab"], "no scene .* in the library 'simulated'"),
@@ -97,3 +124,14 @@ def test_corners_give_every_point_to_within_one():
     rows = corners(along, values)
     assert len(rows) < 30
     assert np.abs(np.interp(along, along[rows], values[rows, 0]) - values[:, 0]).max() <= 1
+
+
+def test_the_track_stands_in_for_a_clearance_that_the_chart_cannot_fly():
+    briefing = Briefing()
+    briefing.cleared(-9, [Command(action="direct", value="KELDA"), Command(action="speed", value=220, unit="kt")])
+    briefing.aircraft = Aircraft(callsign="A", squawk="STBY", destination="EGZM", route=["KELDA"])
+    briefing.cleared(30, [Command(action="approach", value="27")])
+    Path("again.toml").write_bytes(exercise_of_moment(Moment("a test", Chart(), [east("A")], {}, {"A": briefing})))
+    (flight,) = load_exercise("again.toml").flights
+    assert [command.action for step in flight.profile for command in step.clearance] == ["speed"]
+    assert (flight.route, flight.heading_deg, flight.squawk, flight.destination) == (("_1",), None, None, "EGZM")

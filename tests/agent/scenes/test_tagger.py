@@ -74,15 +74,18 @@ def test_a_reason_names_the_aircraft_that_it_counts(library):
             assert set(reason["aircraft_now"]) <= {each.callsign for each in aircraft}
             assert set(reason["aircraft_then"]) <= {each["callsign"] for each in one["aircraft"]}
             if reason["feature"] != "aircraft":
-                assert (bool(reason["aircraft_now"]), bool(reason["aircraft_then"])) == (
-                    reason["now"] > 0,
-                    reason["then"] > 0,
-                )
+                assert reason["aircraft_now"]
+                assert reason["aircraft_then"]
             for callsign in reason["aircraft_now"][:1] + reason["aircraft_then"][:1]:
                 named += 1
                 assert callsign in reason["text"]
                 assert callsign in reason["text_zh"]
     assert named > 10
+
+
+def test_what_a_scene_lacks_is_no_reason(library):
+    reasons = [reason for one in Tagger(library).see(0, traffic(1)).finish()["similar"] for reason in one["why"]]
+    assert min(min(reason["now"], reason["then"]) for reason in reasons) > 0
 
 
 def test_whatever_has_units_has_a_metric_wording(library):
@@ -101,6 +104,7 @@ def test_whatever_has_units_has_a_metric_wording(library):
     ("command", "texts", "metric"),
     [
         ({"value": 29_100, "direction": "climb"}, ("climb to FL291", "上升到FL291"), "上升到8900米"),
+        ({"value": 23_000, "direction": "climb"}, ("climb to FL230", "上升到FL230"), "上升到6900米"),
         ({"action": "speed", "value": 250}, ("slow to 250 kt", "减速到地速250节"), "减速到地速460公里/小时"),
         ({"value": 29_000, "direction": "climb"}, ("climb FL290", "climb FL290"), None),  # a controller's own words
     ],
@@ -113,6 +117,7 @@ def test_what_was_done_is_put_in_metres(command, texts, metric):
 def test_a_scene_unlike_any_is_said_to_be_so(library):
     tag = Tagger(library).see(0, traffic(300)).finish()
     assert (tag["unfamiliar"], tag["confidence"]) == (True, 0)
+    assert {one["match"] for one in tag["similar"]} == {"loose"}
 
 
 def test_the_update_rate_does_not_change_the_tag(library):

@@ -29,7 +29,10 @@ def recorded(callsign, start, course_deg, knots, levels_ft, first_s=0, last_s=42
 TRACKS = [
     recorded("DLH1", (50, 179.7), 80, 510, [35_000, 35_000, 33_000, 31_000, 31_000]),
     recorded("BAW2", (50.4, 179.5), 170, 310, [12_000, 10_000, 8_000, 8_000, 9_000], first_s=30),
-    recorded("AFR3", (49.6, 179.5), 0, 170, [5_500, 4_000, 2_500, 1_000, 500], last_s=320),
+    *(
+        recorded(f"AFR{n}", (49.6, 179 + n / 10), 0, 170, [5_500, 4_000, 2_500, 1_000, 500], last_s=320)
+        for n in (3, 7, 8)
+    ),
     *(recorded(f"KLM{n}", (49 + n / 10, 179), 90, 440, [30_000] * 3 + [28_000] * 2, last_s=360) for n in (4, 5, 6)),
 ]
 
@@ -46,6 +49,9 @@ def flown(tmp_path_factory):
             flights.fleet.obey("KLM4", [Command(action="heading", value=100)])
             flights.fleet.obey("KLM5", [Command(action="level", value=30_000, unit="ft", feet=30_000)])
             flights.fleet.obey("KLM6", [Command(action="squawk", value="1234")])
+        if seconds == 255:
+            flights.fleet.obey("AFR7", [Command(action="speed", value=150, unit="kt")])
+            flights.fleet.obey("AFR8", [Command(action="heading", value=100)])
         flights.fly(1)
         places[flights.time] = flights.states
     assert not flights.refusals
@@ -70,4 +76,10 @@ def test_a_clearance_ends_what_was_recorded(flown):
 
 def test_its_pilot_knows_each_level_that_it_goes_to(flown):
     told = [event for event in flown.events if isinstance(event, Cleared) and event.callsign == "AFR3"]
-    assert [command.feet for event in told for command in event.commands if command.action == "level"] == [4_000, 1_000]
+    levels = [[command.feet for command in event.commands] for event in told if "level" in event.channels]
+    assert levels == [[4_000], []]  # the rest of the way to the runway is no clearance
+
+
+def test_a_landing_goes_on_with_another_speed_and_ends_with_a_heading(flown):
+    assert "AFR7" not in flown.last
+    assert flown.last["AFR8"].altitude_ft == pytest.approx(2_000, abs=50)

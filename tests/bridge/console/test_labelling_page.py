@@ -45,7 +45,22 @@ def test_a_double_click_and_a_stale_tab_change_no_answer(link, folder, visit):
     answered(stale, 1)
     staler.keyboard.press("u")
     expect(staler.locator("#toast")).to_contain_text("nothing was taken back")
+    answered(staler, 1)
+    staler.wait_for_timeout(600)  # or it is the same key, bouncing
+    staler.keyboard.press("u")
+    expect(staler.locator("#toast")).to_contain_text("given in another window")
     assert answers(folder) == ["calm"]
+
+
+def test_a_chinese_page_is_refused_in_chinese(link, folder, visit):
+    page, other = visit(link, "zh-CN"), Labelling(folder, ["calm", "busy"])
+    expect(page.locator("#progress")).to_contain_text("已标注 0")
+    other.answer(other.question()["id"], "calm")
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_have_text("回答已在另一窗口中改动，未撤销")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#apply")
+    expect(page.locator("#toast")).to_have_text("场景库未更新：至少需要两个类别的回答")
 
 
 def test_labels_are_replaced_only_after_a_question(link, folder, visit):
@@ -65,3 +80,11 @@ def test_labels_are_replaced_only_after_a_question(link, folder, visit):
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.locator("#standing")).to_have_text("The library is up to date with your 2 answers.")
     expect(page.locator("#apply")).to_be_disabled()
+
+
+def test_a_block_shows_no_level_below_zero(link, visit):
+    levels = """async () => {
+      const { levelText } = await import("/static/scope/blocks.js");
+      return ["ft", "m"].map((unit) => levelText(-300, unit));
+    }"""
+    assert visit(link).evaluate(levels) == ["000", "0000"]

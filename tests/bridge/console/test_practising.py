@@ -10,6 +10,12 @@ from bridge.flying.exercise import load_exercise
 
 LIBRARY = Path(__file__).parents[2] / "released" / "v1" / "scenes"
 FLYING = {"callsign": "BAW123", "type": "B738", "lat": 40, "altitude_ft": 24000, "track_deg": 90, "groundspeed_kt": 400}
+# The dates and outcomes on the cards that do not fit, with the longest of each.
+CUT_OFF = """[...document.querySelectorAll(".card")].filter((card) => card.offsetParent).flatMap((card) => {
+  const [tag, time, facts] = [".tag", "header time", "small"].map((part) => card.querySelector(part));
+  [tag.textContent, facts.textContent] = ["demanding", "12 pairs came close in the next 10 min"];
+  return [time, facts].filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.textContent);
+})"""
 
 
 def saved(page, button, folder):
@@ -31,6 +37,10 @@ def test_a_past_scene_and_a_moment_of_a_replay_are_saved_as_exercises(tmp_path, 
         for step in range(3):
             simulator.traffic(10 * step, [FLYING | {"lon": 116 + 0.024 * step}])
             simulator.ask("Speedbird 123 say again")
+        expect(page.locator("#cards .card").first).to_be_visible()
+        for width in (1280, 1400, 1480, 1920):
+            page.set_viewport_size({"width": width, "height": 900})
+            assert page.evaluate(CUT_OFF) == []
         page.locator("#cards .card").first.click()
         exercise = saved(page, "#practise-scene", tmp_path)
         assert Library.load(LIBRARY).scenes.named(exercise.chart.name)

@@ -53,6 +53,18 @@ def test_live_traffic_finds_its_own_history_at_no_distance(built, flown):
     assert max(tag["similar"][0]["distance"] for tag in tags) < 0.01
 
 
+def test_a_scene_is_familiar_from_its_first_picture(built):
+    library = Library.load(built[0] / "library")
+    for scene in range(10, 80, 5):  # as an exercise shows it: with no past, and all in level flight
+        aircraft = [Aircraft(**one | {"vertical_rate_fpm": 0}) for one in library.scenes.picture(scene).describe()]
+        assert not Tagger(library).see(0, aircraft).finish()["unfamiliar"]
+
+
+def test_nothing_that_happened_next_is_later_than_its_ten_minutes(built):
+    scenes = Library.load(built[0] / "library").scenes
+    assert scenes.next_nearest[..., 0].max() == 600
+
+
 def test_the_outcome_counts_pairs_that_come_newly_close():
     # Head on, they are within 10 NM from 13 min to 15 min.
     minutes = np.arange(0, 30.1, 0.5)

@@ -122,10 +122,36 @@ def test_an_open_labelling_updates_the_newer_library_and_only_as_agreed(tracks, 
     assert labelling.standing() == {"current": True, "usable": 2, "aside": 0, "replaces": 0}
     assert len(Library.load(tmp_path).scenes) == len(rebuilt.scenes)
 
-    build(tracks.assign(latitude=tracks["latitude"] + 1))  # other traffic at the same times
+    other = tracks.assign(latitude=tracks["latitude"] + 1)  # at the same times
+    assert "Your 2 answers are all kept" in build(other.head(300))
     assert (labelling.standing()["usable"], labelling.standing()["aside"]) == (0, 2)
-    build(tracks)
-    assert labelling.standing()["usable"] == 2
+    assert labelling.question()["answered"] == 0
+    labelling.answer(labelling.question()["id"], "calm")
+    for _ in range(2):  # the answer that is now set aside does not keep the others out
+        assert "uses your 2 answers as its labels. 1 more" in build(tracks[tracks["timestamp"] < "2024-03-14 08:50"])
+        assert Library.load(tmp_path).about.classes == ["calm", "busy"]
+
+
+def test_the_curve_is_of_this_librarys_answers(folder, tracks, train):
+    answer_by_count(labelling := Labelling(folder, ["calm", "busy"]), 20)
+    assert labelling.curve()
+    tracks.head(60).to_csv(folder / "tracks.csv")
+    train("scenes", folder / "tracks.csv", "--out", folder, "--replace")
+    assert (labelling.question()["answered"], labelling.curve()) == (0, [])
+
+
+def test_undo_stops_at_an_answer_from_another_window(folder):
+    answer_by_count(Labelling(folder, ["calm", "busy"]), 1)
+    ours, theirs = Labelling(folder), Labelling(folder)
+    answer_by_count(theirs, 1)
+    answer_by_count(ours, 1)
+    ours.undo()
+    for _ in range(2):
+        with pytest.raises(PilotseatError, match="given in another window"):
+            ours.undo(ours.last)
+    theirs.undo()
+    ours.undo()  # from an earlier sitting
+    assert Labelling(folder).answered == 0
 
 
 def test_aircraft_in_one_place_are_both_drawn():

@@ -197,6 +197,24 @@ def test_any_text_is_a_time_or_nothing(cells):
     assert seconds.dropna().between(0, 1e10).all()
 
 
+def test_an_aircraft_whose_speed_sticks_after_landing_is_on_the_ground(tmp_path):
+    seconds = np.arange(0, 301, 2)
+    miles = np.minimum(seconds, 120) * 140 / 3600 + np.maximum(seconds - 120, 0) * 12 / 3600
+    feet = np.maximum(1_400 - 12.5 * seconds, -100)
+    table = {"time": seconds, "callsign": "A", "lat": miles / 60, "lon": 2, "altitude": feet, "groundspeed": 140}
+    pd.DataFrame(table).to_csv(tmp_path / "t.csv")
+    states = states_of(tmp_path / "t.csv")
+    assert states["groundspeed_kt"].round().tolist() == [140] * 5 + [12] * 6
+    assert [each.text for each in manoeuvres(states) if "kt" not in each.text] == ["descend to land"]
+
+
+def test_what_was_done_names_levels_that_a_controller_gives():
+    feet = [27_000, 28_500, 30_000, 31_300, 31_300, 31_300, 33_000, 35_000, 36_200]
+    states = pd.DataFrame({"altitude_ft": feet, "timeline_s": np.arange(9) * 30})
+    states = states.assign(track_deg=0, groundspeed_kt=450, callsign="A", flight=0)
+    assert [each.text for each in manoeuvres(states)] == ["climb to FL310", "climb through FL360"]
+
+
 def test_manoeuvres_are_seen_in_a_track():
     states = pd.DataFrame(
         {

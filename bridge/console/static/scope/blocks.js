@@ -8,11 +8,11 @@ const SPECIAL_SQUAWKS = { 7500: "HIJ", 7600: "RCF", 7700: "EMG" };
 const METRIC_LEVELS = Object.entries(FACTS.metric_feet);
 const SHOWN = Object.entries(FACTS.actions).filter(([, { block }]) => block);
 
-const digits = (number, count) =>
-  number < 0 ? String(Math.round(number)) : String(Math.round(number)).padStart(count, "0");
+const digits = (number, count) => String(Math.round(number)).padStart(count, "0");
 
 /** A metric level is flown in feet from a table (8,400 m as 27,600 ft), and is shown as the level it stands for. */
-export function levelText(feet, unit) {
+export function levelText(altitudeFt, unit) {
+  const feet = Math.max(altitudeFt, 0); // near the ground, a pressure altitude can be below zero
   if (unit !== "m") return digits(feet / 100, 3);
   const level = METRIC_LEVELS.find(([, flown]) => Math.abs(flown - feet) <= ON_LEVEL_FT);
   return digits((level ? level[0] : feet * FACTS.metres_per_foot) / 10, 4);
