@@ -9,7 +9,7 @@ from agent.phraseology.words import Words, join
 from agent.pilot.crew import Crew
 from bridge.aviation.commands import Command, Compass
 from bridge.aviation.geometry import Position, bearing_deg, distance_nm, turn_to
-from bridge.aviation.performance import sound_kt, true_kt
+from bridge.aviation.performance import mach_of
 
 STARTING_S = 20  # after a clearance, the traffic may not show the climb or descent yet
 AT_LEVEL_FT = 100
@@ -82,7 +82,7 @@ def mach_number(crew: Crew) -> float | None:
     aircraft = crew.aircraft
     if aircraft.mach is not None or aircraft.airspeed_kt is None or aircraft.altitude_ft is None:
         return aircraft.mach
-    return true_kt(min(abs(aircraft.airspeed_kt), 2000), aircraft.altitude_ft) / sound_kt(aircraft.altitude_ft)
+    return mach_of(min(abs(aircraft.airspeed_kt), 2000), aircraft.altitude_ft)
 
 
 def mach(crew: Crew) -> Words | None:

@@ -8,7 +8,7 @@ from agent.pilot.crew import Crew
 from agent.pilot.instruments import counted
 from bridge.aviation.commands import Command
 from bridge.aviation.levels import METRIC_FEET, Terms
-from bridge.aviation.performance import UNLISTED, cleared_kt, performance_of, sound_kt, true_kt
+from bridge.aviation.performance import UNLISTED, cleared_kt, mach_of, performance_of
 from bridge.aviation.units import METRES_PER_FOOT, NM_PER_KM
 from bridge.messages.controls import EmergencyKind
 
@@ -101,7 +101,7 @@ def _mach(number: float, crew: Crew) -> Words:
 def _speed(knots: float, level_ft: float, asked: Command, crew: Crew) -> Words:
     """In the unit that the controller used."""
     if asked.unit == "mach":
-        return _mach(true_kt(knots, level_ft) / sound_kt(level_ft), crew)
+        return _mach(mach_of(knots, level_ft), crew)
     if asked.unit == "kmh":
         return crew.says("kmh", counted(round(knots / NM_PER_KM, -1), crew))
     return crew.says("knots", crew.figure(knots))

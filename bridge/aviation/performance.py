@@ -71,8 +71,8 @@ _FAMILIES = {
     "C152 C172 DA40 P28A": Performance(14_000, 60, 140, 0.3, 700, 600),
 }
 TYPES = {designator: family for designators, family in _FAMILIES.items() for designator in designators.split()}
-# An unlisted type refuses only what no civil aircraft does.
 UNKNOWN_TYPE = "ZZZZ"  # as in a flight plan
+# An unlisted type refuses only what no civil aircraft does.
 UNLISTED = Performance(60_000, 40, 600, 1.0, 2500, 2000)
 
 
@@ -130,8 +130,12 @@ def indicated_kt(mach: float, altitude_ft: float) -> float:
     return _SOUND_KT * _mach(_impact(mach) * _pressure_ratio(altitude_ft))
 
 
+def mach_of(indicated: float, altitude_ft: float) -> float:
+    return _mach(_impact(indicated / _SOUND_KT) / _pressure_ratio(altitude_ft))
+
+
 def true_kt(indicated: float, altitude_ft: float) -> float:
-    return sound_kt(altitude_ft) * _mach(_impact(indicated / _SOUND_KT) / _pressure_ratio(altitude_ft))
+    return sound_kt(altitude_ft) * mach_of(indicated, altitude_ft)
 
 
 def cleared_kt(speed: Command, altitude_ft: float) -> float:

@@ -57,12 +57,8 @@ class Adapter:
         while message:
             self._take(message)
             message = client.receive(0)
-        if (
-            client.ready
-            and client.heartbeat
-            and client.heartbeat.run != self._run
-            and time.monotonic() > self._asked_at + 1
-        ):
+        new_daemon = client.ready and client.heartbeat and client.heartbeat.run != self._run
+        if new_daemon and time.monotonic() > self._asked_at + 1:
             self._asked_at = time.monotonic()
             client.send("control", status=True)
         if self._run and (update := self._simulator.poll()):
@@ -136,7 +132,9 @@ class Adapter:
     def _tell(self, notices: list[Notice]) -> None:
         """The instructor. A flood is cut short, but never in silence."""
         more = len(notices) - MAX_NOTICES
-        for each in notices[:MAX_NOTICES] + [Notice(f"and {more} more notices", f"另有 {more} 条提示")] * (more > 0):
+        if more > 0:
+            notices = [*notices[:MAX_NOTICES], Notice(f"and {more} more notices", f"另有 {more} 条提示")]
+        for each in notices:
             log.info("notice", text=each.english)
             english, chinese = (text and " ".join(text.split())[:MAX_TEXT] for text in each)
             self._client.send("control", notice=english, notice_zh=chinese)

@@ -95,10 +95,16 @@ class Agenda:
         for item in list(self._pending):
             if item in self._pending and item.due and (airborne or item.command.traits.where != "air") and item.due():
                 self._start(item)
-        settled = airborne and (self._nav.on_route or self._autopilot.manoeuvre is None)
-        for item in self._pending if settled else ():
-            when, unchecked, item.checked = item.command.when, not item.checked, True
-            if unchecked and when and when.event == "fix" and item.due and not self._is_ahead(str(when.value)):
+        if airborne and (self._nav.on_route or self._autopilot.manoeuvre is None):
+            self._check_fixes()
+
+    def _check_fixes(self) -> None:
+        """Tell, once, of each command that waits for a fix which is not ahead."""
+        for item in self._pending:
+            if item.checked:
+                continue
+            when, item.checked = item.command.when, True
+            if when and when.event == "fix" and item.due and not self._is_ahead(str(when.value)):
                 self._nav.events.append(WillNotPass(self._nav.state.callsign, str(when.value), item.command))
 
     def _is_ahead(self, fix: str) -> bool:

@@ -8,7 +8,7 @@ from bridge.flying.events import Axis, StoppedShort, Strayed
 from bridge.flying.navigation import JOIN_DEG, Manoeuvre, Navigator
 from bridge.flying.orders import Order, SelectHeading, SelectLevel, SelectSpeed
 from bridge.flying.simulator import AircraftState
-from bridge.flying.speeds import LIMIT_FT, LIMIT_KT, Speeds
+from bridge.flying.speeds import LIMIT_FT, LIMIT_KT, Speeds, is_below_limit
 from bridge.flying.vertical import Vertical
 
 THRESHOLD_FT = 50
@@ -98,10 +98,8 @@ class Autopilot:
         self._watch()
         heading, wanted = self._lateral(), self._vertical()
         level, speed = self._slowed_first(wanted), self._speed(wanted)
-        sent_ft, sent_kt = (
-            self._sent_level and self._sent_level.level_ft,
-            self._sent_speed and self._sent_speed.speed_kt,
-        )
+        sent_ft = self._sent_level.level_ft if self._sent_level else None
+        sent_kt = self._sent_speed.speed_kt if self._sent_speed else None
         if heading:
             self._holding.discard("heading")
         if level and level.level_ft != sent_ft:
@@ -171,23 +169,23 @@ class Autopilot:
         selection = self.vertical.selection()
         return selection and SelectLevel(callsign, *selection)
 
-    def _through_limit(self, level: SelectLevel | None) -> bool:
-        return level is not None and level.level_ft < LIMIT_FT - 50 <= self.state.altitude_ft
+    def _through_limit(self, level_ft: float) -> bool:
+        return is_below_limit(level_ft) and not is_below_limit(self.state.altitude_ft)
 
     def _slowed_first(self, level: SelectLevel | None) -> SelectLevel | None:
         """It waits at 10,000 ft until it is down to 250 kt."""
         slowing = self._sent_speed is None or self._sent_speed.speed_kt <= LIMIT_KT
         fast = self.speeds.limited and slowing and self.state.airspeed_kt > LIMIT_KT + 4
-        if level and fast and self._through_limit(level) and not self.gliding:
+        if level and fast and self._through_limit(level.level_ft) and not self.gliding:
             return SelectLevel(level.callsign, LIMIT_FT, level.rate_fpm)
         return level
 
     def _speed(self, level: SelectLevel | None) -> SelectSpeed | None:
         vertical, to_limit_s, now_ft = self.vertical, math.inf, self.state.altitude_ft
-        if level and min(level.level_ft, vertical.cleared_ft) < LIMIT_FT - 50 <= now_ft:
+        if level and self._through_limit(min(level.level_ft, vertical.cleared_ft)):
             self.speeds.take_over()
             to_limit_s = 60 * (now_ft - LIMIT_FT) / max(level.rate_fpm, 1)
-            if not self._through_limit(level):  # a restriction keeps it above for now
+            if not self._through_limit(level.level_ft):  # a restriction keeps it above for now
                 after_s = 60 * (level.level_ft - LIMIT_FT) / self.nav.performance.descent_fpm
                 to_limit_s = vertical.held_s + after_s
         steepness = 0 if self.gliding or vertical.level_ft is None else vertical.steepness

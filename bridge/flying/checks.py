@@ -12,9 +12,11 @@ from bridge.aviation.routes import unknown
 from bridge.flying.plans import FlightPlan, Flow, Plan
 from bridge.messages.controls import Control, Emergency, PilotSettings
 
+Keys = tuple[str | int, ...]  # that lead to a value in the file
+
 
 class Mistake(NamedTuple):
-    where: tuple[str | int, ...]  # the keys that lead to it in the file
+    where: Keys
     cause: str
     names: tuple[str, ...] = ()  # fields and names that it rests on: if one of those is wrong, it may be no mistake
 
@@ -38,11 +40,11 @@ def mistakes(chart: Chart, flights: Sequence[FlightPlan], flows: Sequence[Flow])
             yield from _found(slips.underground(feet, chart), "flows", number, name)
 
 
-def strangers(
+def unlisted_emergencies(
     flights: Sequence[FlightPlan], pilot: PilotSettings, script: Sequence[Control | None]
 ) -> Iterator[Mistake]:
-    """Scripted emergencies for a callsign that no listed flight has."""
-    scripted: list[tuple[tuple[str | int, ...], Emergency]] = [
+    """Those that are scripted for a callsign that no listed flight has."""
+    scripted: list[tuple[Keys, Emergency]] = [
         (("pilot", "emergencies", number), emergency) for number, emergency in enumerate(pilot.emergencies)
     ]
     for number, control in enumerate(script):
@@ -55,7 +57,7 @@ def strangers(
             yield Mistake(where, f"{emergency.callsign[:20]!r} is not among the exercise's flights{hint}")
 
 
-def _under(where: tuple[str | int, ...], found: Iterable[Mistake]) -> Iterator[Mistake]:
+def _under(where: Keys, found: Iterable[Mistake]) -> Iterator[Mistake]:
     return (mistake._replace(where=where + mistake.where) for mistake in found)
 
 

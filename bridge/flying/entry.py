@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from bridge.aviation.chart import Chart
-from bridge.aviation.geometry import bearing_deg, offset_nm
+from bridge.aviation.geometry import bearing_deg, distance_nm, offset_nm
 from bridge.aviation.performance import true_kt
 from bridge.flying.exercise import Exercise
 from bridge.flying.flows import Flows
@@ -71,7 +71,7 @@ class Entries:
         if any(other.state.callsign == new.callsign for other in others):
             return False
         if flight.plan.runway:
-            near = (math.hypot(*offset_nm(new.position, each.state.position)) for each in others if each.on_ground)
+            near = (distance_nm(new.position, each.state.position) for each in others if each.on_ground)
             return sum(miles < 3 * HALF_WIDTH_NM for miles in near) < MOST_WAITING
         return not any(self._conflict(new, other.state) for other in others if not other.on_ground)
 

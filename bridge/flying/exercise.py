@@ -11,7 +11,7 @@ from bridge.aviation.chart import Chart
 from bridge.aviation.performance import TYPES, UNKNOWN_TYPE
 from bridge.errors import PilotseatError
 from bridge.files.settings import Strict, read_toml
-from bridge.flying.checks import mistakes, strangers
+from bridge.flying.checks import mistakes, unlisted_emergencies
 from bridge.flying.mistakes import report
 from bridge.flying.plans import FlightPlan, Flow, Seconds
 from bridge.messages.base import Text
@@ -82,7 +82,8 @@ class Exercise(Strict):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        unlisted = () if self.scenario else strangers(self.flights, self.pilot, [cue.control for cue in self.script])
+        controls = [cue.control for cue in self.script]
+        unlisted = () if self.scenario else unlisted_emergencies(self.flights, self.pilot, controls)
         if mistake := next(chain(mistakes(self.chart, self.flights, self.flows), unlisted), None):
             raise ValueError(f"{'.'.join(map(str, mistake.where))}: {mistake.cause}")
         return self

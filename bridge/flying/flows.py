@@ -76,8 +76,8 @@ class Flows:
         while True:
             letters = "".join(dice.choices(string.ascii_uppercase, k=5))
             if len(airline) == 3:
-                crowded = len(self._callsigns) > 5000
-                callsign = f"{airline}{dice.randrange(101, 1000 if dice.random() < 0.5 else 9000)}{letters[:crowded]}"
+                suffix = letters[0] if len(self._callsigns) > 5000 else ""  # the numbers alone may run out
+                callsign = f"{airline}{dice.randrange(101, 1000 if dice.random() < 0.5 else 9000)}{suffix}"
             else:
                 callsign = f"N{dice.randrange(101, 1000)}{letters[:2]}" if airline == "N" else (airline + letters)[:5]
             if callsign not in self._callsigns or len(self._callsigns) > 15_000:

@@ -23,6 +23,10 @@ LINGERS_S = 45  # beside the runway after landing, to be handed to ground contro
 Move = Iterator[None]  # resumed once for each update
 
 
+def _towards(value: float, goal: float, step: float) -> float:
+    return goal if abs(goal - value) <= step else value + math.copysign(step, goal - value)
+
+
 class Stage(Enum):
     HOLDING = auto()
     ON_RUNWAY = auto()  # entering it, lined up, or stopped
@@ -116,22 +120,21 @@ class Ground:
         told = False
         while other := occupant(self.runway, self._traffic(), within_nm):
             self._knots = 0
-            self._nav.events += [] if told else [WaitsForRunway(self._nav.state.callsign, other)]
+            if not told:
+                self._nav.events.append(WaitsForRunway(self._nav.state.callsign, other))
             told = True
             yield
 
     def _sideways(self, to_nm: float, knots: float) -> Move:
         while self._aside_nm != to_nm:
-            left_nm, self._knots = to_nm - self._aside_nm, knots
-            step_nm = knots * self._step_s / 3600
-            self._aside_nm = to_nm if abs(left_nm) <= step_nm else self._aside_nm + math.copysign(step_nm, left_nm)
+            self._knots = knots
+            self._aside_nm = _towards(self._aside_nm, to_nm, knots * self._step_s / 3600)
             yield
         self._knots = 0
 
     def _roll(self, to_kt: float, kt_s: float) -> Move:
         while self._knots != to_kt:
-            left_kt, step_kt = to_kt - self._knots, kt_s * self._step_s
-            self._knots = to_kt if abs(left_kt) <= step_kt else self._knots + math.copysign(step_kt, left_kt)
+            self._knots = _towards(self._knots, to_kt, kt_s * self._step_s)
             self._along_nm = min(self._along_nm + self._knots * self._step_s / 3600, length_nm(self.runway))
             yield
 

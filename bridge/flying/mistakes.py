@@ -11,11 +11,9 @@ from pydantic_core import ErrorDetails
 
 from bridge.aviation.chart import Chart
 from bridge.aviation.units import FEET_PER_METRE
-from bridge.flying.checks import Mistake, mistakes, strangers
+from bridge.flying.checks import Keys, Mistake, mistakes, unlisted_emergencies
 from bridge.flying.plans import FlightPlan, Flow
 from bridge.messages.controls import Control, PilotSettings
-
-Keys = tuple[str | int, ...]
 
 MOST_LISTED = 1000
 _LISTS = ("flights", "flows", "script")
@@ -57,7 +55,7 @@ def report(model: type[BaseModel], fields: dict[str, Any], error: ValidationErro
     found += [each for each in _between_parts(fields) if not _follows(each, wrong)]
     found.sort(key=lambda each: (str(each.where[0]), next((k for k in each.where[1:2] if isinstance(k, int)), 0)))
     lines = list(dict.fromkeys(f"{_label(_as_written(each.where, fields)[0], fields)}: {each.cause}" for each in found))
-    return [*lines[:MOST_LISTED], *["and more"] * (len(lines) > MOST_LISTED)]
+    return lines if len(lines) <= MOST_LISTED else [*lines[:MOST_LISTED], "and more"]
 
 
 def _is_knock_on(fault: ErrorDetails) -> bool:
@@ -175,7 +173,7 @@ def _between_parts(fields: dict[str, Any]) -> Iterator[Mistake]:
     if "scenario" not in fields:
         cues = script if isinstance(script := fields.get("script"), list) else []
         controls = [_salvaged(Control, cue.get("control"), {}) if isinstance(cue, dict) else None for cue in cues]
-        yield from strangers(flights, _salvaged(PilotSettings, fields.get("pilot"), {}), controls)
+        yield from unlisted_emergencies(flights, _salvaged(PilotSettings, fields.get("pilot"), {}), controls)
 
 
 def _salvaged(model: type[_Model], given: object, stand_ins: dict[str, object]) -> _Model:

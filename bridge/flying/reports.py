@@ -5,7 +5,7 @@ from typing import Any
 from bridge.aviation.chart import Chart
 from bridge.aviation.geometry import distance_nm
 from bridge.aviation.notation import is_named
-from bridge.aviation.performance import sound_kt, true_kt
+from bridge.aviation.performance import mach_of
 from bridge.aviation.separation import AIRBORNE_KT
 from bridge.flying.cockpit import Cockpit
 from bridge.traffic import MAX_FIXES
@@ -51,7 +51,7 @@ class Reports:
             "groundspeed_kt": round(state.groundspeed_kt),
             "airspeed_kt": round(state.airspeed_kt),
             "vertical_rate_fpm": round(state.vertical_rate_fpm),
-            "mach": round(true_kt(state.airspeed_kt, state.altitude_ft) / sound_kt(state.altitude_ft), 3),
+            "mach": round(mach_of(state.airspeed_kt, state.altitude_ft), 3),
             "squawk": cockpit.squawk,
             "on_ground": cockpit.ground is not None or (plan is None and state.groundspeed_kt < AIRBORNE_KT),
             "route": route,

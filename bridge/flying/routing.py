@@ -1,6 +1,7 @@
 """Following a route, and changing it: directs, holds, reroutes, airways, SIDs and STARs."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 from bridge.aviation.geometry import Position, along_and_right, bearing_deg, distance_nm, turn_to
@@ -53,17 +54,17 @@ class Routing:
     def _to_fix(self, leg: Leg, start: Position | None) -> Manoeuvre:
         nav, place = self.nav, self.nav.place(leg.fix)
         while True:  # a clearance on the way may make it a fix to fly over or to hold at
-            plan = self._early_nm(), self._hold_at(nav.route[0])
-            for heading in self.towards(place, plan[1], plan[0], None if plan[1] else start):
+            early_nm, hold = self._early_nm(), self._hold_at(nav.route[0])
+            for heading in self.towards(place, hold, early_nm, None if hold else start):
                 yield heading
-                if plan[1] != self._hold_at(nav.route[0]) or (plan[0] and nav.route[0].over):
+                if hold != self._hold_at(nav.route[0]) or (early_nm and nav.route[0].over):
                     break
-                if abs(self._early_nm() - plan[0]) > 0.3 and not nav.offset_nm:
+                if abs(self._early_nm() - early_nm) > 0.3 and not nav.offset_nm:
                     break
             else:
                 break
         self._last = leg.fix
-        if (hold := plan[1]) is None:
+        if hold is None:
             nav.turning_at = nav.route[0]
             return
         if not self.hold and is_named(leg.fix or ""):
@@ -118,7 +119,8 @@ class Routing:
             if abs(turn_to(nav.state.track_deg, bearing_deg(nav.state.position, place), side)) > 180:
                 yield from nav.most_of_the_way(bearing_deg(nav.state.position, place), side)
             yield from nav.to(place) if at is None else self.follow()
-            self._last = self._last if at is not None else fix
+            if at is None:
+                self._last = fix
 
         return flown()
 
@@ -137,7 +139,8 @@ class Routing:
             raise CannotFlyError("bad_route", route.faults[0].cause)
         if route.star:
             self.procedures["STAR"], self.arrival_runway = route.star, route.arrival_runway
-        self._go_by(route.legs[bool(route.legs) and route.legs[0].fix == after :])
+        passed = route.legs and route.legs[0].fix == after
+        self._go_by(route.legs[1:] if passed else route.legs)
 
     def _go_by(self, legs: list[Leg]) -> None:
         at = self.nav.index(legs[-1].fix) if legs else 0
@@ -155,17 +158,16 @@ class Routing:
             each for each in airway if along_and_right(nav.state.position, nav.state.track_deg, nav.place(each))[0] > 0
         ]
         fix = fix or min(ahead or airway, key=nav.distance_to)
-        ends = [each for each in nav.fixes_ahead[(nav.index(fix) or 0) :] if each in airway and each != fix][-1:]
-        if not ends:
-            goal = nav.place(nav.fixes_ahead[-1]) if nav.fixes_ahead and nav.fixes_ahead[-1] != fix else None
-            way = bearing_deg(nav.place(fix), goal) if goal else nav.state.track_deg
-            ends = [end for end in (airway[0], airway[-1]) if end != fix]
-            ends.sort(
-                key=lambda end: abs(
-                    turn_to(way, bearing_deg(nav.place(fix), nav.place(along_airway(airway, fix, end)[0])))
-                )
-            )
-        self._go_by([Leg(fix=each) for each in (fix, *(along_airway(airway, fix, ends[0]) if ends else ()))])
+        self._go_by([Leg(fix=each) for each in (fix, *self._onward(airway, fix))])
+
+    def _onward(self, airway: Sequence[str], fix: str) -> list[str]:
+        """The airway's fixes after the one where it is joined."""
+        nav, route, place = self.nav, self.nav.fixes_ahead, self.nav.place(fix)
+        if shared := [each for each in route[(nav.index(fix) or 0) :] if each in airway and each != fix]:
+            return along_airway(airway, fix, shared[-1])
+        way_deg = bearing_deg(place, nav.place(route[-1])) if route and route[-1] != fix else nav.state.track_deg
+        ways = [along_airway(airway, fix, end) for end in (airway[0], airway[-1]) if end != fix]
+        return min(ways, key=lambda way: abs(turn_to(way_deg, bearing_deg(place, nav.place(way[0])))), default=[])
 
     def find(self, said: str, kind: ProcedureKind) -> tuple[str, Procedure]:
         """The procedure of this name, or else the one that it has."""

@@ -3,7 +3,7 @@
 import math
 
 from bridge.aviation.commands import Command
-from bridge.aviation.performance import bounded, cleared_kt, indicated_kt, sound_kt, true_kt
+from bridge.aviation.performance import bounded, cleared_kt, indicated_kt, mach_of, sound_kt, true_kt
 from bridge.flying.events import SlowedForLimit, WillNotMeet
 from bridge.flying.marks import Mark, clock_s
 from bridge.flying.navigation import Navigator
@@ -14,6 +14,12 @@ CLEAN = 1.5  # times the final speed: the lowest without flaps
 STEEPEST = 0.8  # of its highest rate, that it plans on
 STABLE_NM = 1.5  # from the threshold, where it is at its final speed
 SLOWING_KT_NM = 18  # on the glide path
+_ON_APPROACH = ((5, 0), (8, 25), (15, 45), (math.inf, 75))  # within so many miles, so many knots above the final speed
+
+
+def is_below_limit(feet: float) -> bool:
+    """An aircraft that is level at 10,000 ft is not."""
+    return feet < LIMIT_FT - 50
 
 
 def _knots(value: float) -> Command:
@@ -66,13 +72,12 @@ class Speeds:
     def _before_transition(self, command: Command, said: list[Command], before: list[Command]) -> list[Command]:
         """The Mach number that gives way to these knots, or the knots that give way to this Mach number."""
         others = [each for each in before if (each.unit == "mach") != (command.unit == "mach")]
-        if command.when and command.when.event == "transition" and not others:
+        if command.when and command.when.event == "transition":
             knots, feet = self._nav.state.airspeed_kt, self._nav.state.altitude_ft
-            mach = Command(action="speed", value=true_kt(knots, feet) / sound_kt(feet), unit="mach")
-            return [_knots(knots) if command.unit == "mach" else mach]
-        at_once = not command.when or command.when.event == "previous"
-        together = [each for each in others if each in said and not each.until and at_once]
-        return others if command.when and command.when.event == "transition" else together
+            mach = Command(action="speed", value=mach_of(knots, feet), unit="mach")
+            return others or [_knots(knots) if command.unit == "mach" else mach]
+        at_once = not command.when or command.follows
+        return [each for each in others if each in said and not each.until and at_once]
 
     def cross_at(self, command: Command) -> None:
         """At a time."""
@@ -107,9 +112,7 @@ class Speeds:
         knots = self._published(self._under_limit(knots, to_limit_s) if not self.released else knots)
         knots = min(knots, nav.hold_kt or math.inf, self.phase_kt or math.inf)
         if final_nm is not None:
-            knots = min(
-                knots, can.final_kt + (0 if final_nm < 5 else 25 if final_nm < 8 else 45 if final_nm < 15 else 75)
-            )
+            knots = min(knots, can.final_kt + next(more for within, more in _ON_APPROACH if final_nm < within))
         knots = self._on_time(self._by_the_fix(knots))
         if self.assigned:
             knots = min(bounded(each, cleared_kt(each, feet), knots) for each in self.assigned)
@@ -132,7 +135,7 @@ class Speeds:
         return abs(true_kt(from_kt, feet) - true_kt(to_kt, feet)) / SLOWING_KT_S + 10
 
     def _under_limit(self, knots: float, to_limit_s: float) -> float:
-        below = self._nav.state.altitude_ft < LIMIT_FT - 50
+        below = is_below_limit(self._nav.state.altitude_ft)
         return LIMIT_KT if knots > LIMIT_KT and (below or to_limit_s < self._change_s(knots, LIMIT_KT)) else knots
 
     def _in_time(self, knots: float, miles: float, least: float | None, most: float | None) -> float:
@@ -182,10 +185,9 @@ class Speeds:
         wanted = indicated_kt(min(max(needed_kt, 0) / sound_kt(state.altitude_ft), 1), state.altitude_ft)
         wanted = {"at_least": min(wanted, knots), "at_most": max(wanted, knots), None: wanted}[command.bound]
         slowest, fastest = nav.performance.speeds_kt(state.altitude_ft)
-        fastest = min(fastest, LIMIT_KT) if state.altitude_ft < LIMIT_FT - 50 and not self.released else fastest
+        fastest = min(fastest, LIMIT_KT) if is_below_limit(state.altitude_ft) and not self.released else fastest
         possible = min(max(wanted, slowest), fastest)
-        if abs(wanted / possible - 1) * max(left_s, 60) > 45 or (
-            self.assigned and abs(wanted - state.airspeed_kt) > 30
-        ):
+        error_s = abs(wanted / possible - 1) * max(left_s, 60)
+        if error_s > 45 or (self.assigned and abs(wanted - state.airspeed_kt) > 30):
             self._tell("time", WillNotMeet(state.callsign, "time", mark.fix))
         return possible

@@ -19,6 +19,11 @@ DEVIATION_S = 300  # no weather is simulated, so it is clear of it after this lo
 DEVIATION_NM, DEVIATION_DEG = 8, 30  # where no limit is given
 
 
+def _sign(command: Command) -> int:
+    """Right is positive."""
+    return -1 if command.direction == "left" else 1
+
+
 class Steering:
     def __init__(self, autopilot: Autopilot, routing: Routing, *, planned: bool) -> None:
         """An aircraft that is not `planned` has its route in the simulator, until it is given one here."""
@@ -83,6 +88,7 @@ class Steering:
     def begin(self, command: Command, said: list[Command], runway: Runway | None) -> None:
         """`runway` is the one that it has left or is going to."""
         nav, routing, fix = self._nav, self._routing, str(command.value)
+        directs = [str(each.value) for each in said if each.action == "direct"]
         match command.action:
             case action if action in VECTORS:
                 self.steer(self._vector(command, runway), vectored=True)
@@ -98,14 +104,10 @@ class Steering:
             case "leave_hold":
                 self._leave_hold()
             case "route":
-                directs = [str(each.value) for each in said if each.action == "direct"]
-                routing.reroute(
-                    command.value if isinstance(command.value, list) else [],
-                    directs[-1] if directs and command.when else None,
-                )
+                assert isinstance(command.value, list)
+                routing.reroute(command.value, directs[-1] if directs and command.when else None)
                 self.follow_route()
             case "airway":
-                directs = [str(each.value) for each in said if each.action == "direct"]
                 routing.join_airway(fix, command.fix or next(iter(directs), None))
                 self.follow_route()
             case "radial":
@@ -120,7 +122,7 @@ class Steering:
         return fix in self._nav.state.route or (fix not in self._nav.chart.fixes and bool(re.fullmatch(r"\w+", fix)))
 
     def _vector(self, command: Command, runway: Runway | None) -> Manoeuvre:
-        nav, sign = self._nav, -1 if command.direction == "left" else 1
+        nav, sign = self._nav, _sign(command)
         match command.action, command.type:
             case "heading", _:
                 return nav.heading(nav.true_deg(command.number), command.direction)
@@ -138,7 +140,7 @@ class Steering:
 
     def _orbit(self, command: Command) -> None:
         """After a single one it carries on with what it was doing."""
-        autopilot, nav, sign = self._autopilot, self._nav, -1 if command.direction == "left" else 1
+        autopilot, nav, sign = self._autopilot, self._nav, _sign(command)
         if command.type != "once":
             self.steer(nav.turn(sign * math.inf))
             return
@@ -149,7 +151,8 @@ class Steering:
         def once() -> Manoeuvre:
             yield from nav.turn(sign * 360)
             nav.settled, (autopilot.runway, autopilot.may_descend) = True, final
-            self.orders += [FollowOwnRoute(nav.state.callsign)] * in_simulator
+            if in_simulator:
+                self.orders.append(FollowOwnRoute(nav.state.callsign))
             yield from self._routing.follow() if on_route else before or ()
 
         autopilot.steer(once(), on_route=on_route)
@@ -219,7 +222,7 @@ class Steering:
         self.steer(joined())
 
     def _offset(self, command: Command) -> None:
-        nav, sign = self._nav, -1 if command.direction == "left" else 1
+        nav, sign = self._nav, _sign(command)
         if command.action == "cancel_offset":
             self._deviation = None
             if self._in_simulator and nav.offset_nm:
@@ -233,8 +236,10 @@ class Steering:
         if command.action == "offset":
             nav.offset_nm, nav.join_deg, self._deviation = sign * command.number, JOIN_DEG, None
             return
-        most = {None: None, "deg": None, "km": NM_PER_KM}.get(command.unit, 1)
-        nav.offset_nm = sign * (0.9 * command.number * most if most else DEVIATION_NM)
+        if command.unit in ("nm", "km"):  # the most that it may deviate by
+            nav.offset_nm = sign * 0.9 * command.number * (NM_PER_KM if command.unit == "km" else 1)
+        else:
+            nav.offset_nm = sign * DEVIATION_NM
         nav.join_deg = min(command.number, 90) if command.unit == "deg" else DEVIATION_DEG
         self._deviation = nav.time + DEVIATION_S
 

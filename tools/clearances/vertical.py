@@ -5,12 +5,12 @@ from itertools import pairwise
 from bridge.aviation.commands import Level
 from bridge.aviation.geometry import distance_nm, moved, turn_to
 from bridge.aviation.notation import is_named
-from bridge.aviation.performance import indicated_kt, sound_kt, true_kt
+from bridge.aviation.performance import indicated_kt, mach_of
 from tools.clearances.cases import Case, command, kind, knots, level_at, nearest, turned, when
 
 
 def _mach(state):
-    return true_kt(state.airspeed_kt, state.altitude_ft) / sound_kt(state.altitude_ft)
+    return mach_of(state.airspeed_kt, state.altitude_ft)
 
 
 def _fastest_fpm(track):
