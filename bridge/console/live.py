@@ -74,8 +74,9 @@ class DaemonAddress:
 
     def recording(self, heartbeat: Heartbeat | None) -> Path | None:
         """The file that the daemon is writing, if it is on this machine."""
-        here = heartbeat is not None and heartbeat.recording_path and is_local(self.outbound)
-        return Path(heartbeat.recording_path) if heartbeat and here else None
+        if heartbeat and heartbeat.recording_path and is_local(self.outbound):
+            return Path(heartbeat.recording_path)
+        return None
 
 
 class PageLink:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from fastapi import APIRouter, Query
+from fastapi import FastAPI, Query
 
 from bridge.aviation.chart import Language
+from bridge.console.recordings import Elapsed, ExerciseName, Recordings, RunNumber
 from bridge.messages import MAX_NAME
 
 
@@ -17,21 +18,11 @@ class Practice(NamedTuple):
     of_recording: Callable[[Path, str, int | None, float], bytes]
 
 
-def practice_routes(practice: Practice, path_of: Callable[[str], Path], live: Callable[[], Path | None]) -> APIRouter:
-    """`path_of` finds a recording by its name, and `live` is the daemon's own."""
-    routes = APIRouter(prefix="/api/practice")
-
-    @routes.get("/scene")
+def add_practice(app: FastAPI, practice: Practice, recordings: Recordings) -> None:
+    @app.get("/api/practice/scene")
     def scene(id: Annotated[str, Query(max_length=MAX_NAME)], language: Language = "en", recording: str = "") -> str:
-        return practice.of_scene(id, path_of(recording) if recording else live(), language).decode()
+        return practice.of_scene(id, recordings.path(recording) if recording else recordings.live(), language).decode()
 
-    @routes.get("/moment")
-    def moment(
-        recording: str,
-        exercise: Annotated[str, Query(min_length=1, max_length=MAX_NAME)],
-        at: Annotated[float, Query(ge=0, allow_inf_nan=False)],
-        run: Annotated[int | None, Query(ge=1)] = None,
-    ) -> str:
-        return practice.of_recording(path_of(recording), exercise, run, at).decode()
-
-    return routes
+    @app.get("/api/practice/moment")
+    def moment(recording: str, exercise: ExerciseName, at: Elapsed, run: RunNumber = None) -> str:
+        return practice.of_recording(recordings.path(recording), exercise, run, at).decode()

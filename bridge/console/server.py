@@ -123,7 +123,8 @@ def serving(
         thread = threading.Thread(target=server.run, args=([listener],), name="console", daemon=True)
         thread.start()
         try:
-            yield Site(f"http{'s' * bool(shown)}://{f'[{name}]' if ':' in name else name}:{port}", tokens, made)
+            scheme, address = "https" if shown else "http", f"[{name}]" if ":" in name else name
+            yield Site(f"{scheme}://{address}:{port}", tokens, made)
         finally:
             server.should_exit = True
             thread.join()

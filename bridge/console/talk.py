@@ -3,14 +3,13 @@
 import asyncio
 import json
 from base64 import b64encode
-from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from fastapi import FastAPI, WebSocket, WebSocketDisconnect
 from fastapi.responses import FileResponse, JSONResponse, Response
 
 from bridge.console import views
+from bridge.console.recordings import Recordings
 from bridge.errors import PilotseatError
 from bridge.messages import Fields, RefusedError
 from bridge.recording.audio import audio_file, kept_audio
@@ -99,7 +98,7 @@ async def _attend(page: WebSocket, link: VoiceLink) -> None:
         listening.cancel()
 
 
-def add_voice(app: FastAPI, endpoint: str | None, recording_named: Callable[[str], Path]) -> None:
+def add_voice(app: FastAPI, endpoint: str | None, recordings: Recordings) -> None:
     """`endpoint` is the voice process's. With none, the pages are told that there is no voice."""
     open_pages: set[int] = set()
     if endpoint:
@@ -120,10 +119,10 @@ def add_voice(app: FastAPI, endpoint: str | None, recording_named: Callable[[str
 
     @app.get("/api/sounds")
     def sounds(recording: str) -> Response:
-        return JSONResponse(kept_audio(recording_named(recording)))
+        return JSONResponse(kept_audio(recordings.path(recording)))
 
     @app.get("/api/sound")
     def sound(recording: str, id: str) -> Response:
-        if not (file := audio_file(recording_named(recording), id)).is_file():
+        if not (file := audio_file(recordings.path(recording), id)).is_file():
             raise PilotseatError("the sound of that instruction was not kept")
         return FileResponse(file, media_type="audio/wav")
