@@ -25,8 +25,6 @@ GIVE_UP_S = 5.0
 SILENT_S = 3.0  # with no heartbeat for this long, the daemon is taken to be gone
 INBOX = 1000
 
-_now = time.monotonic  # some methods have an argument named `time`
-
 
 @dataclass
 class _Unanswered:
@@ -158,7 +156,7 @@ class Client:
         id = fields.get("id") or str(uuid.uuid4())
         fields = {"exercise": self.exercise, **fields, "id": id}
         messages.validate(topic, fields)
-        self._unanswered.append(_Unanswered(id, messages.encode(topic, **fields), _now() + GIVE_UP_S))
+        self._unanswered.append(_Unanswered(id, messages.encode(topic, **fields), time.monotonic() + GIVE_UP_S))
         if not self.ready:  # the heartbeats since the last call have yet to be read
             self._work_until(lambda: True, 0)
         self._repeat()

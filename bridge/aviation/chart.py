@@ -150,6 +150,3 @@ class Chart(Written):
         here = [each.altitude_ft for each in self.minimum_altitudes if inside(each.outline, position)]
         elsewhere = [each.altitude_ft for each in self.minimum_altitudes if not each.outline]
         return max(here or elsewhere, default=None)
-
-    def restricted_at(self, position: Position, altitude_ft: float) -> Area | None:
-        return next((area for area in self.restricted if area.holds(position, altitude_ft)), None)

@@ -132,7 +132,7 @@ class Procedure(Written):
 
 def _name_key(name: str) -> str:
     """ "Lübeck One Bravo departure" is LUBECK1B."""
-    letters = "".join(filter(lambda sign: not unicodedata.combining(sign), unicodedata.normalize("NFKD", name)))
+    letters = "".join(sign for sign in unicodedata.normalize("NFKD", name) if not unicodedata.combining(sign))
     first, *rest = re.findall(r"[^\W\d_]+|\d", letters.lower().replace("x-ray", "xray")) or [""]
     rest = [word for word in rest if word not in ("arrival", "departure", "transition", "star", "sid")]
     rest = [str(_DIGITS[word]) if word in _DIGITS else word[0] if word in _LETTERS else word for word in rest]

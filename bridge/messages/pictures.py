@@ -28,7 +28,8 @@ def mend_picture(fields: Fields) -> str:
             bad = {(fault["loc"] or ["callsign"])[0] for fault in error.errors(include_url=False, include_input=False)}
             if "callsign" not in bad:
                 kept.append({name: value for name, value in one.items() if name not in bad})
-            said.append(f"{f'aircraft.{place}' if 'callsign' in bad else one['callsign']}: {explain(error, 1)[:120]}")
+            which = f"aircraft.{place}" if "callsign" in bad else one["callsign"]
+            said.append(f"{which}: {explain(error, 1)[:120]}")
     fields["aircraft"] = kept
     return _some(said, "; ")
 
@@ -42,4 +43,5 @@ def shared_callsigns(picture: Traffic) -> str:
 
 
 def _some(items: list[str], separator: str) -> str:
-    return separator.join([*items[:NAMED], *[f"and {len(items) - NAMED} more"] * (len(items) > NAMED)])
+    more = len(items) - NAMED
+    return separator.join([*items[:NAMED], f"and {more} more"] if more > 0 else items)

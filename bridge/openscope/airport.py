@@ -34,7 +34,8 @@ def read_airport(path: Path) -> Airport:
     source = Source(path)
     given, icao = source.fields, ident(as_text(source.fields.get("icao")) or path.stem)
     fixes = places.Fixes(source)
-    runways = places.runways(source, icao, height_ft([*as_list(given.get("position")), None, None, None][2]))
+    position = as_list(given.get("position"))
+    runways = places.runways(source, icao, height_ft(position[2]) if len(position) > 2 else None)
     centre = _centre(source, runways, fixes)
     if centre is None:
         raise PilotseatError(f"{path} is not an openScope airport: it has no position, no runways and no fixes")

@@ -7,7 +7,7 @@ from bridge.aviation import slips
 from bridge.aviation.chart import MAX_PROCEDURES, Chart
 from bridge.aviation.procedures import Hold, Leg
 from bridge.openscope.places import Fixes
-from bridge.openscope.source import Source, as_list, as_map, as_text, ident, number, runway_ident
+from bridge.openscope.source import Source, as_list, as_map, as_text, ident, level_ft, number, runway_ident
 
 _RESTRICTION = re.compile(r"(A|S|FL)\s*(\d{1,6}(?:\.\d+)?)\s*([-+]?)")
 _HOLD_PART = re.compile(
@@ -56,12 +56,12 @@ class Published:
             raise ValueError("none of its runways is the airport's")
         first, last = ("runways", "transitions") if key == "sids" else ("transitions", "runways")
         level = number(given.get("altitude"), 10, 60_000) if key == "sids" else None
-        level_ft = level and (level * 100 if level <= 600 else level)
-        if cause := slips.underground(level_ft, self._ground):
+        first_level_ft = level and level_ft(level)
+        if cause := slips.underground(first_level_ft, self._ground):
             self._source.note(f"the first level of {title} is left out: {cause}")
         procedure = {
             "spoken": as_text(given.get("name")),
-            "level_ft": None if cause else level_ft,
+            "level_ft": None if cause else first_level_ft,
             first: parts[first],
             "route": route,
             last: parts[last],
@@ -136,6 +136,6 @@ def _restrictions(written: str) -> dict[str, float]:
         raise ValueError("it is not understood")
     for kind, digits, sign in _RESTRICTION.findall(written.upper()):
         least, most = ("min_kt", "max_kt") if kind == "S" else ("above_ft", "below_ft")
-        value = round(float(digits) * (100 if kind != "S" and float(digits) <= 600 else 1))
+        value = round(float(digits) if kind == "S" else level_ft(float(digits)))
         limits |= dict.fromkeys({"+": [least], "-": [most], "": [least, most]}[sign], value)
     return limits

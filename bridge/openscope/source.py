@@ -117,6 +117,11 @@ def height_ft(written: object) -> float | None:
     return round(value * (100 if found[1] else FEET_PER_METRE if found[3] == "m" else 1))
 
 
+def level_ft(written: float) -> float:
+    """A number up to 600 is hundreds of feet."""
+    return 100 * written if written <= 600 else written
+
+
 def ident(written: object) -> str:
     """A name in capital letters and digits. A fix that is never shown keeps its leading underscore."""
     text = unicodedata.normalize("NFKD", str(written)).strip().upper()

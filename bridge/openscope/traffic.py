@@ -9,7 +9,7 @@ from bridge.aviation.notation import is_named
 from bridge.aviation.routes import read_route
 from bridge.openscope.airlines import USUAL, airlines
 from bridge.openscope.places import Fixes
-from bridge.openscope.source import Source, as_list, as_map, as_text, height_ft, ident, number, runway_ident
+from bridge.openscope.source import Source, as_list, as_map, as_text, height_ft, ident, level_ft, number, runway_ident
 
 MAX_FLOWS = 480
 MADE_UP_PER_HOUR = 16  # arrivals, and as many departures
@@ -31,7 +31,7 @@ class Traffic:
             with self._source.or_leave_out(f"the traffic on {pattern.get('route') or 'no route'}"):
                 flows.append(self._flow(pattern))
         shares = next((flow["airlines"] for flow in flows), USUAL)
-        for category in ("arrival", "departure")[: 1 + bool(self._chart.runways)]:
+        for category in ("arrival", "departure") if self._chart.runways else ("arrival",):
             if not any(("runway" in flow) == (category == "departure") for flow in flows):
                 self._source.note(f"the file has no usable {category}s, so some are made up")
                 flows += self._made_up(category, shares)
@@ -69,7 +69,7 @@ class Traffic:
         )
         if "runway" not in flow:
             levels = [feet for feet in map(height_ft, as_list(pattern.get("altitude"))) if feet and 0 < feet <= 60_000]
-            levels = sorted({feet * 100 if feet <= 600 else feet for feet in levels})
+            levels = sorted(set(map(level_ft, levels)))
             if levels and levels[0] < self._lowest_ft:
                 source.note(f"the traffic on {written} would start too near the ground, and starts higher")
             levels = [feet for feet in levels if feet >= self._lowest_ft] or [self._entry_ft]
@@ -91,7 +91,8 @@ class Traffic:
             if part.startswith("#"):
                 self._source.note(f"the heading {part} is left out of the route {written}")
             elif not known and (runway in chart.runways or (icao and word.startswith(icao))):
-                runways += [runway] * (runway in chart.runways)
+                if runway in chart.runways:
+                    runways.append(runway)
             elif word and (word != icao or (words and words[-1] not in chart.stars)):
                 words.append(word)
         while len(words) > 1 and words[-1] == icao and words[-2] in chart.stars:

@@ -125,10 +125,8 @@ class Recording:
 
     def outline(self) -> Iterator[tuple[int, float, str, float, str]]:
         """Every event without its body, which is much quicker to read."""
-        query, after = (
-            f"SELECT n, wall, exercise, elapsed_s, topic FROM events WHERE n > ? ORDER BY n LIMIT {16 * PAGE}",
-            0,
-        )
+        query = f"SELECT n, wall, exercise, elapsed_s, topic FROM events WHERE n > ? ORDER BY n LIMIT {16 * PAGE}"
+        after = 0
         while rows := self.rows(query, after):
             yield from rows
             after = rows[-1][0]

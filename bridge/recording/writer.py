@@ -58,7 +58,7 @@ class Saved(NamedTuple):
 @dataclass
 class _Base:
     n: int
-    words: zstandard.ZstdCompressionDict
+    dictionary: zstandard.ZstdCompressionDict
     uses: int = 0
 
 
@@ -249,4 +249,4 @@ class Recorder:
             bases[topic] = _Base(self._n, dictionary(body))
             return zstandard.compress(body), 0
         base.uses += 1
-        return zstandard.ZstdCompressor(dict_data=base.words).compress(body), base.n
+        return zstandard.ZstdCompressor(dict_data=base.dictionary).compress(body), base.n
