@@ -1,8 +1,9 @@
 // The live radio log: each instruction with its reply, and the pilots' own calls, on the chosen frequency.
 
 import { byId, element, setOptions } from "./dom.js";
+import { toast } from "./frame.js";
+import { frequencyKey, isHeardOn } from "./frequencies.js";
 import { keep, kept } from "./kept.js";
-import { toast } from "./page.js";
 import { asideLine, controllerLine, pilotLine } from "./transcript.js";
 import { frequencyFree, hush, speak } from "./voice.js";
 import { t } from "./words.js";
@@ -42,11 +43,10 @@ export class Radio {
   offer(frequencies, own) {
     const before = this.frequency;
     const known = new Map(
-      [...frequencies, own, this.#chosen].filter(Boolean).map((text) => [Number(text) || text, text]),
+      [...frequencies, own, this.#chosen].filter(Boolean).map((text) => [frequencyKey(text), text]),
     );
     setOptions(this.#tuner, ["", ...[...known.values()].sort()], (text) => text || t("all_frequencies"));
-    const wanted = this.#chosen ?? own;
-    this.#tuner.value = known.get(Number(wanted) || wanted) ?? "";
+    this.#tuner.value = known.get(frequencyKey(this.#chosen ?? own)) ?? "";
     if (this.frequency !== before) this.#tune();
   }
 
@@ -128,10 +128,8 @@ export class Radio {
     change();
   }
 
-  #audible({ dataset: { frequency } }) {
-    return (
-      !frequency || !this.frequency || frequency === this.frequency || Number(frequency) === Number(this.frequency)
-    );
+  #audible(exchange) {
+    return isHeardOn(exchange.dataset.frequency, this.frequency);
   }
 
   #tune() {

@@ -4,6 +4,7 @@ import { Connection } from "./connection.js";
 import { button, clock, element } from "./dom.js";
 import { explain } from "./errors.js";
 import { toast } from "./frame.js";
+import { isHeardOn } from "./frequencies.js";
 import { emergenciesAfter, openNotes, orderedAfter } from "./notes.js";
 import { findIncursions } from "./scope/incursions.js";
 import { Scope } from "./scope/scope.js";
@@ -120,7 +121,7 @@ export class Tile {
   #alerts() {
     const { picture, notes, emergencies, calls, chart } = this.#state;
     const here = new Set(this.callsigns);
-    const ours = ({ frequency }) => !frequency || !chart?.frequency || Number(frequency) === Number(chart.frequency);
+    const ours = ({ frequency }) => isHeardOn(frequency, chart?.frequency);
     const unanswered = [...calls].filter(([, call]) => ours(call) && picture.time - call.time >= WAITING_S);
     const errors = openNotes(notes, picture.time).filter(({ event }) => event === "error_injected");
     return [

@@ -109,6 +109,13 @@ def test_typing_survives_the_controls_and_the_settings_a_reload(site, simulator,
     expect(page.locator("#frequency")).to_have_value("118.3")
 
 
+def test_only_aircraft_on_another_frequency_are_dimmed_also_where_it_is_a_name(site, simulator, visit, scope_shows):
+    simulator.control(chart=CHART | {"frequency": "tower"})
+    simulator.traffic(0, [TRAFFIC[0], TRAFFIC[1] | {"frequency": "tower"}])
+    inks = "['CES5424', 'BAW123'].map((callsign) => scope.tracks.get(callsign)?.ink)"
+    scope_shows(visit(site.link()), inks, ["away", "track"])
+
+
 def test_data_blocks_show_what_is_flown_and_mark_what_is_not(site, simulator, visit, scope_shows):
     def cockpit(event, *commands):
         simulator.control(cockpit=[{"callsign": "CES5424", "event": event, "commands": commands}])

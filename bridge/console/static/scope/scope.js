@@ -1,5 +1,6 @@
 // The radar scope. Live traffic, replays, similar scenes and scenes to label are all drawn by this one class.
 
+import { isHeardOn } from "../frequencies.js";
 import { findAlerts } from "./alerts.js";
 import { blockLines } from "./blocks.js";
 import { Viewport, centreOf, distance, projection } from "./geometry.js";
@@ -225,8 +226,7 @@ export class Scope {
     for (const track of this.tracks.values()) track.ink = null;
     for (const track of this.#shown) {
       const { callsign } = track.aircraft;
-      const tuned = track.cleared.frequency ?? track.aircraft.frequency;
-      const away = frequency && tuned && Number(tuned) !== Number(frequency);
+      const away = !isHeardOn(track.cleared.frequency ?? track.aircraft.frequency, frequency);
       const picked = callsign === selected ? "selected" : marked.includes(callsign) ? "marked" : null;
       track.ink = alerted.get(track) ?? picked ?? (away ? "away" : "track");
       track.framed = !small && (callsign === selected || alerted.has(track));
