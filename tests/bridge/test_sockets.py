@@ -24,8 +24,11 @@ def test_an_ipc_path_is_taken_only_from_a_process_that_has_ended():
             with pytest.raises(PilotseatError, match="another daemon"):
                 open_socket(context, zmq.SUB, f"ipc://{folder}/in", bind=True)
             with open_socket(context, zmq.XPUB, f"ipc://{folder}/in") as sender:
-                while not sender.poll(10):
-                    first.poll(10)
+                for _ in range(3000):
+                    if sender.poll(10):
+                        break
+                    first.poll(10)  # a socket sends its subscriptions only while it is used
+                assert sender.recv(zmq.NOBLOCK) == b"\x01"
         Path(folder, "notes").write_text("mine")
         with pytest.raises(PilotseatError, match="File exists"):
             open_socket(context, zmq.SUB, f"ipc://{folder}/notes", bind=True)

@@ -108,5 +108,5 @@ def test_minimum_altitudes_areas_and_stations_are_looked_up_also_after_the_wire(
     )
     assert Chart.model_validate(chart.model_dump(mode="json")) == chart
     assert (chart.minimum_ft((52.5, 0)), chart.minimum_ft((52.5, 2))) == (2000, 3000)
-    assert (chart.restricted_at((52.5, 0), 4000).name, chart.restricted_at((52.5, 0), 6000)) == ("R1", None)
+    assert [chart.restricted[0].holds((52.5, 0), feet) for feet in (4000, 6000)] == [True, False]
     assert (chart.station("tower").frequency, chart.station("ground"), chart.atis) == ("118.3", None, "K")

@@ -22,10 +22,6 @@ ON_BASE = {"position": (52.07, -0.8), "altitude_ft": 3000, "speed_kt": 200, "hea
 
 class Sky(Flights):
     @property
-    def now(self):
-        return self.states
-
-    @property
     def notices(self):
         return [told.english for told in map(notice, self.events) if told]
 
@@ -64,7 +60,7 @@ def test_levels_rates_and_speeds_are_reached():
         LATER="after MARLO climb to FL220",
         CROSS="cross KELDA at FL110, direct KELDA",
     )
-    now, tracks = sky.now, sky.tracks
+    now, tracks = sky.states, sky.tracks
     assert now["METRIC"].altitude_ft == pytest.approx(14800, abs=1)
     assert (now["HIGH"].altitude_ft, now["HIGH"].groundspeed_kt) == pytest.approx((39000, 0.78 * 573.6), abs=2)
     assert now["RATE"].vertical_rate_fpm == pytest.approx(-500, abs=1)
@@ -95,7 +91,7 @@ def test_lateral_clearances_are_flown_to_the_side_that_was_said(wind):
         HOLD="hold at KELDA",
         ORBIT="orbit left",
     )
-    now, tracks = sky.now, sky.tracks
+    now, tracks = sky.states, sky.tracks
     assert (now["SHORT"].heading_deg, now["LONG"].heading_deg) == pytest.approx((133, 133), abs=1)
     assert turned(tracks["LONG"]) == pytest.approx(turned(tracks["SHORT"]) - 360, abs=1)
     assert turned(tracks["BY"][2:]) == pytest.approx(30, abs=5)
@@ -116,7 +112,7 @@ def test_an_approach_ends_in_a_landing_or_a_go_around():
         AROUND="turn right heading 245, cleared ILS runway 27",
     )
     assert sky.fleet.cockpits["ILS"].frequency == "118.3"
-    assert sky.now["AROUND"].altitude_ft < 2500
+    assert sky.states["AROUND"].altitude_ft < 2500
     sky.say("AROUND", "go around")
     sky.fly(220)
     assert sorted(sky.notices) == [
@@ -125,12 +121,12 @@ def test_an_approach_ends_in_a_landing_or_a_go_around():
         "VISUAL has landed",
     ]
     sky.fly(90)
-    assert set(sky.now) == {entry["callsign"] for entry in sky.fleet.traffic()} == {"JOIN", "AROUND"}
+    assert set(sky.states) == {entry["callsign"] for entry in sky.fleet.traffic()} == {"JOIN", "AROUND"}
     touchdown = [state for state in sky.tracks["ILS"] if state.vertical_rate_fpm < 0][-1]
     assert distance_nm(touchdown.position, (52, -1.2)) < 0.1
     assert (touchdown.altitude_ft, touchdown.airspeed_kt) == pytest.approx((250, 135), abs=30)
     assert min(state.altitude_ft for state in sky.tracks["JOIN"]) > 2990
-    assert sky.now["AROUND"].altitude_ft == pytest.approx(3000, abs=1)
+    assert sky.states["AROUND"].altitude_ft == pytest.approx(3000, abs=1)
 
 
 def test_missed_approach_instructions_wait_for_a_go_around():
@@ -142,19 +138,19 @@ def test_missed_approach_instructions_wait_for_a_go_around():
     sky.say("C", "cancel landing clearance")
     sky.say("D", "cleared touch and go")
     sky.fly(400)
-    assert [sky.now[name].altitude_ft for name in "ABC"] == pytest.approx([5000, 4000, 5000], abs=1)
-    assert sky.now["A"].heading_deg == pytest.approx(173, abs=1)
+    assert [sky.states[name].altitude_ft for name in "ABC"] == pytest.approx([5000, 4000, 5000], abs=1)
+    assert sky.states["A"].heading_deg == pytest.approx(173, abs=1)
     assert all(abs(turn_to(state.track_deg, 270)) < 5 for state in sky.tracks["A"][220:] if state.altitude_ft < 4800)
     assert sky.notices == ["C goes around: its landing clearance was cancelled"]
-    assert min(state.altitude_ft for state in sky.tracks["D"]) == 200 < sky.now["D"].altitude_ft
+    assert min(state.altitude_ft for state in sky.tracks["D"]) == 200 < sky.states["D"].altitude_ft
 
 
 def test_a_limit_stops_a_climb_that_would_go_through_it():
     sky = flown(5, CRUISING, CLIMBS="climb to FL300", STAYS="maintain FL200")
-    for callsign in sky.now:
+    for callsign in sky.states:
         sky.say(callsign, "cross ESTRA at FL220 or below")
     sky.fly(200)
-    assert [state.altitude_ft for state in sky.now.values()] == pytest.approx([22000, 20000], abs=1)
+    assert [state.altitude_ft for state in sky.states.values()] == pytest.approx([22000, 20000], abs=1)
 
 
 def test_a_departure_waits_for_its_take_off_clearance():
@@ -170,7 +166,7 @@ def test_a_departure_waits_for_its_take_off_clearance():
     assert sky.notices == ['WAITS does not fly "taxi": it is read back, but not simulated']
     assert max(state.groundspeed_kt for state in sky.tracks["STOPS"]) > 30
     assert [entry["on_ground"] for entry in sky.fleet.traffic()] == [False, True, True]
-    assert sky.now["GOES"].altitude_ft == pytest.approx(5000, abs=1)
+    assert sky.states["GOES"].altitude_ft == pytest.approx(5000, abs=1)
     assert nearest_nm(sky.tracks["GOES"], "KELDA") < 0.3
 
 
@@ -183,7 +179,7 @@ def test_what_cannot_be_flown_is_told_and_not_guessed():
     ]
     chinese = [told.chinese for told in map(notice, sky.events) if told]
     assert chinese[1] == "B 不执行“等待点 NOFIX”：航图上没有定位点 NOFIX"
-    assert sky.now["A"].altitude_ft == pytest.approx(20000)
+    assert sky.states["A"].altitude_ft == pytest.approx(20000)
     sky.fleet.obey("A", [Command(action="circuit", value="join overhead")])
     sky.fly(2)
     assert sky.notices[-1] == 'A does not fly "join overhead": it is read back, but not simulated'

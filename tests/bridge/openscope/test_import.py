@@ -114,14 +114,18 @@ def test_holds_in_any_order_a_sid_of_vectors_and_traffic_below_the_ground(tmp_pa
 
 
 @pytest.mark.parametrize(
-    "missing", [("spawnPatterns",), ("stars", "airspace"), ("sids", "stars", "spawnPatterns", "fixes"), ("runways",)]
+    ("missing", "note"),
+    [
+        (("spawnPatterns",), "no usable departures, so some are made up"),
+        (("stars", "airspace"), "GATE2A is left out of the route"),
+        (("sids", "stars", "spawnPatterns", "fixes"), "no usable arrivals, so some are made up"),
+        (("runways",), "no usable runway"),
+    ],
 )
-def test_an_airport_that_lacks_parts_still_has_traffic_and_says_so(tmp_path, missing):
+def test_an_airport_that_lacks_parts_still_has_traffic_and_says_so(tmp_path, missing, note):
     exercise = changed(tmp_path, **dict.fromkeys(missing))
     assert first_traffic(exercise)
-    assert len(exercise.left_out) != len(load_exercise(SAMPLE).left_out) or any(
-        "made up" in n for n in exercise.left_out
-    )
+    assert note in "\n".join(exercise.left_out)
 
 
 @pytest.mark.parametrize(
