@@ -3,6 +3,7 @@
 import { byId, press, request, setOptions } from "./dom.js";
 import { explain } from "./errors.js";
 import { toast } from "./frame.js";
+import { takeOrders } from "./orders.js";
 import { Tile } from "./tile.js";
 import { language, t } from "./words.js";
 
@@ -27,7 +28,11 @@ function showOrders() {
 }
 
 async function callTheRoll() {
-  for (const seat of await request("/api/class").catch((error) => (tiles.size || toast(explain(error.message)), []))) {
+  const seats = await request("/api/class").catch((error) => {
+    if (!tiles.size) toast(explain(error.message)); // or else each tile says so
+    return [];
+  });
+  for (const seat of seats) {
     if (!tiles.has(seat.exercise)) {
       tiles.set(seat.exercise, new Tile(seat.exercise, showOrders));
       byId("tiles").append(tiles.get(seat.exercise).node);
@@ -42,9 +47,7 @@ byId("results").search = `language=${language}`;
 byId("to").onchange = showOrders;
 byId("pause").onclick = () => control({ simulator: { paused: true } });
 byId("resume").onclick = () => control({ simulator: { paused: false } });
-for (const pace of byId("pace").children) pace.onclick = () => control({ simulator: { pace: Number(pace.value) } });
-for (const error of byId("next-error").children) error.onclick = () => control({ next_error: error.value });
-byId("cancel-error").onclick = () => control({ cancel_error: true });
+takeOrders(control);
 byId("happen").onsubmit = (event) => {
   event.preventDefault();
   const [what, kind] = byId("event").value.split(" ");

@@ -1,5 +1,6 @@
 // One exercise's live messages, through any restart of the console.
 
+import { socketAddress } from "./address.js";
 import { explain } from "./errors.js";
 import { t } from "./words.js";
 
@@ -11,8 +12,7 @@ export class Connection {
 
   /** `deliver` gets each message, and two of the connection's own: `open` and `closed`. */
   constructor(role, exercise, deliver) {
-    const scheme = location.protocol.replace("http", "ws");
-    const address = `${scheme}//${location.host}/live/${role}?${new URLSearchParams({ exercise })}`;
+    const address = socketAddress(`/live/${role}?${new URLSearchParams({ exercise })}`);
     let fault = null;
     const take = (message) => {
       if (message.topic === "link") this.ready = message.ready;

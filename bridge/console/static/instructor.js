@@ -1,9 +1,11 @@
 // The instructor's panel beside the live page: settings, speaking for aircraft, and the notes a trainee is never sent.
 
 import { button, byId, element, press, setOptions } from "./dom.js";
+import { toast } from "./frame.js";
 import { emergenciesAfter, openNotes, orderedAfter } from "./notes.js";
 import { listCompetences, takeNotes } from "./noting.js";
-import { scope, toast } from "./page.js";
+import { takeOrders } from "./orders.js";
+import { scope } from "./page.js";
 import { on, send } from "./trainee.js";
 import { callsignsOf, noteLine } from "./transcript.js";
 import { named, t } from "./words.js";
@@ -117,9 +119,7 @@ on("traffic", (picture) => {
 on("selected", ({ callsign }) => callsign && (byId("speaker").value = callsign));
 
 byId("pause").onclick = () => control({ simulator: { paused: !paused } });
-for (const pace of byId("pace").children) pace.onclick = () => control({ simulator: { pace: Number(pace.value) } });
-for (const error of byId("next-error").children) error.onclick = () => control({ next_error: error.value });
-byId("cancel-error").onclick = () => control({ cancel_error: true });
+takeOrders(control);
 byId("error-rate").oninput = ({ target }) => (byId("error-share").value = `${target.value}%`);
 byId("error-rate").onchange = ({ target }) => control({ settings: { error_rate: target.value / 100 } });
 byId("behaviour").onchange = ({ target: { name, checked } }) =>

@@ -1,6 +1,8 @@
 // What a tab keeps through a reload, for each exercise apart.
 
-const keyOf = (name) => `${name} ${new URLSearchParams(location.search).get("exercise") ?? "default"}`;
+import { DEFAULT_EXERCISE, askedExercise } from "./address.js";
+
+const keyOf = (name) => `${name} ${askedExercise ?? DEFAULT_EXERCISE}`;
 
 export const kept = (name) => JSON.parse(sessionStorage.getItem(keyOf(name)));
 

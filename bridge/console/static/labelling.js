@@ -2,7 +2,8 @@
 
 import { button, byId, date, element, request } from "./dom.js";
 import { explain } from "./errors.js";
-import { banner, scope, showChart, toast } from "./page.js";
+import { toast } from "./frame.js";
+import { banner, scope, showChart } from "./page.js";
 import { named, t, textOf } from "./words.js";
 
 const LABEL_KEYS = "1234567890";

@@ -1,12 +1,11 @@
 // What every page with a scope shares: its toolbar, its banner and its list of alerts.
 
+import { DEFAULT_EXERCISE } from "./address.js";
 import { button, byId, element } from "./dom.js";
 import { keep, kept } from "./kept.js";
 import { listLayers } from "./layers.js";
 import { Scope } from "./scope/scope.js";
 import { language, t } from "./words.js";
-
-export { toast } from "./frame.js";
 
 const ALERTS_LISTED = 4;
 
@@ -44,7 +43,7 @@ export function showMinima({ separation_nm: horizontalNm, separation_ft: vertica
   scope.configure({ horizontalNm, verticalFt });
 }
 
-export const exerciseName = (name) => (name === "default" ? t("default_exercise") : name);
+export const exerciseName = (name) => (name === DEFAULT_EXERCISE ? t("default_exercise") : name);
 
 function setVector(minutes) {
   byId("vector").value = minutes;

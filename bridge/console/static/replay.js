@@ -3,8 +3,9 @@
 import { byId, clock, element, request, setOptions } from "./dom.js";
 import { explain } from "./errors.js";
 import { Findings } from "./findings.js";
+import { toast } from "./frame.js";
 import { listCompetences, takeNotes } from "./noting.js";
-import { banner, exerciseName, scope, showChart, showMinima, toast } from "./page.js";
+import { banner, exerciseName, scope, showChart, showMinima } from "./page.js";
 import { savePractice } from "./practice.js";
 import { showScene } from "./scenes.js";
 import { findSounds, playSound, soundButton } from "./talk/replay.js";

@@ -7,7 +7,7 @@ import { Scope } from "./scope/scope.js";
 import { named, t, textOf } from "./words.js";
 
 const CARDS = 3;
-const DEEDS_ON_CARD = 2;
+const DONE_ON_CARD = 2;
 
 let shown = null;
 
@@ -39,7 +39,7 @@ function timed({ after_s: seconds, callsign, callsigns = [callsign], ...item }) 
   );
 }
 
-const deeds = (done) => (done.length ? done.map(timed) : [element("li", t("nothing_done"))]);
+const doneLines = (done) => (done.length ? done.map(timed) : [element("li", t("nothing_done"))]);
 
 // A recording may hold tags from before `match`, `aircraft_count`, `outside` and `next`.
 function facts({ aircraft, aircraft_count: count = aircraft.length, outside = [], match }) {
@@ -81,7 +81,7 @@ function enlarge(past) {
   byId("past-title").replaceChildren(tag(past.label), date(past.time));
   byId("past-facts").textContent = facts(past);
   byId("past-why").replaceChildren(...why.map((reason) => pointing(element("li", said(reason)), reason.aircraft_then)));
-  byId("past-done").replaceChildren(...deeds(done).map((line, at) => pointing(line, [done[at]?.callsign])));
+  byId("past-done").replaceChildren(...doneLines(done).map((line, at) => pointing(line, [done[at]?.callsign])));
   byId("past-next").replaceChildren(
     element("li", next ? said(next) : t("next_unknown")),
     ...(next?.nearest ?? []).map((pair) => pointing(timed(pair), pair.callsigns)),
@@ -104,7 +104,7 @@ export function showScene(scene) {
     const past = (card.past = scene?.similar[at]);
     card.button.hidden = !past;
     if (!past) return;
-    const first = past.done.slice(0, DEEDS_ON_CARD);
+    const first = past.done.slice(0, DONE_ON_CARD);
     draw(
       card.scope,
       past,
@@ -114,7 +114,7 @@ export function showScene(scene) {
       element("header", tag(past.label), element("time", date(past.time))),
       element("small", facts(past)),
       past.next ? element("small", said(past.next)) : "",
-      element("ul.deeds", ...deeds(first)),
+      element("ul.timed", ...doneLines(first)),
       past.done.length > first.length ? element("small", t("more", past.done.length - first.length)) : "",
     );
   });

@@ -1,22 +1,22 @@
 // The live page: the scope, the radio and the input line, kept in step with the daemon. The instructor's adds to it.
 
+import { DEFAULT_EXERCISE, askedExercise } from "./address.js";
 import { Connection } from "./connection.js";
 import { byId, clock, setOptions } from "./dom.js";
 import { explain } from "./errors.js";
+import { toast } from "./frame.js";
 import { InputLine } from "./input.js";
-import { banner, exerciseName, scope, showChart, showMinima, toast } from "./page.js";
+import { banner, exerciseName, scope, showChart, showMinima } from "./page.js";
 import { Radio } from "./radio.js";
 import { isNamed } from "./scope/map.js";
 import { showScene } from "./scenes.js";
 import { language, t } from "./words.js";
 
 const FROZEN_MS = 15000; // longer than the slowest radar takes to turn
-const DEFAULT_EXERCISE = "default";
 const NO_PICTURE = { time: null, aircraft: [] };
 
 const handlers = new Map();
-const asked = new URLSearchParams(location.search).get("exercise");
-const exercise = asked ?? DEFAULT_EXERCISE;
+const exercise = askedExercise ?? DEFAULT_EXERCISE;
 const radio = new Radio((frequency) => scope.configure({ frequency }));
 const state = { link: null, picture: NO_PICTURE, scene: null, chart: null, cleared: {}, names: {}, simulator: {} };
 let instructions = 0;
@@ -117,7 +117,7 @@ on("link", (link) => {
   state.link = link;
   showState();
   if (!link.ready) return;
-  if (!asked && link.exercises.length && !link.exercises.includes(exercise)) chooseExercise(link.exercises[0]);
+  if (!askedExercise && link.exercises.length && !link.exercises.includes(exercise)) chooseExercise(link.exercises[0]);
   const names = [...new Set([exercise, ...link.exercises])].sort();
   setOptions(byId("exercise"), names, exerciseName);
   Object.assign(byId("exercise"), { value: exercise, hidden: names.length === 1 && exercise === DEFAULT_EXERCISE });

@@ -1,5 +1,6 @@
 // The frequency as it sounds: one speaker at a time. Pilots have the voice process's voices, or else the browser's.
 
+import { askedExercise } from "./address.js";
 import { about } from "./talk/link.js";
 import { play, squeal } from "./talk/loudspeaker.js";
 
@@ -49,7 +50,7 @@ async function next() {
 /** Say a reply in its turn, in a voice that is the aircraft's own. False if there is none for its language. */
 export function speak({ spoken, callsign }) {
   if (!served(spoken) && !browserVoices(spoken).length) return false;
-  queue.push({ spoken, callsign, exercise: new URLSearchParams(location.search).get("exercise") });
+  queue.push({ spoken, callsign, exercise: askedExercise });
   if (queue.length > MOST_WAITING) queue.shift();
   next();
   return true;

@@ -1,5 +1,6 @@
 // Drawing: the chart, then the traffic. Every function takes a 2D context scaled to CSS pixels.
 
+import { FACTS } from "../facts.js";
 import { rangeText } from "./blocks.js";
 import { KM_PER_NM, along, bearingDeg, distance } from "./geometry.js";
 import { boxOf } from "./placement.js";
@@ -94,7 +95,7 @@ function paintLayers(pen, view, layers, unit) {
     pen.strokeStyle = pen.fillStyle = LAYER_INK[kind];
     pen.stroke();
     for (const { position, box, text, feet } of labels) {
-      const label = text ?? (unit === "m" ? `${Math.round((feet * 0.3048) / 50) * 50} m` : `${feet} ft`);
+      const label = text ?? (unit === "m" ? `${Math.round((feet * FACTS.metres_per_foot) / 50) * 50} m` : `${feet} ft`);
       const { x, y } = view.toScreen(position);
       if ((box.east - box.west) * view.pxPerNm > 4 * label.length) pen.fillText(label, x - label.length * 3, y + 3);
     }

@@ -1,5 +1,7 @@
 // The page's link to the voice process, which may start, end or be absent at any time.
 
+import { socketAddress } from "../address.js";
+
 const RETRY_MS = 2000;
 const PATIENCE_MS = 60000;
 
@@ -61,7 +63,7 @@ async function keepAsking(asked) {
 }
 
 function connect() {
-  socket = new WebSocket(`${location.protocol.replace("http", "ws")}//${location.host}/voice`);
+  socket = new WebSocket(socketAddress("/voice"));
   socket.onopen = () => keepAsking(socket);
   socket.onmessage = ({ data }) => JSON.parse(data).forEach((answer) => waiting.get(answer.id)?.(answer));
   socket.onclose = () => {

@@ -1,5 +1,6 @@
 // Push-to-talk on the live page. What was heard goes out as a typed instruction does.
 
+import { askedExercise } from "../address.js";
 import { byId } from "../dom.js";
 import { on, send, transmit } from "../trainee.js";
 import { leaveFrequency, takeFrequency } from "../voice.js";
@@ -16,8 +17,8 @@ function show(text, fault = false) {
 
 async function hear(sound) {
   show(t("talk_hearing"));
-  const exercise = new URLSearchParams(location.search).get("exercise");
-  const { instruction } = await ask("hear", { ...sound, exercise, frequency: byId("frequency").value || null });
+  const where = { exercise: askedExercise, frequency: byId("frequency").value || null };
+  const { instruction } = await ask("hear", { ...sound, ...where });
   if (!instruction) return show(t("talk_nothing"), true);
   const { text, frequency, ...recognised } = instruction;
   show(t("talk_heard", text));
