@@ -47,7 +47,7 @@ class Briefing:
     later: list[Timed] = field(default_factory=list)
 
     def cleared(self, at_s: float, commands: list[Command]) -> None:
-        """By a reply. A hand-off is left for the trainee to give."""
+        """By a reply or a call. A hand-off is left for the trainee to give."""
         flown = [each for each in commands if each.traits.flown == "yes" and each.traits.where != "ground"]
         if not (flown := [each for each in flown if each.action != "contact"]):
             return

@@ -13,7 +13,7 @@ from agent.scenes.tracks import Track
 from bridge.aviation.chart import Chart
 from bridge.aviation.performance import TYPES
 from bridge.errors import PilotseatError
-from bridge.messages import Fields, Response, Traffic
+from bridge.messages import Call, Fields, Traffic
 from bridge.messages.controls import CockpitReport
 from bridge.recording import Recording, choose_run
 from bridge.recording.reader import Event
@@ -30,7 +30,7 @@ def of_recording(path: Path, exercise: str | None, run: int | None, at_s: float,
         chosen = choose_run(recording, exercise, run)
         if not 0 <= at_s <= (length_s := chosen.end_s - chosen.start_s):
             raise PilotseatError(f"run {chosen.number} of {path} lasts {clock(length_s)}, so it has no {clock(at_s)}")
-        for event in chosen.events(recording, ("traffic", "status", "reply", "control")):
+        for event in chosen.events(recording, ("traffic", "status", "reply", "call", "control")):
             if event.elapsed_s > at_s + 60 * (minutes + FOLLOWED_MIN):
                 break
             if event.topic == "status":
@@ -62,8 +62,8 @@ def _flights(pictures: list[Event], said: list[Event], within_s: float) -> tuple
     in_order = sorted([*said, *pictures], key=lambda event: event.elapsed_s + (event.topic == "traffic"))
     for event in in_order:
         after_s = event.elapsed_s - start_s
-        if event.topic == "reply" and (reply := Response.model_validate(event.fields)).callsign:
-            briefings[reply.callsign].cleared(after_s + reply.delay_s, reply.commands)
+        if event.topic in ("reply", "call") and (call := Call.model_validate(event.fields)).callsign:
+            briefings[call.callsign].cleared(after_s + event.fields.get("delay_s", 0), call.commands)
         elif event.topic == "control":
             for report in map(CockpitReport.model_validate, event.fields.get("cockpit") or ()):
                 briefings[report.callsign].reported(after_s, report)

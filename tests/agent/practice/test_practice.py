@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from agent.cli.practise import app
+from agent.launch.spawn import in_thread
 from agent.practice import Moment, exercise_of_moment, hardest
 from agent.practice.briefings import Briefing
 from agent.scenes import DEFAULT_LIBRARY, Library
@@ -86,6 +87,23 @@ def test_a_moment_of_a_recording_is_an_exercise():
     ]:
         with pytest.raises(PilotseatError, match=cause):
             pilotseat("practise", *arguments)
+
+
+@pytest.mark.parametrize("at", [0, 30])
+def test_what_a_crew_announced_in_a_call_is_flown_again(listener, at):
+    jet = {"callsign": "FIN62", "lat": 10, "altitude_ft": 17_000, "track_deg": 90, "groundspeed_kt": 360}
+    with in_thread(Path("r.db"), listener=listener, scene_period_s=0) as daemon, daemon.client() as client:
+        for second in range(0, 70, 10):
+            client.traffic(second, [jet | {"lon": second / 590}])
+            if second == 0:
+                client.ask("Finnair 62, climb flight level 250")
+            elif second == 10:
+                client.control(emergency={"callsign": "FIN62", "kind": "depressurisation"})
+        client.control(wait=True)
+    pilotseat("practise", "r.db", "--at", at, "--out", "again.toml")
+    (flight,) = load_exercise("again.toml").flights
+    levels_ft = [command.feet for step in flight.profile for command in step.clearance if command.action == "level"]
+    assert levels_ft == ([10_000] if at else [25_000, 10_000])
 
 
 @pytest.mark.parametrize("name", shipped_exercises())
