@@ -74,12 +74,13 @@ def decide(heard: Heard, crew: Crew) -> Decision:
     given = {command.channel for command in standing(items)}
 
     bare_negative = "negative" in actions and not (items or heard.doubts or awaiting or withdrawals or asked)
-    if bare_negative and any(mistake.kind == "similar_callsign" for mistake in crew.flight.mistakes):
+    if bare_negative and crew.flight.mistaken_on("similar_callsign"):
         withdrawals = [Command(action="disregard", value="not_yours")]
     elif bare_negative and last and last.reply.commands:
         decision.doubts = ("all",)
     for withdrawal in withdrawals:
-        _withdraw(withdrawal, given, crew, decision)
+        withdraw = _forbid if withdrawal.action == "do_not" else _disregard
+        withdraw(str(withdrawal.value), given, crew, decision)
     confirmed = [] if withdrawals else _granted(heard, bool(items), crew, decision)
     if "stand_by" in actions and not items:
         decision.opening = "standing_by"
@@ -91,37 +92,45 @@ def decide(heard: Heard, crew: Crew) -> Decision:
         _judge(command, items, any(_same(command, earlier) for earlier in settled), unknown, crew, decision)
     fresh = [command for command in decision.accepted if not any(_same(command, earlier) for earlier in settled)]
     lookout.look_ahead(fresh, crew, decision)
+    decision.accepted[:0] = _not_replaced([each for each in decision.restored if each not in items], crew, decision)
     _answer_questions(heard, crew, decision)
     return decision
 
 
-def _withdraw(withdrawal: Command, given: set[str], crew: Crew, decision: Decision) -> None:
+def _forbid(what: str, given: set[str], crew: Crew, decision: Decision) -> None:
     """`given` are the channels that the same transmission has new clearances for."""
-    what, last = str(withdrawal.value), crew.exchange
-    if withdrawal.action == "do_not":
-        if _ABOUT[what] in given:
-            return
-        flown, in_doubt = undo.forbid(what, crew)
+    flown, in_doubt = undo.forbid(what, crew)
+    if _ABOUT[what] in given:
+        decision.restored += [command for command in flown if command.channel in given]
+    elif flown:
         decision.restored += flown
-        if flown:
-            decision.corrects, decision.opening = True, "disregarding"
-        if in_doubt:
-            decision.queried.append((in_doubt, Words("", "")))
-        elif not flown:
-            decision.answers += [crew.says(f"not.{what}"), *filter(None, [instruments.level(crew)])]
-        return
-    taken = [name for each in crew.flight.mistakes if each.kind == "similar_callsign" for name in each.channels]
-    channels = undo.TOPICS.get(what) or taken or (last.given if last else [])
-    back = undo.take_back(channels, crew, any_age=channels is taken)
+        decision.corrects, decision.opening = True, "disregarding"
+    elif in_doubt:
+        decision.queried.append((in_doubt, Words("", "")))
+    else:
+        decision.answers += [crew.says(f"not.{what}"), *filter(None, [instruments.level(crew)])]
+
+
+def _disregard(what: str, given: set[str], crew: Crew, decision: Decision) -> None:
+    """It is about the topic named, or else another aircraft's clearance that was taken, or else the last one."""
+    last, named = crew.exchange, undo.TOPICS.get(what)
+    taken = [] if named else crew.flight.mistaken_on("similar_callsign")
+    channels = named or taken or (last.given if last else [])
+    back = undo.take_back(channels, crew, any_age=bool(taken), cleared_anew=given)
     decision.restored += back.flown
-    omitted = [name for each in crew.flight.mistakes if each.kind == "missing_item" for name in each.channels]
-    whole = last and channels is last.given and back.flown
     decision.withdrawn += back.withdrawn
-    decision.forgotten += [name for name in omitted if whole or name in channels]
+    whole = back.flown and not (named or taken)
+    decision.forgotten += [name for name in crew.flight.mistaken_on("missing_item") if whole or name in channels]
     if back.flown or back.withdrawn or given or (last and last.open):
         decision.opening = "disregarding"
     if back.stands and not (given and given.issuperset(channels)):
         decision.answers.append(back.stands)
+
+
+def _not_replaced(restored: list[Command], crew: Crew, decision: Decision) -> list[Command]:
+    """What was left out for a new clearance that is refused, queried or has to wait. The old one must still end."""
+    replaced = {command.channel for command in decision.accepted if not command.when}
+    return [each for each in restored if not (each.when or each.channel in replaced or judgement.refusal(each, crew))]
 
 
 def _granted(heard: Heard, has_items: bool, crew: Crew, decision: Decision) -> list[Command]:

@@ -55,7 +55,7 @@ def nobody_there(crew: Crew) -> bool:
     flight, chart = crew.flight, crew.chart
     if not is_channel(flight.left) or not is_channel(flight.frequency) or flight.frequency == flight.left:
         return False
-    if any("contact" in mistake.channels and mistake.kind == "wrong_digit" for mistake in flight.mistakes):
+    if "contact" in flight.mistaken_on("wrong_digit"):
         return True
     manned = {tuned(station.frequency) for station in chart.stations}
     return bool(manned) and None not in manned and flight.frequency not in manned | {tuned(chart.frequency)}

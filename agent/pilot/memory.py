@@ -133,6 +133,10 @@ class Flight:
         waiting = self.reports or self.emergencies or "ident" in self.cleared
         return bool(waiting) or self.check_in_s is not None or self.back_s is not None
 
+    def mistaken_on(self, kind: ErrorKind) -> list[str]:
+        """The channels of its open errors of this kind."""
+        return [channel for mistake in self.mistakes if mistake.kind == kind for channel in mistake.channels]
+
     def befall(self, situation: str | None, time: float | None, cause: str | None = None) -> None:
         if self.situation != "fuel":  # which nothing mends
             self.situation, self.cause, self.situation_s = situation, cause, time

@@ -26,19 +26,26 @@ class TakenBack(NamedTuple):
 
 
 def remember(commands: list[Command], crew: Crew, *, corrects: bool) -> None:
-    """Before the flight accepts these commands. A value that a correction rejects is never gone back to."""
+    """Before the flight accepts these commands. A value that a correction rejects is never gone back to.
+
+    Only a recent clearance can be the one that is corrected.
+    """
     flight = crew.flight
     given = {command.channel: command for command in standing(commands) if command.action != "report"}
     kept = {undo.channel: undo for undo in flight.undo}
     for channel, command in given.items():
         replaced = [held for held in flight.clearances.values() if supersedes(command, held)]
-        if corrects and channel in kept:
+        if corrects and channel in kept and _is_recent(kept[channel], crew):
             flown = kept[channel].commands
         else:
             cancelled = [held for name, held in flight.told.items() if name not in given and cancels(command, held)]
             flown = [*filter(None, [_earlier(command, crew), _awaited(channel, crew), *map(_restated, cancelled)])]
         kept[channel] = Undo(channel, flown, crew.memory.time, replaced)
     flight.undo = list(kept.values())
+
+
+def _is_recent(undo: Undo, crew: Crew) -> bool:
+    return crew.memory.since(undo.time) <= DIALOGUE_S
 
 
 def _restated(held: Command | None) -> Command | None:
@@ -78,18 +85,23 @@ def _earlier(command: Command, crew: Crew) -> Command | None:
     return Command(action=cast(Action, command.traits.undone_by)) if command.traits.undone_by else None
 
 
-def take_back(channels: Collection[str], crew: Crew, *, any_age: bool = False) -> TakenBack:
-    """The latest clearance on each of these channels, if it is recent."""
+def take_back(
+    channels: Collection[str], crew: Crew, *, any_age: bool = False, cleared_anew: Collection[str] = ()
+) -> TakenBack:
+    """The latest clearance on each of these channels, if it is recent.
+
+    On those `cleared_anew` in the same transmission, a later "disregard" goes back to the same as this one.
+    """
     flight = crew.flight
     undos = [each for name in channels for each in flight.undo if each.channel == name and name in flight.cleared]
-    undos = [each for each in undos if any_age or crew.memory.since(each.time) <= DIALOGUE_S]
+    undos = [each for each in undos if any_age or _is_recent(each, crew)]
     flown = {(command.channel, command.when is None): command for undo in undos for command in undo.commands}
     if ("level", True) in flown and (rate := flown.get(("rate", True))) and rate.action == "resume_rate":
         del flown["rate", True]  # a rate lapses when the level is given again
     empty = [undo.channel for undo in undos if not undo.commands]
     withdrawn = [name for name in empty if flight.clearances[name].traits.flown != "yes" and name != "ground"]
     stays = [name for name in empty if name not in withdrawn] if undos else channels or _SHOWN
-    flight.undo = [each for each in flight.undo if each not in undos]
+    flight.undo = [each for each in flight.undo if each not in undos or each.channel in cleared_anew]
     return TakenBack(list(flown.values()), withdrawn, still_cleared(stays, crew) if stays else None)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-JET = {"callsign": "FIN62", "altitude_ft": 24000, "heading_deg": 75}
+JET = {"callsign": "FIN62", "type": "A320", "altitude_ft": 24000, "heading_deg": 75}
 
 
 def after(radio, *steps, **settings):
@@ -16,6 +16,7 @@ def after(radio, *steps, **settings):
         (["heading 090", "descend to FL180, heading 020"], "disregard the heading", [("heading", 90)]),
         (["descend to FL180", "say heading", "heading 020"], "disregard the level", [("level", 24000)]),
         (["heading 090", "heading 110", "negative, heading 120"], "disregard", [("heading", 90)]),
+        (["descend to FL180", 600, "negative, descend to FL160"], "disregard", [("level", 18000)]),
         (["descend to FL180, 1000 feet per minute", "2000 feet per minute"], "disregard", [("vertical_rate", 1000)]),
         (["descend to FL180"], "do not descend", [("level", 24000)]),
         (["descend to FL180", "descend to FL120"], "do not descend", [("level_off", None)]),
@@ -82,3 +83,23 @@ def test_an_item_that_was_left_out_on_purpose_is_disregarded_with_the_rest(radio
     on.say("FIN62", "disregard")
     assert len(on.notes("error_corrected")) == 1
     assert 40 not in [each.get("value") for each in on.last.status["cleared"]["FIN62"].values() if each]
+
+
+@pytest.mark.parametrize("withdrawal", ["disregard", "do not descend"])
+@pytest.mark.parametrize(
+    ("instead", "kind", "levels_ft"),
+    [
+        ("descend to FL160", "readback", [16000]),
+        ("descend to FL260", "query", [24000]),
+        ("climb to FL600", "unable", [24000]),
+        ("after TULPO descend to FL160", "readback", [24000, 16000]),
+    ],
+)
+def test_what_is_withdrawn_ends_even_if_nothing_takes_its_place_at_once(radio, withdrawal, instead, kind, levels_ft):
+    reply = after(radio, "descend to FL180").say("FIN62", f"{withdrawal}, {instead}")
+    assert (reply.kind, [command.value for command in reply.commands]) == (kind, levels_ft)
+
+
+def test_a_disregarded_value_is_never_gone_back_to(radio):
+    on = after(radio, "descend to FL180", "disregard, descend to FL160")
+    assert on.flown("FIN62", "disregard") == [("level", 24000)]
