@@ -18,6 +18,7 @@ from bridge.recording import Event
 from bridge.recording.runs import CLOCK_BACK_S
 
 HEARD = TypeAdapter(Heard)
+SAID = ("reply", "call")  # the topics that have a `seq` and are flown
 LATE_S = 10.0  # how far behind the latest time an instruction of the same run may be
 LONGEST_STEP_S = 3600.0  # of an exercise's own time, however far the simulator's clock jumps
 KNOWN_CONTROLS = 500  # whose ids are remembered
@@ -134,7 +135,7 @@ class Seat:
             self._pending = Instruction.model_validate(event.fields)
         elif event.topic == "heard" and self._pending:
             self.answer(self._pending, HEARD.validate_python(event.fields), event.wall)
-        elif event.topic in ("reply", "call"):
+        elif event.topic in SAID:
             seq = event.fields["seq"]
         elif event.topic in ("gap", "carried"):
             self.restore(event.fields)

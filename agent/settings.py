@@ -11,7 +11,7 @@ from bridge.errors import PilotseatError, explain
 from bridge.files.settings import WINDOWS_PATH, Strict, read_toml
 from bridge.messages.controls import PilotSettings
 from bridge.recording import DEFAULT_RECORDING
-from bridge.wire.sockets import DEFAULT_IN, DEFAULT_OUT
+from bridge.wire.sockets import DEFAULT_IN, DEFAULT_OUT, reachable
 
 PATHS = ("record", "keys", "airlines", "scenes")
 
@@ -43,6 +43,11 @@ class Settings(Strict):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     limits: Limits = Limits()
     pilot: PilotSettings = PilotSettings()
+
+    @property
+    def client_endpoints(self) -> tuple[str, str]:
+        """Where a client reaches the daemon's two sockets."""
+        return reachable(self.inbound), reachable(self.outbound)
 
     def recorded(self) -> dict[str, Any]:
         """As plain values, with paths that hold from any folder."""

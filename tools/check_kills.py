@@ -29,7 +29,8 @@ import zmq
 
 from agent.launch.spawn import Running
 from agent.readback.listener import Listener
-from agent.replay.engine import SAID, Replay
+from agent.replay.engine import Replay
+from agent.seat import SAID
 from bridge import messages
 from bridge.recording import Event, Recording
 from bridge.recording.days import Days

@@ -40,7 +40,6 @@ def bluesky(
     from bridge.flying.adapter import TOPICS, Adapter
     from bridge.flying.exercise import Exercise, load_exercise
     from bridge.messages.controls import Pace
-    from bridge.wire.sockets import reachable
 
     if not (exercise or attach):
         raise typer.BadParameter("name an exercise, or pass --attach")
@@ -51,9 +50,8 @@ def bluesky(
     configure_logs(settings.log_level)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     wanted = Pace(paused=paused, pace=pace or 1) if pace or paused or not attach else None
-    endpoints = reachable(settings.inbound), reachable(settings.outbound)
     with ExitStack() as held:
-        client = held.enter_context(Client(*endpoints, name, topics=TOPICS, keys=keys))
+        client = held.enter_context(Client(*settings.client_endpoints, name, topics=TOPICS, keys=keys))
         simulator = held.enter_context(Attached(ports)) if attach else Embedded()
         Adapter(simulator, client, chosen, wanted).run()
 

@@ -35,10 +35,9 @@ def console(
     from agent.launch.console import console, links
     from agent.settings import load_settings
     from bridge.console.live import DaemonAddress
-    from bridge.wire.sockets import reachable
 
     settings = load_settings(config, inbound=inbound, outbound=outbound, scenes=scenes)
-    daemon = DaemonAddress(reachable(settings.inbound), reachable(settings.outbound), keys, voice)
+    daemon = DaemonAddress(*settings.client_endpoints, keys, voice)
     if recordings and not recordings.is_dir():
         raise typer.BadParameter(f"{recordings} is not a folder", param_hint="--recordings")
     with console(

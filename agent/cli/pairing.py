@@ -43,13 +43,11 @@ def conform(
     from agent.settings import load_settings
     from bridge.client import Client
     from bridge.messages import RefusedError
-    from bridge.wire.sockets import reachable
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     settings, counts = load_settings(config, inbound=inbound, outbound=outbound), Counter[str]()
     with ExitStack() as held:
-        endpoints = reachable(settings.inbound), reachable(settings.outbound)
-        client = held.enter_context(Client(*endpoints, name, topics=TOPICS, keys=keys))
+        client = held.enter_context(Client(*settings.client_endpoints, name, topics=TOPICS, keys=keys))
         with suppress(RefusedError):
             client.wait_ready(2)
         if client.heartbeat is None:

@@ -40,8 +40,9 @@ def replay(
 ) -> None:
     """Send a recording through the pilot again. Exits 1 if anything is now said otherwise."""
     from agent.replay import playing
-    from agent.replay.engine import SAID, Replay
+    from agent.replay.engine import Replay
     from agent.replay.times import parse_time
+    from agent.seat import SAID
     from agent.settings import read_config
     from bridge.recording.runs import listing, options_for
     from bridge.wire.serving import open_publisher

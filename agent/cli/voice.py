@@ -55,10 +55,10 @@ def voice(
     from bridge.voice.client import local_only
     from bridge.voice.models import usable_voices
     from bridge.voice.service import serve
-    from bridge.wire.sockets import is_local, reachable
+    from bridge.wire.sockets import is_local
 
     settings = load_settings(config, inbound=inbound, outbound=outbound, airlines=airlines, model=model)
-    endpoints = reachable(settings.inbound), reachable(settings.outbound)
+    endpoints = settings.client_endpoints
     local_only(listen)
     if keep_audio and not is_local(endpoints[1]):
         raise PilotseatError("--keep-audio needs the daemon on this machine, since sound is kept beside its recording")

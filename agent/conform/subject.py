@@ -6,7 +6,7 @@ from agent.phraseology.phrases import say
 from bridge.aviation.chart import Chart
 from bridge.aviation.clearances import same_clearance
 from bridge.aviation.commands import Command
-from bridge.aviation.geometry import Position, bearing_deg, distance_nm, turn_to
+from bridge.aviation.geometry import Position, bearing_deg, distance_nm, turn_to, whole_heading
 from bridge.client import Client
 from bridge.traffic import Aircraft
 
@@ -89,7 +89,7 @@ class Subject:
 
     def steer(self, place: Position) -> int:
         """Give the heading that leads there."""
-        heading = round(bearing_deg(self.position, place) - self.chart.variation_deg) % 360 or 360
+        heading = whole_heading(bearing_deg(self.position, place) - self.chart.variation_deg)
         self.give(Command(action="heading", value=heading))
         return heading
 

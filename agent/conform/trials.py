@@ -7,11 +7,11 @@ from agent.conform.subject import TURN_S, Steps, Subject, UnfitError, WrongError
 from bridge.aviation.chart import Runway
 from bridge.aviation.clearances import tuned
 from bridge.aviation.commands import Command, Condition
-from bridge.aviation.geometry import Position, along_and_right, moved
+from bridge.aviation.geometry import Position, along_and_right, moved, whole_heading
 from bridge.aviation.levels import METRIC_FEET, Terms, level_at, nearest_metric
 from bridge.aviation.notation import is_named
 from bridge.aviation.performance import performance_of
-from bridge.aviation.separation import AIRBORNE_KT
+from bridge.aviation.separation import is_on_ground
 
 Trial = Callable[[Subject, Position], Steps]  # the position is the middle of the airspace
 TRIALS: dict[str, Trial] = {}
@@ -27,23 +27,21 @@ def trial(make: Trial) -> Trial:
     return make
 
 
-def _on_ground(subject: Subject) -> bool:
-    aircraft = subject.aircraft
-    slow = aircraft.groundspeed_kt is not None and aircraft.groundspeed_kt < AIRBORNE_KT
-    return slow if aircraft.on_ground is None else aircraft.on_ground
+def _ground_ft(subject: Subject) -> float:
+    return max((runway.elevation_ft for runway in subject.chart.runways.values()), default=0)
 
 
 def _in_flight(subject: Subject, home: Position) -> Steps:
     """Clear of the ground, and not about to leave the airspace."""
-    ground_ft = max((runway.elevation_ft for runway in subject.chart.runways.values()), default=0)
-    if _on_ground(subject) or (subject.aircraft.altitude_ft or ground_ft + 2000) < ground_ft + 2000:
+    lowest_ft = _ground_ft(subject) + 2000
+    if is_on_ground(subject.aircraft) or (subject.aircraft.altitude_ft or lowest_ft) < lowest_ft:
         raise UnfitError("no aircraft was in flight")
     if None not in (subject.aircraft.lat, subject.aircraft.lon, subject.aircraft.track_deg):
         yield from subject.settle_towards(home)
 
 
 def _another_level(subject: Subject, change_ft: int = 2000, *, metric: bool = False) -> Command:
-    down = subject.feet > 8000 + max((runway.elevation_ft for runway in subject.chart.runways.values()), default=0)
+    down = subject.feet > 8000 + _ground_ft(subject)
     feet = round(subject.feet, -3) + (-change_ft if down else change_ft)
     level = level_at(METRIC_FEET[nearest_metric(feet)] if metric else feet, Terms(metric))
     return level.changed(direction="descend" if down else "climb")
@@ -58,11 +56,11 @@ def _reaches(subject: Subject, level: Command) -> Steps:
 
 
 def _heading(degrees: float, **more: object) -> Command:
-    return Command.model_validate({"action": "heading", "value": round(degrees) % 360 or 360, **more})
+    return Command.model_validate({"action": "heading", "value": whole_heading(degrees), **more})
 
 
 def _turns(subject: Subject, command: Command, by_deg: int) -> Steps:
-    goal = round(subject.heading_deg + by_deg) % 360 or 360
+    goal = whole_heading(subject.heading_deg + by_deg)
     subject.give(command)
     yield from subject.until(lambda: subject.is_on(goal), TURN_S, f"come to heading {goal:03d}")
     yield from subject.keeps(lambda: subject.is_on(goal), 20, f"stay on heading {goal:03d}")
@@ -138,7 +136,7 @@ def _break_off(subject: Subject, runway: Runway) -> None:
 
 @trial
 def takeoff(subject: Subject, _: Position) -> Steps:
-    if not _on_ground(subject) or subject.aircraft.groundspeed_kt:
+    if not is_on_ground(subject.aircraft) or subject.aircraft.groundspeed_kt:
         raise UnfitError("no aircraft was waiting on the ground")
     ground_ft = subject.feet
     subject.give(Command(action="takeoff"))

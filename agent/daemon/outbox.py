@@ -7,7 +7,7 @@ from agent.daemon.inbox import Waiting
 from agent.daemon.monitoring import Metrics
 from agent.daemon.ports import Ports
 from agent.logs import QUIET_S, Throttle, log
-from agent.seat import Output, Seat
+from agent.seat import SAID, Output, Seat
 from bridge import messages
 from bridge.messages import Fields, RefusedError
 from bridge.recording.writer import Recorder
@@ -30,7 +30,7 @@ class Outbox:
     def add(self, seat: Seat, outputs: Iterable[Output]) -> None:
         for topic, fields in outputs:
             body = messages.pack({"exercise": seat.name, **fields})
-            seq, id = (fields["seq"], fields.get("id")) if topic in ("reply", "call") else (None, None)
+            seq, id = (fields["seq"], fields.get("id")) if topic in SAID else (None, None)
             self._recorder.add(seat.name, seat.elapsed_s, topic, body, seq, id)
             self._waiting.append((topic, body))
 
@@ -68,7 +68,7 @@ class Outbox:
     def flush(self) -> None:
         stored = self._recorder.commit()
         for topic, body in self._waiting:
-            if not stored and topic in ("reply", "call"):
+            if not stored and topic in SAID:
                 body = messages.pack({**messages.unpack(body), "stored": False})
             self._ports.publish(topic, body)
         self._waiting.clear()

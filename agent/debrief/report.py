@@ -12,7 +12,7 @@ import jinja2
 
 from agent.debrief import figures
 from agent.debrief.exchanges import Exchange
-from agent.debrief.review import WHOLE, Review
+from agent.debrief.review import WHOLE, Review, Spell
 from agent.debrief.rubric import Rubric
 from agent.debrief.words import Wording
 from agent.phraseology.words import Language
@@ -124,12 +124,6 @@ class Debrief:
         busiest = {name for name, _ in Counter(one.said["callsign"] for one in exchanges).most_common(LANES)}
         routes = figures.routes(review.tracks)
         outline = review.chart.get("sector", [])
-        # The busiest spells of each label in turn, so that a rare label is not crowded out.
-        ranks: Counter[str] = Counter()
-        ranked = []
-        for spell in sorted(review.spells, key=lambda spell: -spell.scene["aircraft_count"]):
-            ranks[spell.label] += 1
-            ranked.append((ranks[spell.label], spell.start_s, spell))
         return {
             "instructions": review.instructions,
             "transcript": self._transcript(),
@@ -141,9 +135,19 @@ class Debrief:
             "costs": review.costs,
             "profiles": figures.profiles(review, self._words.metric, PROFILES),
             "loads": figures.frequency_load(review),
-            "labels": sorted(ranks),
-            "scenes": [spell for *_, spell in sorted(ranked, key=lambda entry: entry[:2])[:SCENES]],
+            "labels": sorted({spell.label for spell in review.spells}),
+            "scenes": _busiest_by_label(review.spells)[:SCENES],
         }
+
+
+def _busiest_by_label(spells: list[Spell]) -> list[Spell]:
+    """The busiest of each label in turn, so that a rare label is not crowded out."""
+    ranks: Counter[str] = Counter()
+    ranked = []
+    for spell in sorted(spells, key=lambda spell: -spell.scene["aircraft_count"]):
+        ranks[spell.label] += 1
+        ranked.append((ranks[spell.label], spell.start_s, spell))
+    return [spell for *_, spell in sorted(ranked, key=lambda entry: entry[:2])]
 
 
 def debrief_html(

@@ -99,9 +99,9 @@ class Review:
 
     @property
     def metric(self) -> bool:
-        units = Counter(each.get("unit") for one in self.exchanges for each in one.said["commands"] if "feet" in each)
         if self.chart:
             return self._sky.chart.language == "zh"
+        units = Counter(each.get("unit") for one in self.exchanges for each in one.said["commands"] if "feet" in each)
         return units["m"] > units["ft"] if units else self.language == "zh"
 
     @property
@@ -260,10 +260,10 @@ class Review:
         exchange.conflicts = [note for note in notes if note["event"] == "conflict"]
         if flight := self._sky.flights.get(reply["callsign"]):
             flight.instructed_on = exchange.frequency or flight.frequency
-            channels = channels_of(reply["commands"])
-            flight.instructors = (
-                flight.instructors | channels if exchange.by_instructor else flight.instructors - channels
-            )
+            if exchange.by_instructor:
+                flight.instructor_channels |= channels_of(reply["commands"])
+            else:
+                flight.instructor_channels -= channels_of(reply["commands"])
         return exchange
 
     def _hear(self, exchange: Exchange) -> None:

@@ -83,10 +83,9 @@ class Separation:
             return True
         position = float(one["lat"]), float(one["lon"])
         motion = self._motions.setdefault(one["callsign"], _Motion(position, elapsed_s, False))
-        if (hours := (elapsed_s - motion.since_s) / 3600) and (
-            position != motion.position or hours * 3600 > STANDING_S
-        ):
-            flying = distance_nm(motion.position, position) / hours >= AIRBORNE_KT
+        seconds = elapsed_s - motion.since_s
+        if seconds and (position != motion.position or seconds > STANDING_S):
+            flying = 3600 * distance_nm(motion.position, position) / seconds >= AIRBORNE_KT
             motion = self._motions[one["callsign"]] = _Motion(position, elapsed_s, flying)
         return motion.flying
 

@@ -25,7 +25,7 @@ class Flight:
     cleared: Fields = field(default_factory=dict)  # by action, as the controller said them
     emergencies: set[str] = field(default_factory=set)
     instructed_on: str | None = None  # the frequency of the last controller that it answered
-    instructors: set[str] = field(default_factory=set)  # the channels whose last clearance was the instructor's
+    instructor_channels: set[str] = field(default_factory=set)  # whose last clearance was the instructor's
     visual: bool = False  # it flies by sight, in the circuit or under visual flight rules
 
     @property
@@ -58,7 +58,7 @@ class Flight:
         return any(action in self.cleared for action in actions)
 
     def excuse_on(self, channel: str) -> Excuse | None:
-        return "instructors_own" if channel in self.instructors else None
+        return "instructors_own" if channel in self.instructor_channels else None
 
     @property
     def as_traffic(self) -> Other:

@@ -5,11 +5,11 @@ import re
 from agent.debrief.exchanges import Exchange, channels_of
 from agent.phraseology.phrases import read
 from agent.phraseology.tokens import normalise
+from agent.pilot.requests import REQUEST_WORD
 from bridge.aviation.actions import ACTIONS
 
 YES_OR_NO = frozenset({"affirm", "negative"})
 _UNKNOWN = frozenset({"remark", "navigation"})  # only repeated, so they may have meant anything
-_REQUEST = re.compile(r"request(?:ing)?|申请|请求", re.IGNORECASE)
 _IN_PLAIN_WORDS = {"lateral": "deviat|vector|绕飞|引导", "level": "higher|lower|climb|descen|上升|下降|高度"}
 _ALSO_SETTLED_BY = {
     "level": {"level_limit", "approach"},
@@ -34,7 +34,7 @@ def _touches(exchange: Exchange, subject: set[str]) -> bool:
 
 
 def requested(call: Exchange) -> set[str]:
-    wish = _REQUEST.split(call.said["text"], maxsplit=1)[-1]
+    wish = REQUEST_WORD.split(call.said["text"], maxsplit=1)[-1]
     standard = {command.channel for command in read(wish) if command.traits.flown == "yes"}
     return standard or {channel for channel, words in _IN_PLAIN_WORDS.items() if re.search(words, wish, re.IGNORECASE)}
 

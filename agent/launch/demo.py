@@ -73,11 +73,7 @@ class Account:
 
 def _reached(command: Command, aircraft: Aircraft) -> str | None:
     """What the simulator reports, once it is what was read back."""
-    feet, heading, knots = (
-        aircraft.altitude_ft,
-        aircraft.heading_deg,
-        aircraft.airspeed_kt,
-    )
+    feet, heading, knots = aircraft.altitude_ft, aircraft.heading_deg, aircraft.airspeed_kt
     value = command.number
     if command.action == "level" and feet is not None and abs(feet - (command.feet or 0)) < 50:
         return f"at {altitude(feet, 'en', Terms.of(command)).text}"

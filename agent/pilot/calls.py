@@ -53,7 +53,7 @@ def report(asked: Clearance, crew: Crew) -> Words | None:
 
 def due(crew: Crew) -> Speech | None:
     """The routine call that the flight makes now, given a quiet frequency."""
-    flight, now = crew.flight, crew.memory.time or 0
+    flight, now = crew.flight, crew.memory.now_s
     if flight.back_s is not None:
         if now < flight.back_s:
             return None
@@ -70,7 +70,7 @@ def due(crew: Crew) -> Speech | None:
 
 
 def _wish(crew: Crew) -> Speech | None:
-    flight, settings, now = crew.flight, crew.setup.settings, crew.memory.time or 0
+    flight, settings, now = crew.flight, crew.setup.settings, crew.memory.now_s
     if not settings.requests_per_hour or (flight.request_s is not None and now < flight.request_s):
         return None
     dice, waited = settings.chance("request", crew.callsign, flight.request_s), flight.request_s is not None

@@ -12,7 +12,7 @@ from bridge.aviation.chart import Chart
 from bridge.aviation.commands import Command
 from bridge.aviation.geometry import Position
 from bridge.aviation.levels import Terms
-from bridge.aviation.separation import AIRBORNE_KT, LEVEL_FPM
+from bridge.aviation.separation import LEVEL_FPM, is_on_ground
 from bridge.traffic import Aircraft
 
 NO_CHART = Chart()
@@ -48,12 +48,14 @@ class Crew:
         return min((runway.elevation_ft for runway in self.chart.runways.values()), default=None)
 
     @property
+    def minimum_ft(self) -> float | None:
+        """The chart's minimum altitude where it is."""
+        return self.chart.minimum_ft(self.position) if self.position else None
+
+    @property
     def on_ground(self) -> bool:
         """For sure, like `airborne`. With too little reported, it is neither."""
-        aircraft = self.aircraft
-        if aircraft.on_ground is not None:
-            return aircraft.on_ground
-        return aircraft.groundspeed_kt is not None and aircraft.groundspeed_kt < AIRBORNE_KT
+        return is_on_ground(self.aircraft)
 
     @property
     def airborne(self) -> bool:

@@ -167,7 +167,7 @@ def _judge(
     at = items.index(command)
     before = items[at - 1] if command.follows and at else None
     strange = judgement.strange_fixes(command, unknown, crew)
-    tuned = handoffs.with_frequency(command, crew)
+    completed = handoffs.with_frequency(command, crew)
     if reason := judgement.refusal(command, crew, items):
         decision.refused.append((command, reason))
     elif strange and confirmed:
@@ -178,15 +178,15 @@ def _judge(
     elif any(before == held for held, _ in decision.refused + decision.queried):
         # "Then ..." means nothing without the item before it.
         decision.queried.append((command, Words("", "")))
-    elif tuned is None:
+    elif completed is None:
         decision.doubts += ("contact",)
     elif confirmed:
         wrong_way = judgement.contradicts_altitude(command, crew)
-        decision.accepted.append(command.changed(direction=None) if wrong_way else tuned)
+        decision.accepted.append(command.changed(direction=None) if wrong_way else completed)
     elif reason := judgement.doubt(command, crew, items):
         decision.queried.append((command, reason))
     else:
-        decision.accepted.append(tuned)
+        decision.accepted.append(completed)
 
 
 def _answer_questions(heard: Heard, crew: Crew, decision: Decision) -> None:

@@ -16,6 +16,7 @@ from bridge.messages.controls import RADIO_FAILURES, Emergency, EmergencyKind
 from bridge.messages.notes import EmergencyNote, Notice
 
 SAFE_HEIGHT_FT = 3000  # after take-off, an engine failure stops the climb no lower
+BREATHABLE_M = 3000
 ADVISORY_S = 30
 ADVISORY_FT = 700
 ADVISORY_FPM = 1500
@@ -36,7 +37,7 @@ _KINDS_ZH: dict[EmergencyKind, str] = {
 
 
 def declare(emergency: Emergency, crew: Crew, outcome: Outcome) -> Speech:
-    flight, kind, now = crew.flight, emergency.kind, crew.memory.time or 0
+    flight, kind, now = crew.flight, emergency.kind, crew.memory.now_s
     outcome.notes.append(_note("emergency", kind, crew))
     if facts.squawk(crew) not in _CODES.values():
         flight.usual_squawk = facts.squawk(crew)
@@ -73,7 +74,7 @@ def _level_from(feet: float, crew: Crew) -> Command:
     return level_at(min(table) if table and crew.terms.metric else rounded, crew.terms)
 
 
-def _heading_for_ft(crew: Crew) -> float | None:
+def _highest_goal_ft(crew: Crew) -> float | None:
     """The highest level that it is to go to. With none cleared, an aircraft that climbs might go on for ever."""
     now, coming = crew.flight.flying("level"), crew.cleared_level
     uncleared_ft = math.inf if crew.rate_fpm > 0 else crew.aircraft.altitude_ft
@@ -82,7 +83,7 @@ def _heading_for_ft(crew: Crew) -> float | None:
 
 
 def _engine_out(crew: Crew) -> list[Command]:
-    now_ft, goal_ft = crew.aircraft.altitude_ft, _heading_for_ft(crew)
+    now_ft, goal_ft = crew.aircraft.altitude_ft, _highest_goal_ft(crew)
     if crew.on_ground:
         rolling = crew.flight.in_force("takeoff")
         return [Command(action="cancel_takeoff", type="stop")] if rolling and rolling.action == "takeoff" else []
@@ -93,13 +94,14 @@ def _engine_out(crew: Crew) -> list[Command]:
 
 
 def _descent(crew: Crew) -> list[Command]:
-    now_ft, goal_ft = crew.aircraft.altitude_ft, _heading_for_ft(crew)
-    minimum_ft = crew.chart.minimum_ft(crew.position) if crew.position else None
-    safe = _level_from(minimum_ft, crew) if minimum_ft and minimum_ft > BREATHABLE_FT else None
-    level = safe or level_at(BREATHABLE_FT - 200 * crew.terms.metric, crew.terms)
-    safe_ft, cleared = level.feet or 0, crew.cleared_level
     if crew.on_ground:
         return []
+    now_ft, goal_ft, minimum_ft = crew.aircraft.altitude_ft, _highest_goal_ft(crew), crew.minimum_ft
+    if minimum_ft and minimum_ft > BREATHABLE_FT:
+        level = _level_from(minimum_ft, crew)
+    else:
+        level = level_at(METRIC_FEET[BREATHABLE_M] if crew.terms.metric else BREATHABLE_FT, crew.terms)
+    safe_ft, cleared = level.feet or 0, crew.cleared_level
     if now_ft is not None and now_ft <= safe_ft + instruments.AT_LEVEL_FT:
         return [_level_from(now_ft, crew)] if (goal_ft or 0) > safe_ft else []
     if cleared and cleared.action == "level" and (cleared.feet or 0) < safe_ft:
@@ -149,7 +151,9 @@ def end(kinds: Collection[EmergencyKind], crew: Crew, outcome: Outcome) -> Speec
         flown, flight.resumed = flight.resumed, []
     if facts.squawk(crew) in {_CODES.get(kind) for kind in kinds} - {_code(crew)}:
         flown.append(Command(action="squawk", value=_code(crew)))
-    keys = ["radio_back"] * (not RADIO_FAILURES.isdisjoint(kinds)) + ["tcas.over"] * ("tcas" in kinds)
+    keys = [] if RADIO_FAILURES.isdisjoint(kinds) else ["radio_back"]
+    if "tcas" in kinds:
+        keys.append("tcas.over")
     if cancelled := set(kinds) - RADIO_FAILURES - {"tcas"}:
         goes_on = flight.emergencies.keys() - RADIO_FAILURES - {"tcas"}
         keys += ["partly_over" if goes_on else "cancel_urgency" if cancelled == {"medical"} else "cancel_distress"]

@@ -13,6 +13,7 @@ RESERVE_MIN = 30
 ALTERNATE_MIN = 20
 # A reported endurance up to twice the story's agrees with it.
 _SHORT_OF_FUEL_MIN = {"low_fuel": 28, "fuel": 50}
+_HOME = {"zh": "Beijing", "en": "London"}  # of a flight with no position and no chart
 
 
 class Airport(NamedTuple):
@@ -51,7 +52,7 @@ def persons(crew: Crew) -> int:
 def endurance_min(crew: Crew) -> int:
     flight, given = crew.flight, crew.aircraft.endurance_min
     if flight.dry_s is not None:
-        story_min = max(1, (flight.dry_s - (crew.memory.time or 0)) / 60)
+        story_min = max(1, (flight.dry_s - crew.memory.now_s) / 60)
         given = story_min if given is None else min(given, story_min)
     if given is not None:
         return max(0, round(given))
@@ -65,7 +66,7 @@ def run_short(story: str, crew: Crew) -> None:
     left_min = endurance_min(crew)
     reported = crew.aircraft.endurance_min is not None and crew.flight.dry_s is None
     if left_min > story_min * (2 if reported else 1):
-        crew.flight.dry_s = (crew.memory.time or 0) + 60 * story_min
+        crew.flight.dry_s = crew.memory.now_s + 60 * story_min
 
 
 def delay_min(crew: Crew) -> int:
@@ -118,7 +119,7 @@ def _made_up_airport(which: str, crew: Crew) -> str:
     departing = made_up.setdefault("departing", crew.on_ground or crew.rate_fpm > 0)
     if chart.airport and which == ("origin" if departing else "destination"):
         return chart.airport
-    home = AIRPORTS[0 if crew.language == "zh" else 24].position
+    home = next(each.position for each in AIRPORTS if each.english == _HOME[crew.language])
     here = next(iter(chart.fixes.values()), None) or crew.position or home
     around = [each for each in _nearest(here)[:12] if distance_nm(here, each.position) > 40]
     origin, destination = crew.dice("airports").sample(around[2:], 2)

@@ -31,11 +31,11 @@ def addressed(heard: Heard, frequency: str | None, memory: Memory) -> list[Fligh
         lingers = (
             (flight is last or just_left(flight)) and flight.exchange and memory.since(flight.exchange.time) <= LINGER_S
         )
-        corrected = lingers and flight.radio != "radio_failure" and actions_of(heard) & _HEARD_WHILE_LEAVING
+        corrected = lingers and flight.radio_fault != "radio_failure" and actions_of(heard) & _HEARD_WHILE_LEAVING
         return flight.hears(frequency) or bool(corrected)
 
     if not heard.addressees:
-        return [last] if last and not heard.for_others and not last.radio and continues(heard, last) else []
+        return [last] if last and not heard.for_others and not last.radio_fault and continues(heard, last) else []
     named = [(memory.flight(each.aircraft), each.words) for each in heard.addressees]
     named = [(flight, name) for flight, name in named if hears(flight)]
     if len(named) == 1:
@@ -60,6 +60,14 @@ def name_of(crew: Crew, airlines: Airlines) -> Words:
     )
 
 
+def _with_wake_category(name: Words, crew: Crew) -> Words:
+    wake = size_of(crew.aircraft.type).wake
+    if wake not in ("heavy", "super") or name.text.endswith(crew.says(wake).text):
+        return name
+    category, space = crew.says(wake), " " if crew.language == "en" else ""
+    return Words(f"{name.text}{space}{category.text}", f"{name.spoken}{space}{category.spoken}")
+
+
 def accept(commands: list[Command], crew: Crew, frequency: str | None = None) -> None:
     """Fly them, and plan the call that follows a hand-off."""
     crew.flight.accept(commands, crew.memory.time, frequency)
@@ -71,7 +79,7 @@ def _change_over(crew: Crew) -> None:
     flight = crew.flight
     flight.check_in_s = flight.back_s = None
     if handoffs.nobody_there(crew):
-        flight.back_s = (crew.memory.time or 0) + crew.dice("unanswered").uniform(*handoffs.UNANSWERED_S)
+        flight.back_s = crew.memory.now_s + crew.dice("unanswered").uniform(*handoffs.UNANSWERED_S)
     elif flight.handoff is None or flight.handoff.to != flight.handoff.left:
         plan_check_in(crew)
 
@@ -92,7 +100,7 @@ def retuned(crew: Crew, handoff: Handoff | None, outcome: Outcome) -> None:
 
 def plan_check_in(crew: Crew) -> None:
     if crew.setup.settings.check_in:
-        crew.flight.check_in_s = (crew.memory.time or 0) + crew.dice("check in").uniform(*calls.CHECK_IN_S)
+        crew.flight.check_in_s = crew.memory.now_s + crew.dice("check in").uniform(*calls.CHECK_IN_S)
 
 
 def unheard(crew: Crew, commands: list[Command]) -> UnpromptedCall:
@@ -109,17 +117,15 @@ def transmit(speech: Speech, crew: Crew, airlines: Airlines, outcome: Outcome) -
     flight.record(flown)
     flight.settle([command.channel for command in flown])
     mistakes.overtaken(flight, before, memory, outcome)
-    flight.check_in_s = None if flown else flight.check_in_s
     if flown:
+        flight.check_in_s = None
         outcome.label(flight)
-    if flight.radio:
+    if flight.radio_fault:
         outcome.calls += [unheard(crew, flown)] if flown else []
         return
-    name, wake = name_of(crew, airlines), size_of(crew.aircraft.type).wake
-    if speech.type == "check_in" and wake in ("heavy", "super") and not name.text.endswith(crew.says(wake).text):
-        name = Words(
-            *(f"{own}{' ' * (crew.language == 'en')}{more}" for own, more in zip(name, crew.says(wake), strict=True))
-        )
+    name = name_of(crew, airlines)
+    if speech.type == "check_in":
+        name = _with_wake_category(name, crew)
     if asking := requests.is_request(speech):
         flight.request = Request(list(speech.requested), join(speech.parts, crew.language), memory.time)
     kind: Kind = "query" if asking else "answer"

@@ -8,7 +8,7 @@ from agent.phraseology.phrases import say, say_value
 from agent.phraseology.words import Words, join
 from agent.pilot.crew import Crew
 from bridge.aviation.commands import Command, Compass
-from bridge.aviation.geometry import Position, bearing_deg, distance_nm, turn_to
+from bridge.aviation.geometry import Position, bearing_deg, distance_nm, turn_to, whole_heading
 from bridge.aviation.performance import mach_of
 
 STARTING_S = 20  # after a clearance, the traffic may not show the climb or descent yet
@@ -62,7 +62,7 @@ def heading(crew: Crew) -> Words | None:
     measured, degrees = crew.aircraft.heading_deg is not None, heading_deg(crew)
     if degrees is None or (not measured and assigned_heading(crew)):
         return assigned_heading(crew)
-    return crew.says("heading" if measured else "track", crew.figure(round(degrees) % 360 or 360, 3))
+    return crew.says("heading" if measured else "track", crew.figure(whole_heading(degrees), 3))
 
 
 def speed(crew: Crew) -> Words | None:
@@ -87,9 +87,11 @@ def mach_number(crew: Crew) -> float | None:
 
 def mach(crew: Crew) -> Words | None:
     number = mach_number(crew)
-    if number is None:
-        return None
-    return say(Command(action="speed", value=round(abs(number), 2), unit="mach"), crew.language)
+    return None if number is None else mach_words(abs(number), crew)
+
+
+def mach_words(number: float, crew: Crew) -> Words:
+    return say(Command(action="speed", value=round(number, 2), unit="mach"), crew.language)
 
 
 def rate(crew: Crew) -> Words | None:
@@ -153,7 +155,7 @@ def estimate(fix: str | None, crew: Crew) -> Words | None:
     if to_go is None or not speed_kt or crew.on_ground or speed_kt < 1:
         return None
     minutes = 60 * to_go[0] / speed_kt
-    hour, minute = divmod(round((crew.memory.time or 0) / 60 + minutes) % 1440, 60)
+    hour, minute = divmod(round(crew.memory.now_s / 60 + minutes) % 1440, 60)
     return crew.says("estimate", to_go[1], crew.figure(100 * hour + minute, 4), counted(max(1, minutes), crew))
 
 

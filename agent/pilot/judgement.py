@@ -1,11 +1,11 @@
 """What a pilot refuses, and what a pilot wants confirmed."""
 
+import math
 from collections.abc import Sequence
 
-from agent.phraseology.phrases import say
 from agent.phraseology.words import Words
 from agent.pilot.crew import Crew
-from agent.pilot.instruments import counted
+from agent.pilot.instruments import counted, mach_words
 from bridge.aviation.commands import Command
 from bridge.aviation.levels import METRIC_FEET, Terms
 from bridge.aviation.performance import UNLISTED, cleared_kt, mach_of, performance_of
@@ -64,8 +64,7 @@ def _no_higher_ft(emergency: str, highest_ft: float, crew: Crew) -> float:
         held = crew.cleared_level
         stops_at_ft = held.feet if held and held.feet and not held.when and crew.rate_fpm >= 0 else 0
         return max(highest_ft, (crew.aircraft.altitude_ft or 0) + CONTRADICTION_FT, stops_at_ft)
-    minimum_ft = crew.chart.minimum_ft(crew.position) if crew.position else None
-    return max(highest_ft, (minimum_ft or 0) + 1000, (crew.aircraft.altitude_ft or 0) - CONTRADICTION_FT)
+    return max(highest_ft, (crew.minimum_ft or 0) + 1000, (crew.aircraft.altitude_ft or 0) - CONTRADICTION_FT)
 
 
 def _ceiling(ceiling_ft: int, asked: Command, crew: Crew) -> Words:
@@ -78,7 +77,7 @@ def _speed_refusal(command: Command, crew: Crew, levels_ft: list[float]) -> Word
     """A speed is refused only if it can be flown neither here nor at a level that the aircraft is going to."""
     performance = performance_of(crew.aircraft.type)
     if command.unit == "mach" and command.number > performance.max_mach and command.bound != "at_most":
-        return crew.says("maximum", _mach(performance.max_mach, crew))
+        return crew.says("maximum", mach_words(performance.max_mach, crew))
     if command.unit == "mach" and not levels_ft:
         return None
     reasons = []
@@ -88,20 +87,16 @@ def _speed_refusal(command: Command, crew: Crew, levels_ft: list[float]) -> Word
         if knots > fastest_kt + 1 and command.bound != "at_most":
             reasons.append(crew.says("maximum", _speed(fastest_kt // 5 * 5, level_ft, command, crew)))
         elif knots < slowest - 1 and command.bound != "at_least":
-            reasons.append(crew.says("minimum", _speed(-(-slowest // 5) * 5, level_ft, command, crew)))
+            reasons.append(crew.says("minimum", _speed(math.ceil(slowest / 5) * 5, level_ft, command, crew)))
         else:
             return None
     return reasons[0]
 
 
-def _mach(number: float, crew: Crew) -> Words:
-    return say(Command(action="speed", value=round(number, 2), unit="mach"), crew.language)
-
-
 def _speed(knots: float, level_ft: float, asked: Command, crew: Crew) -> Words:
     """In the unit that the controller used."""
     if asked.unit == "mach":
-        return _mach(mach_of(knots, level_ft), crew)
+        return mach_words(mach_of(knots, level_ft), crew)
     if asked.unit == "kmh":
         return crew.says("kmh", counted(round(knots / NM_PER_KM, -1), crew))
     return crew.says("knots", crew.figure(knots))
@@ -143,7 +138,7 @@ def doubt(command: Command, crew: Crew, others: Sequence[Command] = ()) -> Words
         return crew.says("below_ground")
     approaching = any(item and item.action == "approach" for item in (*others, crew.flight.in_force("approach")))
     descends = command.feet < (crew.aircraft.altitude_ft or 0) and not approaching
-    minimum_ft = crew.chart.minimum_ft(crew.position) if descends and crew.position else None
+    minimum_ft = crew.minimum_ft if descends else None
     if minimum_ft and command.feet < minimum_ft - 100:
         return crew.says("below_minimum", crew.altitude(minimum_ft, Terms.of(command)))
     return None

@@ -10,7 +10,7 @@ from bridge.messages.notes import ConflictNote
 def look_ahead(fresh: list[Command], crew: Crew, decision: Decision) -> None:
     """Tell the instructor, and query the clearance if so set. `fresh` has not been queried before."""
     memory, setup = crew.memory, crew.setup
-    moving = [c for c in decision.accepted if c.channel in conflicts.MOVING_CHANNELS and not c.when]
+    moving = [each for each in decision.accepted if each.channel in conflicts.MOVING_CHANNELS and not each.when]
     if setup.settings.conflicts == "off" or not moving:
         return
     conflict = conflicts.predict(crew.aircraft, crew.flight.with_commands(moving, memory.time), memory, setup)
@@ -18,7 +18,7 @@ def look_ahead(fresh: list[Command], crew: Crew, decision: Decision) -> None:
         return
     queried = setup.settings.conflicts == "query" and any(command in fresh for command in moving)
     if queried:
-        held = [c for c in decision.accepted if c in moving or c.follows]
+        held = [command for command in decision.accepted if command in moving or command.follows]
         decision.accepted = [command for command in decision.accepted if command not in held]
         decision.queried += [(command, crew.says("conflict")) for command in held]
     message = (

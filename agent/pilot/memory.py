@@ -123,8 +123,8 @@ class Flight:
         return next((kind for kind in reversed(self.emergencies) if kind not in RADIO_FAILURES), None)
 
     @property
-    def radio(self) -> EmergencyKind | None:
-        """How it has failed, at the worst."""
+    def radio_fault(self) -> EmergencyKind | None:
+        """The worst, if it has several."""
         return min(RADIO_FAILURES & self.emergencies.keys(), default=None)
 
     @property
@@ -142,7 +142,7 @@ class Flight:
             self.situation, self.cause, self.situation_s = situation, cause, time
 
     def hears(self, frequency: str | None) -> bool:
-        if self.radio == "radio_failure":
+        if self.radio_fault == "radio_failure":
             return False
         if frequency is None or frequency == self.frequency:
             return True
@@ -183,12 +183,15 @@ class Flight:
 
     def with_commands(self, commands: list[Command], time: float | None) -> dict[str, Clearance]:
         """The clearances that these commands would leave."""
-        return {
-            name: old
-            if (old := self.cleared.get(name)) and old.command is command and command not in commands
-            else Clearance(command, time, self.aircraft.track_deg, self.flying(name) if command.when else None)
-            for name, command in after(self.clearances, commands).items()
-        }
+        cleared = {}
+        for name, command in after(self.clearances, commands).items():
+            old = self.cleared.get(name)
+            if old and old.command is command and command not in commands:
+                cleared[name] = old
+            else:
+                meanwhile = self.flying(name) if command.when else None
+                cleared[name] = Clearance(command, time, self.aircraft.track_deg, meanwhile)
+        return cleared
 
     def flying(self, name: str) -> Command | None:
         """What it flies on a channel now, whatever is waiting for its condition."""
@@ -255,6 +258,11 @@ class Memory:
     next_error: ErrorKind | None = None
     declared: list[str] = field(default_factory=list)  # scripted emergencies that have happened
     overdue: list[str] = field(default_factory=list)  # and those that the instructor has been told are waiting
+
+    @property
+    def now_s(self) -> float:
+        """0 with no clock."""
+        return self.time or 0
 
     def since(self, time: float | None) -> float:
         """Seconds since then; 0 with no clock."""

@@ -121,7 +121,9 @@ def _credible(commands: list[Command], crew: Crew) -> bool:
 def commit(made: Slip, addressed: Crew, cleared: list[Command]) -> ErrorInjected:
     """Keep the error until it is caught or missed, and tell the instructor."""
     memory, callsign, kind = addressed.memory, made.crew.callsign, made.kind
-    memory.errors, memory.next_error = memory.errors + 1, None if memory.next_error == kind else memory.next_error
+    memory.errors += 1
+    if memory.next_error == kind:
+        memory.next_error = None
     made.crew.flight.mistakes.append(Mistake(memory.errors, kind, made.channels, memory.time, addressed.callsign))
     what = kind.replace("_", " ") + (f", taking {addressed.callsign}'s clearance" if made.crew is not addressed else "")
     return ErrorInjected(

@@ -166,7 +166,7 @@ class Pilot:
             return _SILENCE, on
         crew, said_on = self._crew(flights[0], heard.language), on or flights[0].frequency
         reply = reply_to(heard, crew, on, self._airlines, outcome)
-        if crew.flight.radio:
+        if crew.flight.radio_fault:
             outcome.calls += [frequency.unheard(crew, reply.commands)] if reply.commands else []
             reply = _SILENCE
         memory.spoke(said_on, reply.callsign)
@@ -192,7 +192,7 @@ class Pilot:
                 outcome.notes.append(emergencies.delayed(scripted, str(cause), time))
 
     def _speak_up(self, flight: Flight, outcome: Outcome) -> None:
-        memory, now = self._memory, self._memory.time or 0
+        memory, now = self._memory, self._memory.now_s
         if flight.missing_s is not None:
             return
         if (ident := flight.cleared.get("ident")) and memory.since(ident.time) >= IDENT_S:
@@ -202,7 +202,7 @@ class Pilot:
             crew = self._crew(flight)
             self._transmit(emergencies.end(over, crew, outcome), crew, outcome)
         between = flight.handoff and (flight.handoff.conditional or flight.handoff.to is None)
-        free = not between and not flight.radio and frequency.quiet(flight.frequency, memory)
+        free = not between and not flight.radio_fault and frequency.quiet(flight.frequency, memory)
         if free and (speech := calls.due(crew := self._crew(flight))):
             self._transmit(speech, crew, outcome)
 
@@ -219,7 +219,9 @@ class Pilot:
                 cause = emergencies.objection(control.emergency.kind, crew)
             if control.end_emergency == callsign and not flight.emergencies:
                 cause = "has no emergency"
-            if flight.radio and any(order and order.callsign == callsign for order in (control.request, control.say)):
+            if flight.radio_fault and any(
+                order and order.callsign == callsign for order in (control.request, control.say)
+            ):
                 cause = "cannot transmit: end its radio failure first"
             elif control.request and control.request.callsign == callsign:
                 request = requests.request(control.request.kind, replace(crew, setup=setup))

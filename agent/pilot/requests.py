@@ -15,7 +15,7 @@ from bridge.aviation.levels import METRIC_FEET, level_at, nearest_metric
 from bridge.messages.controls import RequestKind
 
 OPEN_S = 600  # a request that has had no answer is dropped after this long
-_REQUEST = re.compile(r"request(?:ing)?|申请|请求", re.IGNORECASE)
+REQUEST_WORD = re.compile(r"request(?:ing)?|申请|请求", re.IGNORECASE)
 OWN_DECISIONS = {"go_around": "went_around", "cancel_takeoff": "stopped"}
 
 
@@ -68,17 +68,18 @@ def _shortcut(crew: Crew) -> Command | None:
 
 def dictated(text: str, crew: Crew) -> Speech:
     """The instructor's words. A standard request in them can be approved, and a go-around or a stop is flown."""
-    statement, *wishes = _REQUEST.split(text, maxsplit=1)
+    statement, *wishes = REQUEST_WORD.split(text, maxsplit=1)
     said = [command for command in read(statement) if command.action in OWN_DECISIONS and not command.when]
     flown = [command for command in said if not refusal(command, crew)]
     for command in flown:
         crew.flight.befall(OWN_DECISIONS[command.action], crew.memory.time)
     wanted = [command for wish in wishes for command in read(wish) if command.traits.flown == "yes"]
-    return Speech("instructor", [speak(text, crew.language)], flown, [c for c in wanted if not refusal(c, crew)])
+    requested = [command for command in wanted if not refusal(command, crew)]
+    return Speech("instructor", [speak(text, crew.language)], flown, requested)
 
 
 def is_request(speech: Speech) -> bool:
-    return speech.type == "request" or (speech.type == "instructor" and bool(_REQUEST.search(speech.parts[0].text)))
+    return speech.type == "request" or (speech.type == "instructor" and bool(REQUEST_WORD.search(speech.parts[0].text)))
 
 
 def still_open(crew: Crew) -> Request | None:

@@ -29,14 +29,20 @@ def dump(setup: Setup, memory: Memory) -> dict[str, Any]:
 def load(snapshot: Mapping[str, Any]) -> tuple[Setup, Memory]:
     if (version := snapshot.get("version")) not in range(1, VERSION + 1):
         raise PilotseatError(f"a pilot snapshot of version {version}; this pilotseat reads up to {VERSION}")
-    stored = deepcopy(snapshot.get("memory")) if version == 1 else snapshot.get("memory")
     try:
-        for fields in stored["flights"].values() if version == 1 else ():  # type: ignore[index]
-            _rename(fields)
-        setup, memory = _adapter().validate_python((snapshot.get("setup"), stored))
+        if version == 1:
+            return _from_version_1(snapshot)
+        return _adapter().validate_python((snapshot.get("setup"), snapshot.get("memory")))
     except ValidationError as error:
         raise PilotseatError(f"pilot snapshot: {explain(error)}") from None
-    for flight in memory.flights.values() if version == 1 else ():
+
+
+def _from_version_1(snapshot: Mapping[str, Any]) -> tuple[Setup, Memory]:
+    stored = deepcopy(snapshot["memory"])
+    for fields in stored["flights"].values():
+        _rename(fields)
+    setup, memory = _adapter().validate_python((snapshot.get("setup"), stored))
+    for flight in memory.flights.values():
         _rechannel(flight)
     return setup, memory
 

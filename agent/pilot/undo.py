@@ -12,6 +12,7 @@ from agent.pilot.memory import DIALOGUE_S, Undo
 from bridge.aviation.actions import Action
 from bridge.aviation.clearances import cancels, standing, supersedes
 from bridge.aviation.commands import Command
+from bridge.aviation.geometry import whole_heading
 from bridge.aviation.levels import Terms, level_at
 
 TOPICS = {"level": ("level", "rate"), "lateral": ("lateral", "offset"), "speed": ("speed",)}
@@ -76,7 +77,7 @@ def _earlier(command: Command, crew: Crew) -> Command | None:
     if channel == "lateral":
         degrees = instruments.heading_deg(crew)
         if held and held.action in ("turn", "present_heading") and degrees is not None:
-            return Command(action="heading", value=round(degrees) % 360 or 360)
+            return Command(action="heading", value=whole_heading(degrees))
         return Command(action="resume_navigation")
     if channel == "contact":
         return Command(action="contact", value=crew.flight.frequency) if is_channel(crew.flight.frequency) else None

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -14,6 +13,7 @@ from bridge.aviation.geometry import distance_nm, turn_to
 from bridge.aviation.notation import is_named
 from bridge.aviation.routes import read_route
 from bridge.flying.plans import MAX_ROUTE, FlightPlan
+from bridge.messages import Fields
 from bridge.messages.controls import CockpitReport
 from bridge.traffic import Aircraft
 
@@ -31,7 +31,6 @@ KNOWN_TO_CREW = (
     *("requested_level_ft", "endurance_min", "persons_on_board"),
 )
 
-Fields = dict[str, Any]
 Timed = tuple[float, list[Command]]
 
 
@@ -49,7 +48,8 @@ class Briefing:
     def cleared(self, at_s: float, commands: list[Command]) -> None:
         """By a reply or a call. A hand-off is left for the trainee to give."""
         flown = [each for each in commands if each.traits.flown == "yes" and each.traits.where != "ground"]
-        if not (flown := [each for each in flown if each.action != "contact"]):
+        flown = [each for each in flown if each.action != "contact"]
+        if not flown:
             return
         if self.aircraft:
             self.later.append((at_s, flown))
@@ -129,7 +129,8 @@ def _again(held: list[Command], ahead: list[str], heading_deg: float, by_procedu
         if command.when:
             yield command
         elif command.action == "procedure":
-            yield from [command] * (by_procedure and command.direction is not None)
+            if by_procedure and command.direction is not None:
+                yield command
         elif command.action in ("heading", "track"):
             long_way = 180 < abs(turn_to(heading_deg, command.number, command.direction)) < 345
             yield command if long_way else command.changed(direction=None)
@@ -169,9 +170,8 @@ def _route(aircraft: Aircraft, chart: Chart, held: list[Command]) -> Fields:
         before = list(whole[: whole.index(ahead[0])]) if ahead[0] in whole else []
         start, end = chart.fixes[next(filter(None, reversed(before)), ahead[0])], chart.fixes[ahead[0]]
         place = aircraft.lat or 0, aircraft.lon or 0
-        return set(said).isdisjoint(words), distance_nm(start, place) + distance_nm(place, end) - distance_nm(
-            start, end
-        )
+        detour_nm = distance_nm(start, place) + distance_nm(place, end) - distance_nm(start, end)
+        return set(said).isdisjoint(words), detour_nm
 
     fits: list[tuple[tuple[bool, float], Fields]] = []
     for name, procedure in (*chart.stars.items(), *chart.sids.items()):

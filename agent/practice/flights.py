@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from agent.practice.briefings import Fields, Timed, changes_level
+from agent.practice.briefings import Timed, changes_level
 from agent.scenes.picture import HIGHEST_AIRFIELD_FT, Floats, wrap_deg
 from agent.scenes.tracks import LOWEST_LEVEL_FT, Track, corners, is_landing
 from bridge.aviation import slips
@@ -17,6 +17,7 @@ from bridge.aviation.performance import UNKNOWN_TYPE, UNLISTED, indicated_kt, so
 from bridge.aviation.separation import AIRBORNE_KT
 from bridge.flying.plans import MAX_ROUTE
 from bridge.flying.speeds import LIMIT_KT
+from bridge.messages import Fields
 
 # How closely the route and the profile follow the track.
 ROUTE_NM, LEVEL_FT, SPEED_KT = 0.2, 150, 8

@@ -16,14 +16,13 @@ from agent.alternatives import hear
 from agent.pilot import Pilot
 from agent.readback.listener import Listener
 from agent.replay.steps import Step, steps
-from agent.seat import Equipment, Output, Seat
+from agent.seat import SAID, Equipment, Output, Seat
 from agent.settings import Settings, check_settings
 from bridge import messages
 from bridge.errors import PilotseatError
 from bridge.messages import Control, Fields, Instruction
 from bridge.recording import Event
 
-SAID = ("reply", "call")
 TAKEN_IN = ("instruction", "traffic", "control", "reset")
 COMPARED = ("kind", "callsign", "text", "spoken", "commands", "delay_s", "frequency")
 

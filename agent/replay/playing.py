@@ -11,9 +11,9 @@ from typing import TextIO
 
 import zmq
 
-from agent.replay.engine import COMPARED, SAID, Replay, Replayed
+from agent.replay.engine import COMPARED, Replay, Replayed
 from agent.replay.times import clock
-from agent.seat import Output
+from agent.seat import SAID, Output
 from bridge import messages
 from bridge.files.text import printable
 from bridge.messages import HEARTBEAT_S, TOPICS, Fields

@@ -70,11 +70,11 @@ def read_transcript(path: Path) -> list[Event]:
             time = None if given["time"] is None else times.read(given["time"], name)
             if time is not None:
                 latest, elapsed_s = clocks.get(name, (time, 0.0))
-                if time < latest - OUT_OF_ORDER_S and given["traffic"] is None:
+                restarted = time < latest - OUT_OF_ORDER_S
+                if restarted and given["traffic"] is None:
                     raise PilotseatError(
                         f"{given['time']!r} is earlier than the line before; sort the lines, or date them"
                     )
-                restarted = time < latest - OUT_OF_ORDER_S
                 if restarted:
                     events.append(Event(len(events), 0.0, name, elapsed_s, "reset", messages.pack({"exercise": name})))
                 clocks[name] = (time if restarted else max(time, latest), elapsed_s + max(time - latest, 0.0))

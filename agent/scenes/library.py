@@ -107,37 +107,28 @@ class Library:
         """Fail now on what would fail a tag, and do the slow preparations that would delay the first."""
         if self.about.features != NAMES:
             raise PilotseatError(f"the scene library {self.about.name!r} has other features: build it again")
-        scenes, odds = self.scenes, self.metric.odds
-        lengths = {len(self.points), len(self.label), len(self.labelled), len(scenes.outcome)}
-        if not (
-            lengths == {len(scenes), len(scenes.aircraft_starts) - 1}
-            and scenes.aircraft_states.shape == (len(scenes.aircraft_callsign), len(QUANTITIES))
-            and scenes.aircraft_roles.shape == scenes.aircraft_callsign.shape
-            and scenes.next_callsigns.shape[:2] == scenes.next_nearest.shape[:2] == (len(scenes), MAX_NEXT)
-            and scenes.next_callsigns.max() < len(scenes.callsigns)
-            and len(scenes.track_starts) == len(scenes.track_callsign) + 1
-            and scenes.track_states.shape == (scenes.track_starts[-1], len(QUANTITIES))
-            and len(scenes.track_timeline_s) == len(scenes.track_states)
-            and scenes.track_callsign.max(initial=0) < len(scenes.callsigns)
-            and scenes.aircraft_callsign.max(initial=0) < len(scenes.callsigns)
-            and 0 <= self.label.min() <= self.label.max() < len(self.about.classes)
-            and self.labelled.any()
-            and scenes.features.shape[1] in (len(NAMES), len(NAMES) + len(FORECAST))
-            and (
-                not odds.size
-                or (
-                    len(odds) - 2 in (len(NAMES), scenes.features.shape[1]) and odds.shape[1] <= len(self.about.classes)
-                )
-            )
-            and np.isfinite(odds).all()
-            and np.isfinite(self.points).all()
-        ):
+        scenes = self.scenes
+        if not (scenes.is_consistent() and self._fits_its_scenes()):
             raise ValueError("its arrays disagree")
         complete(measure(0, [(0, scenes.picture(0))], self.about.sector))
         if self.metric.forecasts:
             complete(self.routes.forecast(scenes.shown(0).flying, self.about.sector))
         scenes.done(0)
         scenes.next(0)
+
+    def _fits_its_scenes(self) -> bool:
+        """Whether the labels and the metric do."""
+        odds, features, classes = self.metric.odds, self.scenes.features.shape[1], len(self.about.classes)
+        odds_fit = not odds.size or (len(odds) - 2 in (len(NAMES), features) and odds.shape[1] <= classes)
+        return bool(
+            len(self.points) == len(self.label) == len(self.labelled) == len(self.scenes)
+            and 0 <= self.label.min() <= self.label.max() < classes
+            and self.labelled.any()
+            and features in (len(NAMES), len(NAMES) + len(FORECAST))
+            and odds_fit
+            and np.isfinite(odds).all()
+            and np.isfinite(self.points).all()
+        )
 
 
 def _from_version_1(arrays: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.scenes import wording
-from agent.scenes.picture import Floats, Integers, Picture
+from agent.scenes.picture import QUANTITIES, Floats, Integers, Picture
 from agent.scenes.roles import OUTSIDE, Roles
 from agent.scenes.tracks import Track
 from bridge.messages.scenes import WhatNext
@@ -59,6 +59,20 @@ class Scenes:
 
     def __len__(self) -> int:
         return len(self.timeline_s)
+
+    def is_consistent(self) -> bool:
+        """Whether the arrays agree in their shapes, and name only callsigns that there are."""
+        codes = self.aircraft_callsign, self.next_callsigns, self.track_callsign
+        return bool(
+            len(self) == len(self.outcome) == len(self.aircraft_starts) - 1
+            and self.aircraft_states.shape == (len(self.aircraft_callsign), len(QUANTITIES))
+            and self.aircraft_roles.shape == self.aircraft_callsign.shape
+            and self.next_callsigns.shape[:2] == self.next_nearest.shape[:2] == (len(self), MAX_NEXT)
+            and len(self.track_starts) == len(self.track_callsign) + 1
+            and self.track_states.shape == (self.track_starts[-1], len(QUANTITIES))
+            and len(self.track_timeline_s) == len(self.track_states)
+            and all(each.max(initial=0) < len(self.callsigns) for each in codes)
+        )
 
     def time(self, scene: int) -> float:
         return float(self.timeline_s[scene] % RUN_S)

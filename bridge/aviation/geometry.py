@@ -6,6 +6,11 @@ from collections.abc import Sequence
 Position = tuple[float, float]  # latitude, longitude
 
 
+def whole_heading(degrees: float) -> int:
+    """As it is said: from 1 to 360."""
+    return round(degrees) % 360 or 360
+
+
 def turn_to(from_deg: float, to_deg: float, side: str | None = None) -> float:
     """The turn between two bearings, right positive: to the given side, or else the short way."""
     short = (to_deg - from_deg + 180) % 360 - 180

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from bridge.aviation.chart import Chart, Runway
 from bridge.aviation.clearances import tuned
 from bridge.aviation.commands import Command
+from bridge.aviation.geometry import whole_heading
 from bridge.aviation.procedures import ProcedureKind
 from bridge.aviation.routes import Route
 from bridge.flying.agenda import Agenda
@@ -94,7 +95,7 @@ class Cockpit:
         if plan and plan.cleared_level_ft is not None:
             in_force.hold_level(plan.cleared_level_ft)
         if plan and plan.heading_deg is not None and not plan.runway:
-            in_force.begin(Command(action="heading", value=round(plan.heading_deg) % 360 or 360), [], unasked=True)
+            in_force.begin(Command(action="heading", value=whole_heading(plan.heading_deg)), [], unasked=True)
         if plan and plan.cleared_approach and not plan.runway:
             in_force.begin(Command(action="approach"), [], unasked=True)
 

@@ -50,7 +50,8 @@ class Emergencies(Check):
             return
         callsign, kind = note["callsign"], note["kind"]
         for each in self.going_on(callsign):
-            each.ended_s = self.sky.now_s if each.kind == kind else None
+            if each.kind == kind:
+                each.ended_s = self.sky.now_s
         flight = self.sky.flights.get(callsign)
         if note["event"] == "emergency":
             self.handled.append(Handling(self.sky.now_s, callsign, kind, flight.frequency if flight else None))

@@ -42,8 +42,9 @@ class Runways(Check):
 
     def hear(self, exchange: Exchange) -> None:
         flight = self.sky.flights.get(exchange.said["callsign"] or "")
-        for command in exchange.said["commands"] if flight and exchange.heard and not exchange.error else ():
-            assert flight is not None
+        if flight is None or exchange.heard is None or exchange.error:
+            return
+        for command in exchange.said["commands"]:
             action = command["action"]
             if action not in (*ENTRIES, *LANDINGS) or command.get("when"):
                 continue
@@ -61,14 +62,8 @@ class Runways(Check):
             if (final := self.sky.final_of(flight)) and is_landing(final[1], flight.as_traffic, LANDS_NM):
                 for other in grounded:
                     if is_on(final[1], other.as_traffic) and not self._is_rolling(other):
-                        self._find(
-                            flight,
-                            other,
-                            "over_the_threshold",
-                            final[0],
-                            "land",
-                            flight.excuse_on("landing") or other.excuse_on("ground"),
-                        )
+                        excuse = flight.excuse_on("landing") or other.excuse_on("ground")
+                        self._find(flight, other, "over_the_threshold", final[0], "land", excuse)
 
     def _runway_of(self, flight: Flight, said: str | None) -> str | None:
         runways = self.sky.chart.runways

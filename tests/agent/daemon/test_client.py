@@ -1,11 +1,9 @@
 """The Python client as it starts, and while the daemon is away or held up."""
 
-import json
 import time
 
 import pytest
 
-from agent.logs import Throttle, configure_logs
 from bridge.client import Client
 from bridge.messages import RefusedError
 from bridge.wire.sockets import free_endpoints
@@ -61,17 +59,6 @@ def test_what_lay_unread_for_longer_than_a_sender_waits_is_not_flown(start, bare
         monkeypatch.setattr("agent.daemon.loop.GIVE_UP_S", 60)
         reply = wire.ask("next", TURN)
     assert (reply["id"], reply["seq"]) == ("next", 1)
-
-
-def test_warnings_that_were_held_back_are_counted_in_the_end(capsys):
-    configure_logs("info")
-    throttle = Throttle()
-    for number in range(98):
-        throttle.warn("kind", "refused", number=number)
-    throttle.release()
-    throttle.release(all_of_them=True)
-    lines = [json.loads(line) for line in capsys.readouterr().err.splitlines()]
-    assert [(line["times"], line["number"]) for line in lines] == [(1, 0), (97, 97)]
 
 
 def test_a_control_is_acknowledged_and_carried_out_once_also_across_a_restart(start, bare):

@@ -27,6 +27,9 @@ class Radio:
             self.traffic[callsign] = self.traffic.get(callsign, {"callsign": callsign}) | changes
         return self.pilot.see(self.time, [Aircraft(**fields) for fields in self.traffic.values()])
 
+    def calls_in(self, seconds):
+        return [call for _ in range(seconds) for call in self.wait(1).calls]
+
     def say(self, callsigns, text, on=None, language=None, **heard):
         language = language or language_of(text)
         aircraft = [Aircraft(**self.traffic.get(name, {"callsign": name})) for name in (callsigns or "").split()]

@@ -11,22 +11,18 @@ BAW = {"callsign": "BAW12A", "altitude_ft": 24000, "frequency": "124.35", "type"
 TWIN = BAW | {"callsign": "BAW21A"}
 
 
-def calls_in(on, seconds):
-    return [call for _ in range(seconds) for call in on.wait(1).calls]
-
-
 def test_by_default_pilots_are_silent_prompt_and_right(radio):
     on = radio(BAW)
     assert on.flown("BAW12A", "maintain FL240, will report reaching")[0] == ("level", 24000)
-    assert (on.last.delay_s, on.last.notes, calls_in(on, 100)) == (0, [], [])
+    assert (on.last.delay_s, on.last.notes, on.calls_in(100)) == (0, [], [])
 
 
 def test_an_aircraft_checks_in_on_appearing_and_after_a_handoff(radio):
     on = radio(BAW, check_in=True)
-    (call,) = calls_in(on, 30)
+    (call,) = on.calls_in(30)
     assert (call.reply.text, call.frequency) == ("Good day, maintaining FL240, Speedbird 12A", "124.35")
     on.say("BAW12A", "contact tower 118.1", on="124.35")
-    assert [call.frequency for call in calls_in(on, 30)] == ["118.1"]
+    assert [call.frequency for call in on.calls_in(30)] == ["118.1"]
 
 
 def test_a_correction_after_another_aircraft_has_called_needs_a_callsign(radio):
@@ -40,10 +36,10 @@ def test_reports_come_once_and_when_they_are_true(radio):
     on = radio(BAW | {"lat": 50.1, "lon": -0.3, "track_deg": 120}, reports=True)
     on.control({"chart": {"runways": {"09": {"lat": 50, "lon": 0, "course_deg": 90}}}})
     on.say("BAW12A", "descend to FL120, will report reaching, will report established")
-    assert calls_in(on, 30) == []
+    assert on.calls_in(30) == []
     assert on.wait(1, "BAW12A", altitude_ft=12020).calls[0].reply.text == "Reaching FL120, Speedbird 12A"
     assert on.wait(20, "BAW12A", lat=50, track_deg=90).calls[0].reply.text == "Established, Speedbird 12A"
-    assert calls_in(on, 30) == []
+    assert on.calls_in(30) == []
 
 
 def test_a_request_is_flown_only_once_approved(radio):
@@ -56,7 +52,7 @@ def test_a_request_is_flown_only_once_approved(radio):
 
 def test_a_scripted_depressurisation_descends_once(radio):
     on = radio(BAW, emergencies=[{"callsign": "BAW12A", "kind": "depressurisation", "time_s": 10}])
-    (call,) = calls_in(on, 30)
+    (call,) = on.calls_in(30)
     assert call.reply.text.startswith("MAYDAY")
     assert [(c.action, c.value) for c in call.reply.commands] == [
         ("level", 10000),
@@ -90,7 +86,7 @@ def test_an_error_replaced_by_a_later_clearance_was_not_caught(radio):
     on.control({"next_error": "wrong_digit"})
     on.say("BAW12A", "descend to FL120")
     assert on.flown("BAW12A", "descend to FL080") == [("level", 8000)]
-    assert not on.notes("error_corrected")
+    assert [note["event"] for note in on.last.notes] == ["error_missed"]
 
 
 def test_a_missing_item_is_not_flown_until_it_is_said_again(radio):

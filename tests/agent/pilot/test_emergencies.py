@@ -58,7 +58,7 @@ def test_a_fuel_emergency_has_little_fuel_and_cannot_hold(radio):
 def test_no_routine_check_in_follows_a_mayday(radio):
     on = radio(JET, check_in=True)
     declare(on, "low_fuel")
-    assert [call for _ in range(60) for call in on.wait(1).calls] == []
+    assert on.calls_in(60) == []
 
 
 def test_a_radio_failure_silences_everything_until_it_ends(radio):

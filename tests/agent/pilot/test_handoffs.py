@@ -18,10 +18,6 @@ def charted(radio, **settings):
     return on
 
 
-def calls_in(on, seconds):
-    return [call for _ in range(seconds) for call in on.wait(1).calls]
-
-
 @pytest.mark.parametrize("moved", [{}, {"frequency": "118.6"}])
 def test_remain_this_frequency_keeps_the_aircraft(radio, moved):
     on = radio(JET)
@@ -37,13 +33,13 @@ def test_restating_the_frequency_at_once_corrects_it(radio):
     on = charted(radio)
     on.say("FIN62", "contact tower 118.1", on="124.35")
     assert on.flown("FIN62", "contact tower 118.6", on="124.35") == [("contact", "118.6")]
-    assert calls_in(on, 60) == []
+    assert on.calls_in(60) == []
 
 
 def test_an_aircraft_sent_where_nobody_answers_comes_back(radio):
     on = charted(radio, check_in=True)
     on.say("FIN62", "contact tower 118.1", on="124.35")
-    (call,) = calls_in(on, 90)
+    (call,) = on.calls_in(90)
     assert (call.frequency, call.reply.text) == ("124.35", "No contact on 118.1, back with you, Finnair 62 heavy")
     assert on.say("FIN62", "heading 100", on="124.35").kind == "readback"
 
@@ -52,7 +48,7 @@ def test_somebody_calling_it_there_keeps_it_there(radio):
     on = charted(radio)
     on.say("FIN62", "contact tower 118.1", on="124.35")
     on.say("FIN62", "heading 100", on="118.1")
-    assert calls_in(on, 90) == []
+    assert on.calls_in(90) == []
 
 
 @pytest.mark.parametrize(
@@ -71,7 +67,7 @@ def test_a_station_without_a_frequency_has_the_charts_or_is_asked_about(radio, t
 def test_a_check_in_gives_the_assigned_heading(radio):
     on = charted(radio, check_in=True)
     on.say("FIN62", "heading 060, contact tower 118.6", on="124.35")
-    (call,) = calls_in(on, 60)
+    (call,) = on.calls_in(60)
     assert (call.type, call.frequency) == ("check_in", "118.6")
     assert call.reply.text == "Good day, maintaining 6000 feet, assigned heading 060, Finnair 62 heavy"
 
@@ -90,9 +86,9 @@ def test_the_second_aircraft_of_a_transmission_answers_in_a_call(radio):
 def test_a_hand_off_with_a_condition_is_followed_on_the_scope_and_may_find_nobody(radio):
     on = charted(radio)
     on.say("FIN62", "passing 4000 feet contact tower 118.1", on="124.35")
-    assert calls_in(on, 60) == []
+    assert on.calls_in(60) == []
     assert on.wait(1, "FIN62", frequency="118.1").status["cleared"]["FIN62"]["frequency"] == "118.1"
-    assert [call.reply.text[:19] for call in calls_in(on, 60)] == ["No contact on 118.1"]
+    assert [call.reply.text[:19] for call in on.calls_in(60)] == ["No contact on 118.1"]
 
 
 def test_the_scope_follows_an_aircraft_that_the_simulator_retunes(radio):
