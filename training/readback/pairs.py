@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from agent.phraseology.callsigns import Airlines
 from agent.phraseology.grammar import Item, assemble
 from agent.phraseology.reader import is_misvalued, items_in
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Token, language_of, tokenize
 from agent.phraseology.words import Language
+from agent.readback.heads import part_of
 from agent.readback.heard import Transmission
 from agent.readback.layout import MAX_SOURCE, Part
 from agent.readback.listener import Listener
 from agent.readback.matching import Matcher
-from agent.readback.spoken_callsigns import read_callsign, words_after_callsign
+from agent.readback.spoken_callsigns import WAKE, read_callsign, words_after_callsign
 from bridge.aviation.commands import Command
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
@@ -40,20 +42,28 @@ class BadRowError(PilotseatError):
     pass
 
 
-def _without_callsign(said: list[Token], callsign: str, listener: Listener) -> list[Token]:
-    """A readback ends with its callsign, or begins with it."""
+def _callsign_span(said: list[Token], callsign: str, airlines: Airlines) -> slice:
+    """The fewest words at either end that name it, exactly if any do. A longer span would take in an instruction."""
     sizes, traffic = range(1, min(_LONGEST_CALLSIGN, len(said)) + 1), [Aircraft(callsign=callsign)]
-    spans = [*(range(len(said) - size, len(said)) for size in sizes), *(range(size) for size in sizes)]
-    words = {span: said[span.start : span.stop] for span in spans}
-    named = [span for span in spans if read_callsign(words[span], listener.airlines, loosely=True) == callsign]
-    named = named or [
-        span
-        for span in spans
-        if any(each.sure for each in Matcher(words[span], listener.airlines, literal=True).best(traffic))
-    ]
-    if not named:
-        raise BadRowError(f"the readback does not name {callsign}")
-    return [token for at, token in enumerate(said) if at not in named[0] and token.key not in ("heavy", "super")]
+    spans = [span for size in sizes for span in (slice(len(said) - size, len(said)), slice(0, size))]
+    for span in spans:
+        if read_callsign(said[span], airlines, loosely=True) == callsign:
+            return span
+    for span in spans:
+        if any(match.sure for match in Matcher(said[span], airlines, literal=True).best(traffic)):
+            return span
+    raise BadRowError(f"the readback does not name {callsign}")
+
+
+def _without_callsign(said: list[Token], callsign: str, language: Language, airlines: Airlines) -> list[Token]:
+    """A readback ends with its callsign, or begins with it. Its wake category goes too."""
+    span = _callsign_span(said, callsign, airlines)
+    inside = items_in(said[span], language)  # a callsign alone can pass for one item, as AT120 does
+    if len(inside) > 1 and any(part_of(item.phrase) == Part.INSTRUCTION for item in inside):
+        raise BadRowError("the callsign must be at the end of the readback, or at its start")
+    before, after = said[: span.start], said[span.stop :]
+    wake = next((size for size in (1, 2) if "".join(token.key for token in after[:size]) in WAKE), 0)
+    return before + after[wake:]
 
 
 def _is_local(clause: Sequence[Token], language: Language, heard: set[str]) -> bool:
@@ -95,6 +105,6 @@ def parse_pair(line: int, instruction: str, readback: str, listener: Listener) -
     callsign = read_callsign(tokens[places.start : places.stop], listener.airlines, loosely=True)
     if places and not callsign:
         raise BadRowError("its callsign's airline is not in the table (see --airlines)")
-    said = _without_callsign(said, callsign, listener) if callsign else said
+    said = _without_callsign(said, callsign, language, listener.airlines) if callsign else said
     items = _items(said, language, {found.phrase.action for found in decoded.tags.proposals})
     return Pair(line, instruction, readback, language, callsign, tokens, places, items)

@@ -25,30 +25,33 @@ def _meaning(item: Item, language: Language) -> object:
     return {name: str(value).upper() for name, value in fields.items() if name != "datum"} or None
 
 
-def _runs(tokens: Sequence[Token], free: set[int], named: bool) -> Iterator[list[int]]:
-    """The last first, since a correction comes after what it corrects; and the longest first."""
-    for end in range(len(tokens), 0, -1):
-        for start in range(max(end - _LONGEST_VALUE, 0), end):
-            run = [at for at in range(start, end) if tokens[at].key != ","]
-            whole = not any(0 < at < len(tokens) and not tokens[at].word for at in (start, end))
-            if (
-                run
-                and run[0] == start
-                and run[-1] == end - 1
-                and whole
-                and all(at in free and (named or tokens[at].symbol) for at in run)
-            ):
-                yield run
+def _runs(tokens: Sequence[Token], usable: Collection[int]) -> Iterator[list[int]]:
+    """The stretches of whole, usable words, without the pauses inside them.
+
+    The last come first, since a correction comes after what it corrects, and of those the longest.
+    """
+    spoken = [at for at, token in enumerate(tokens) if token.key != ","]
+
+    def is_boundary(at: int) -> bool:
+        return at in (0, len(tokens)) or bool(tokens[at].word)
+
+    for count in range(len(spoken), 0, -1):
+        end = spoken[count - 1] + 1
+        if is_boundary(end):
+            first = count
+            while first and spoken[first - 1] in usable and end - spoken[first - 1] <= _LONGEST_VALUE:
+                first -= 1
+            yield from (spoken[start:count] for start in range(first, count) if is_boundary(spoken[start]))
 
 
 def _value_places(item: Item, pair: Pair, free: set[int]) -> list[int] | None:
     assert item.phrase.slot
     wanted = _meaning(item, pair.language)
-    runs = _runs(pair.tokens, free, item.phrase.slot.is_name)
-    return next(
-        (run for run in runs if _meaning(Item(item.phrase, [pair.tokens[at] for at in run]), pair.language) == wanted),
-        None,
-    )
+    usable = free if item.phrase.slot.is_name else {at for at in free if pair.tokens[at].symbol}
+    for run in _runs(pair.tokens, usable):
+        if _meaning(Item(item.phrase, [pair.tokens[at] for at in run]), pair.language) == wanted:
+            return run
+    return None
 
 
 def _cue_place(words: Sequence[str], pair: Pair, free: set[int], new: Collection[str]) -> int | None:

@@ -64,6 +64,7 @@ def test_bad_rows_are_named_by_line(tmp_path, listener):
         ("Finnair 62 descend FL90", "descend FL90, Finnair 26"),
         ("Finnair 62 descend FL90", "descend FL80, Finnair 62"),
         ("Finnair 62 fly heading 400", "heading 400, Finnair 62"),
+        ("Finnair 62 descend FL90, heading 120", "descend FL90, Finnair 62, heading 120"),
     )
     assert len(pairs) == 1
     causes = [
@@ -71,6 +72,7 @@ def test_bad_rows_are_named_by_line(tmp_path, listener):
         "line 4: the readback does not name FIN62",
         "line 5: the readback's value FL80",
         "line 6: a value in its readback is not a possible one",
+        "line 7: the callsign must be at the end",
     ]
     assert all(cause in fault for cause, fault in zip(causes, faults, strict=True))
 
@@ -89,6 +91,22 @@ def test_a_local_phrase_is_a_remark_whatever_words_it_has(tmp_path, listener, in
     call = "Finnair 62" if instruction.isascii() else "海南7001"
     (pair,), _ = pairs_from(tmp_path, listener, (f"{call}, {instruction}", f"{readback}, {call}"))
     assert [(command.action, command.value) for command in pair.commands] == commands
+
+
+@pytest.mark.parametrize(
+    ("instruction", "readback", "values"),
+    [
+        ("Finnair 62 descend FL90", "Finnair 62, descend FL90", [9000]),
+        ("Speedbird 12A heavy descend FL90", "Speedbird 12A heavy descend FL90", [9000]),
+        ("Finnair 62 follow the zorbat lane", "Finnair 62, zorbat lane", ["zorbat lane"]),
+        ("东方5424重型，下到7500保持", "东方5424重型，下到7500保持", [7500]),
+        ("Finnair 62 contact 120.35", "120.35, Finnair 62 heavy, good day", ["120.35"]),
+        ("Finnair 62 use the heavy tug", "heavy tug, Finnair 62", ["heavy tug"]),
+    ],
+)
+def test_only_the_callsign_is_taken_out_of_a_readback(tmp_path, listener, instruction, readback, values):
+    (pair,), _ = pairs_from(tmp_path, listener, (instruction, readback))
+    assert [command.value for command in pair.commands] == values
 
 
 def test_a_file_without_the_columns_is_refused(tmp_path, listener):
