@@ -3,6 +3,7 @@ import os
 import sys
 from itertools import count, repeat
 from random import Random
+from typing import get_args
 
 import pytest
 import torch
@@ -20,7 +21,7 @@ from training.readback.generation import beam_search, generate
 from training.readback.objective import Objective
 from training.readback.pair_files import read_pairs
 from training.readback.paper.experiment import Experiment, run_experiment
-from training.readback.recipe import RECIPES, Recipe, Stage, load
+from training.readback.recipe import RECIPES, Recipe, RewardName, Stage, load
 from training.readback.run import train_model
 from training.readback.start import new_network
 from training.readback.trainer import train
@@ -36,7 +37,7 @@ def tiny(rewards=None):
 
 
 def always(target):
-    return lambda seed: iter(lambda: Example(SOURCE, target), None)
+    return lambda seed: repeat(Example(SOURCE, target))
 
 
 def test_cross_entropy_teaches_the_readback():
@@ -60,7 +61,11 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
     train(whole, stream, stages, 0)
 
     steps = iter(range(7))
-    broken.register_forward_pre_hook(lambda *_: next(steps) * 0 or None)
+
+    def stop_after_seven_steps(*_):
+        next(steps)
+
+    broken.register_forward_pre_hook(stop_after_seven_steps)
     with pytest.raises(StopIteration):
         train(broken, stream, stages, 0, checkpoint, 3)
     train(resumed, stream, stages, 0, checkpoint, 3)
@@ -144,8 +149,10 @@ def test_fine_tuning_teaches_local_phrases_keeps_the_rest_and_keeps_its_pairs(tm
 def test_the_experiment_writes_its_table_and_plots(tmp_path):
     stage = {"steps": 1, "batch_size": 2}
     small = {"sizes": (40, 2, 2, 8), "width": 8, "layers": 2, "heads": 2, "first": stage, "second": stage}
+    small["rewards"] = [(reward, 0.5) for reward in get_args(RewardName)]
     table = run_experiment(Experiment.model_validate(load("experiment", Experiment).model_dump() | small), tmp_path)
-    assert all(f"| tower | {name}" in table for name in ("GPT-2", "BERT", "BART", "RoBERTa-RL, λ = 0.5, rouge1"))
+    reinforced = [f"RoBERTa-RL, λ = 0.5, {reward}" for reward in get_args(RewardName)]
+    assert all(f"| tower | {name} |" in table for name in ("GPT-2", "BERT", "BART", *reinforced))
     assert {"results.md", "distributions.png", "lengths.png"} <= {path.name for path in tmp_path.iterdir()}
 
 

@@ -19,7 +19,7 @@ from bridge.files.settings import Strict
 from training.readback.batches import Stream
 from training.readback.examples import Example
 from training.readback.generation import beam_search
-from training.readback.metrics import PAPER_BETA, Scores, keyword_reward, mean, rouge_n, scores_of
+from training.readback.metrics import PAPER_BETA, Scores, keyword_reward, mean, rouge_n, safety_reward, scores_of
 from training.readback.objective import Objective, Reward
 from training.readback.paper import plots
 from training.readback.paper.data import SMALL_TALK, PaperPair, copying_pair, distinct_pairs, keywords
@@ -113,6 +113,7 @@ class _Run:
         return {
             "rouge1": lambda ours, right: rouge_n(segment(self.text(ours)), segment(self.text(right)), 1),
             "keywords": lambda ours, right: keyword_reward(items(ours), items(right)),
+            "safety": lambda ours, right: safety_reward(items(ours), items(right)),
         }
 
     @cached_property
@@ -190,18 +191,14 @@ def _table(run: _Run, outcomes: Sequence[ModelResult]) -> str:
 def run_experiment(recipe: Experiment, out: Path) -> str:
     """Writes the plots and the table into `out`, and returns the table: the networks' own output, unchecked."""
     run = _Run(recipe, out)
-    reinforced = [
-        run.outcome(
-            f"RoBERTa-RL, λ = {weight:g}" + f", {reward}" * bool(weight),
-            partial(run.reinforced, reward=reward, weight=weight),
-        )
-        for reward, weight in recipe.rewards
-    ]
+    reinforced = []
+    for reward, weight in recipe.rewards:
+        name = f"RoBERTa-RL, λ = {weight:g}, {reward}" if weight else "RoBERTa-RL, λ = 0"
+        reinforced.append(run.outcome(name, partial(run.reinforced, reward=reward, weight=weight)))
     table = _table(run, [*(run.outcome(name, run.baseline) for name in BASELINES), *reinforced])
     write_new({out / "results.md": f"{table}\n".encode()})
     plots.distributions(run.training, run.tests["tower"], out / "distributions.png")
-    lengths = {"reference": [pair.readback for pair in run.tests["tower"]]} | {
-        outcome.name: outcome.readbacks["tower"] for outcome in reinforced
-    }
+    lengths = {"reference": [pair.readback for pair in run.tests["tower"]]}
+    lengths |= {outcome.name: outcome.readbacks["tower"] for outcome in reinforced}
     plots.lengths(lengths, out / "lengths.png")
     return table
