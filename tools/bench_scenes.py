@@ -16,7 +16,7 @@ import numpy as np
 
 from agent.scenes import Library, Tagger
 from bridge.traffic import Aircraft
-from training.scenes.examples import UNLABELLED
+from training.scenes.examples import codes_of
 from training.scenes.forecasts import with_forecasts
 from training.scenes.learn import make_library
 from training.scenes.simulate import Airspace, simulate
@@ -87,8 +87,8 @@ def main(scratch):
         states.rename(columns={"timeline_s": "time"}).to_csv(tracks, index=False)
     time_build(tracks, scratch / "built")
     library = Library.load()
-    codes = np.where(library.labelled, library.label, UNLABELLED)
-    library = enlarged(make_library(library.about, with_forecasts(library.scenes, library.about.sector), codes))
+    scenes = with_forecasts(library.scenes, library.about.sector)
+    library = enlarged(make_library(library.about, scenes, codes_of(library)))
     assert library.metric.forecasts  # as one that was built from tracks does
     print(f"Its routes have {len(library.routes.cells):,} points.")  # which loading a library works out
     gc.freeze()  # the daemon has not loaded pandas and scikit-learn for the collector to walk

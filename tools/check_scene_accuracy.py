@@ -33,10 +33,10 @@ def days_at(exercise, steady, first_s):
     flown = [simulate_day(exercise, first_s + day * 86_400, MINUTES, day, steady) for day in range(DAYS)]
     states = pd.concat(states.assign(flight=states["flight"] + day * 10**6) for day, (states, _) in enumerate(flown))
     sector = sector_of(exercise.chart)
-    history = cut(states, [each for _, cleared in flown for each in cleared], sector, EVERY_S)
-    examples = Examples.of(history.scenes, derive_labels(history).codes).labelled()
+    scenes = cut(states, [each for _, cleared in flown for each in cleared], sector, EVERY_S)
+    examples = Examples.of(scenes, derive_labels(scenes).codes).labelled()
     first = examples.timeline_s < first_s + 86_400
-    routes = Routes.of(scenes := history.scenes, until_s=first_s + 86_400)
+    routes = Routes.of(scenes, until_s=first_s + 86_400)
     own = [held_out(examples[[row]], scenes, sector, routes).features for row in np.flatnonzero(first)]
     return replace(examples[first], features=np.vstack(own)), held_out(examples[~first], scenes, sector, routes)
 

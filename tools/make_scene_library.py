@@ -25,13 +25,13 @@ def main(folder: Path) -> None:
         states, cleared = simulate(Airspace(*kind, rate), FIRST_DAY_S + day * 86_400, minutes=100, seed=day)
         tables.append(states.assign(flight=states["flight"] + day * 10_000))
         clearances += cleared
-    history = cut(pd.concat(tables, ignore_index=True), clearances, Sector(), every_s=180)
-    labels = derive_labels(history)
+    scenes = cut(pd.concat(tables, ignore_index=True), clearances, Sector(), every_s=180)
+    labels = derive_labels(scenes)
     about = About(
         name="simulated", simulated=True, labels="derived", classes=labels.classes, sector=Sector(), variance=VARIANCE
     )
-    make_library(about, history.scenes, labels.codes).save(folder, replace=folder == DEFAULT_LIBRARY)
-    print(f"{len(history.scenes)} scenes in {folder}; {labels.note}")
+    make_library(about, scenes, labels.codes).save(folder, replace=folder == DEFAULT_LIBRARY)
+    print(f"{len(scenes)} scenes in {folder}; {labels.note}")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ MINUTES, EVERY_S = 480, 120
 EXERCISES = ("approach-en", "approach-zh", "area-zh")
 
 
-def histories():
+def simulated_days():
     for seed, (kind, rate) in enumerate(itertools.product(KINDS.values(), (30, 60, 100)), start=100):
         states, cleared = simulate(Airspace(*kind, rate, swell=0.4, swell_s=1_500), 0, MINUTES, seed)
         yield cut(states, cleared, Sector(coverage=coverage(states)), EVERY_S)
@@ -30,6 +30,6 @@ def histories():
 
 
 if __name__ == "__main__":
-    days = [Examples.of(history.scenes, derive_labels(history).codes) for history in histories()]
+    days = [Examples.of(scenes, derive_labels(scenes).codes) for scenes in simulated_days()]
     write_over(START, json.dumps(fit_start(days), indent=1).encode() + b"\n")
     print(f"Fitted {START} on {len(days)} days of {MINUTES // 60} hours, {sum(map(len, days)):,} scenes")

@@ -55,23 +55,21 @@ def scenes(
     if labels and not labels.is_file():
         raise PilotseatError(f"{labels}: no such file")
     progress = partial(track, description="Measuring scenes", console=Console(stderr=True))
-    source = read_history(tracks, read_sector(outline, floor_ft, ceiling_ft), every, date_order, progress)
-    print(f"Read {source.rows:,} rows and left out {source.left_out.total():,}.")
-    for cause, count in source.left_out.most_common():
+    history = read_history(tracks, read_sector(outline, floor_ft, ceiling_ft), every, date_order, progress)
+    print(f"Read {history.rows:,} rows and left out {history.left_out.total():,}.")
+    for cause, count in history.left_out.most_common():
         print(f"{count:>12,}  {cause}")
-    if others := source.passed_over:
+    if others := history.passed_over:
         print(printable(f"Passed over {len(others):,} files that hold no tracks: {', '.join(map(str, others[:10]))}"))
 
-    found = with_forecasts(source.history.scenes, source.sector)
-    given = (
-        read_labels(labels, found, every, date_order, former_library(out)) if labels else derive_labels(source.history)
-    )
+    found = with_forecasts(history.scenes, history.sector)
+    given = read_labels(labels, found, every, date_order, former_library(out)) if labels else derive_labels(found)
     about = About(
         name=out.resolve().name,
-        simulated=source.simulated,
+        simulated=history.simulated,
         labels="file" if labels else "derived",
         classes=given.classes,
-        sector=source.sector,
+        sector=history.sector,
         variance=variance,
     )
     library = make_library(about, found, given.codes)
@@ -88,7 +86,7 @@ def scenes(
     features, components = library.metric.projection.shape
     print(f"Wrote {len(found):,} scenes to {out}, with {features} features in {components} components.")
     print(f"Its tags get their class from the {rule_of(library.metric)}.")
-    print(report(found, given.codes, source.sector, variance))
+    print(report(found, given.codes, history.sector, variance))
     if (out / ANSWERS).exists():
         labelling = Labelling(out)
         labelling.follow_rebuild(learned)
@@ -108,14 +106,15 @@ def scenes_label(
     from training.scenes.terminal import agrees, ask_all, in_words
 
     labelling = Labelling(library, classes.replace("，", ",").split(",") if classes else None)
-    if not apply:
-        ask_all(labelling, console := Console(markup=False, highlight=False, emoji=False))
+    if apply:
+        labelling.apply()
+    else:
+        console = Console(markup=False, highlight=False, emoji=False)
+        ask_all(labelling, console)
         standing = labelling.standing()
         enough = labelling.has_two_classes and standing["usable"] >= ENOUGH_ANSWERS
         if enough and not standing["current"] and agrees(standing, console):
             labelling.apply(standing["replaces"])
-    else:
-        labelling.apply()
     print(f"\n{in_words(labelling.standing(), library)}")
 
 
@@ -128,14 +127,11 @@ def scenes_experiment(
     peers: Annotated[bool, typer.Option(help="Compare with NCA, LMNN, ITML and MCML, which take minutes.")] = True,
 ) -> None:
     """Rerun the ASVM2L paper's experiments, and draw its figures."""
-    import numpy as np
-
     from agent.scenes import Library
     from training.scenes import peers as compared
-    from training.scenes.examples import UNLABELLED
+    from training.scenes.examples import codes_of
     from training.scenes.experiment import run_experiment
 
     loaded = Library.load(library)
-    codes = np.where(loaded.labelled, loaded.label, UNLABELLED)
     sets, others = compared.standard_sets(uci), compared.peers() if peers else {}
-    run_experiment(sets, loaded.scenes, codes, loaded.about.sector, others, splits, out)
+    run_experiment(sets, loaded.scenes, codes_of(loaded), loaded.about.sector, others, splits, out)

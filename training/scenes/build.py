@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from agent.scenes.past import Scenes
 from agent.scenes.sector import Sector
 from agent.scenes.tagger import STEP_S
 from bridge.errors import PilotseatError
@@ -16,7 +17,7 @@ from bridge.recording import is_recording
 from training.scenes.cells import DateOrder
 from training.scenes.doubles import merge_doubles
 from training.scenes.flights import MAX_GAP_S, clean, resample
-from training.scenes.history import History, Progress, coverage, cut
+from training.scenes.history import Progress, coverage, cut
 from training.scenes.interventions import Intervention
 from training.scenes.recorded import read_recording
 from training.scenes.tracks import read_tracks
@@ -24,8 +25,8 @@ from training.scenes.tracks import read_tracks
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".json", ".db")  # of a folder's files, before any .gz
 
 
-class TrackFile(NamedTuple):
-    history: History
+class History(NamedTuple):
+    scenes: Scenes
     sector: Sector
     simulated: bool
     rows: int
@@ -52,7 +53,7 @@ def read_history(
     every_s: int = 60,
     date_order: DateOrder | None = None,
     progress: Progress = iter,
-) -> TrackFile:
+) -> History:
     """Track files make one run of traffic together. Each exercise of a recording is a run of its own."""
     if every_s <= 0 or every_s % STEP_S:
         raise PilotseatError(f"--every must be a multiple of {STEP_S} seconds")
@@ -90,5 +91,5 @@ def read_history(
         files = ", ".join(map(str, paths))
         raise PilotseatError(f"no flight in {files} lasts {STEP_S} s with reports at most {MAX_GAP_S} s apart{causes}")
     sector = sector.model_copy(update={"coverage": coverage(states)})
-    history = cut(states, clearances, sector, every_s, progress)
-    return TrackFile(history, sector, simulated, rows, left_out, passed_over)
+    scenes = cut(states, clearances, sector, every_s, progress)
+    return History(scenes, sector, simulated, rows, left_out, passed_over)

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from agent.scenes.library import Library
 from agent.scenes.past import OUTCOME_S, Scenes
 from agent.scenes.picture import Floats, Integers, Mask
 
@@ -54,6 +55,11 @@ class Examples:
             codes = train.codes[train.codes != UNLABELLED]
             if len(codes) >= FEWEST_TO_TRAIN and len(np.unique(codes)) > 1:
                 yield train, self[test]
+
+
+def codes_of(library: Library) -> Integers:
+    """The labels that it was given, without the classes that it worked out for its other scenes."""
+    return np.where(library.labelled, library.label, UNLABELLED)
 
 
 def evenly(rows: Integers, most: int) -> Integers:

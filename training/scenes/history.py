@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgpack
 import numpy as np
@@ -29,18 +29,13 @@ TRACK_NM, TRACK_FT, TRACK_KT = 0.15, 100, 10
 Progress = Callable[[Sequence[int]], Iterable[int]]
 
 
-class History(NamedTuple):
-    scenes: Scenes
-    outcome_s: float
-
-
 def cut(
     states: pd.DataFrame,
     clearances: Sequence[Intervention],
     sector: Sector,
     every_s: int = 60,
     progress: Progress = iter,
-) -> History:
+) -> Scenes:
     """A scene every so often, while the sector holds an aircraft."""
     cleared_runs = list({intervention.timeline_s // RUN_S for intervention in clearances})
     seen = manoeuvres(states[~(states["timeline_s"] // RUN_S).isin(cleared_runs)])
@@ -99,7 +94,7 @@ def cut(
 
     interventions = [intervention for intervention in interventions if intervention.callsign in code_of]
     packed = [msgpack.packb(intervention.fields()) for intervention in interventions]
-    scenes = Scenes(
+    return Scenes(
         timeline_s=steps_s[is_scene],
         features=np.array(features),
         callsigns=callsigns,
@@ -117,7 +112,6 @@ def cut(
         next_nearest=next_nearest,
         **_tracks(states[states["flight"].isin(states["flight"][shown])], code_of),
     )
-    return History(scenes, outcome_s)
 
 
 def _tracks(states: pd.DataFrame, code_of: dict[str, int]) -> dict[str, Any]:

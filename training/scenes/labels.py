@@ -13,7 +13,6 @@ from bridge.errors import PilotseatError
 from bridge.files.text import check_name
 from training.scenes.cells import DateOrder, read_columns, unix_times
 from training.scenes.examples import UNLABELLED
-from training.scenes.history import History
 from training.scenes.identity import FORMER_ID, seen_by_former_id
 
 DERIVED_CLASSES = ["routine", "demanding"]
@@ -33,13 +32,13 @@ class Labels(NamedTuple):
     note: str  # how they were come by
 
 
-def derive_labels(history: History) -> Labels:
+def derive_labels(scenes: Scenes) -> Labels:
     """Demanding, where more pairs came close afterwards than after the median scene."""
-    known = ~np.isnan(outcome := history.scenes.outcome)
+    known = ~np.isnan(outcome := scenes.outcome)
     if not known.any():
         raise PilotseatError("the traffic is too short to tell what happened after any scene: give more, or --labels")
     usual = int(np.median(outcome[known]))
-    note = f"demanding means {usual + 1} or more new close pairs in the next {history.outcome_s / 60:g} min"
+    note = f"demanding means {usual + 1} or more new close pairs in the next {float(scenes.outcome_s) / 60:g} min"
     return Labels(DERIVED_CLASSES, np.where(known, outcome > usual, UNLABELLED), note)
 
 

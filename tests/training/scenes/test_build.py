@@ -1,6 +1,4 @@
 import json
-import runpy
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +11,7 @@ from agent.scenes.picture import QUANTITIES
 from agent.scenes.sector import Sector
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
+from tools import make_scene_library
 from training.scenes.evaluation import time_blocks
 from training.scenes.examples import GAP_S, UNLABELLED, Examples
 from training.scenes.history import cut
@@ -45,9 +44,8 @@ def test_a_build_reports_its_rows_labels_and_baselines(built, tracks):
 
 def test_live_traffic_finds_its_own_history_at_no_distance(built, flown):
     tagger = Tagger(Library.load(built[0] / "library"), period_s=60)
-    tags = [tagging.finish() for time, aircraft in pictures(flown.round(5)) if (tagging := tagger.see(time, aircraft))][
-        5:
-    ]
+    taggings = (tagger.see(time, aircraft) for time, aircraft in pictures(flown.round(5)))
+    tags = [tagging.finish() for tagging in taggings if tagging][5:]
     assert len(tags) > 70
     assert all(tag["similar"][0]["time"] == tag["time"] and not tag["unfamiliar"] for tag in tags)
     assert max(tag["similar"][0]["distance"] for tag in tags) < 0.01
@@ -87,12 +85,12 @@ def test_the_outcome_counts_pairs_that_come_newly_close():
         )
         for way in (1, -1)
     )
-    outcome = (scenes := cut(states, [], Sector()).scenes).outcome
+    scenes = cut(states, [], Sector())
     assert (scenes.next(0)["text"], scenes.next(25)) == ("No pair came close in the next 10 min", None)
     (met,) = scenes.next(10)["nearest"]
     assert (met["callsigns"], met["after_s"], met["apart_nm"], met["apart_ft"]) == (["A-1", "A1"], 234, 0, 0)
-    assert outcome[:21].tolist() == [0] * 3 + [1] * 10 + [0] * 8
-    assert np.isnan(outcome[21:]).all()
+    assert scenes.outcome[:21].tolist() == [0] * 3 + [1] * 10 + [0] * 8
+    assert np.isnan(scenes.outcome[21:]).all()
 
 
 @pytest.mark.parametrize(("rows", "cause"), [("", "no flight in"), ("5,A,1,2,\n", "1 rows left out: no altitude")])
@@ -231,7 +229,7 @@ def test_a_recording_gives_scenes_with_its_real_clearances(flown, listener, trai
 
 
 def test_the_default_library_is_what_its_script_makes(tmp_path):
-    runpy.run_path(str(Path(__file__).parents[3] / "tools" / "make_scene_library.py"))["main"](tmp_path)
+    make_scene_library.main(tmp_path)
     made, shipped = Library.load(tmp_path), Library.load()
     assert made.about == shipped.about
     assert made.scenes.features.mean(axis=0) == pytest.approx(shipped.scenes.features.mean(axis=0), rel=0.1, abs=0.05)

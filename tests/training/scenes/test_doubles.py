@@ -11,11 +11,17 @@ def some(tracks):
     return tracks[tracks["timestamp"] < "2024-03-14 08:25"]
 
 
+@pytest.fixture(scope="module")
+def lasting(some):
+    """The flights that are long enough to be known by their tracks alone."""
+    return some[some.groupby("icao24")["icao24"].transform("size") > 6]
+
+
 def history(folder, *tables):
     for number, table in enumerate(tables):
         table.to_csv(folder / f"{number}.csv")
     read = read_history([folder / f"{number}.csv" for number in range(len(tables))], Sector(), 300)
-    return read.history.scenes, read.left_out
+    return read.scenes, read.left_out
 
 
 def ids(scenes):
@@ -35,8 +41,7 @@ OTHERS = {
 
 
 @pytest.mark.parametrize("other", OTHERS)
-def test_a_flight_in_two_sources_is_one_aircraft(other, some, tmp_path):
-    lasting = some[some.groupby("icao24")["icao24"].transform("size") > 6]
+def test_a_flight_in_two_sources_is_one_aircraft(other, lasting, tmp_path):
     alone, _ = history(tmp_path, lasting)
     both, left_out = history(tmp_path, OTHERS[other](lasting), lasting)
     assert ids(both) == ids(alone)
@@ -51,8 +56,7 @@ def test_one_source_takes_a_flight_on_from_another(some, tmp_path):
     assert (ids(joined), len(joined.track_callsign)) == (ids(whole), len(whole.track_callsign))
 
 
-def test_a_callsign_is_taken_from_the_source_that_has_one(some, tmp_path):
-    lasting = some[some.groupby("icao24")["icao24"].transform("size") > 6]
+def test_a_callsign_is_taken_from_the_source_that_has_one(lasting, tmp_path):
     both, _ = history(tmp_path, lasting.drop(columns="callsign"), unaddressed(lasting))
     assert ids(both) == ids(history(tmp_path, lasting)[0])
 

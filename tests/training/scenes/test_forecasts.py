@@ -41,7 +41,7 @@ def flight(number, start_s, side, lon):
 
 def pairs_of_flights(lon, count):
     flights = (flight(2 * at + (side > 0), PERIOD_S * at, side, lon) for at in range(count) for side in (-1, 1))
-    return cut(pd.concat(flights), [], Sector(), 120).scenes
+    return cut(pd.concat(flights), [], Sector(), 120)
 
 
 @pytest.mark.parametrize("lon", [114, 180])

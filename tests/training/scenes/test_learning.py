@@ -102,5 +102,5 @@ def test_a_day_flies_an_exercises_flows_to_the_runway():
     levels = states.groupby("flight")["altitude_ft"].agg(["first", "last"])
     assert 30 < len(levels) < 50
     assert (levels["last"] < levels["first"] - 3_000).sum() > 10
-    inside, everywhere = (cut(states, clearances, each, 600).scenes for each in (sector_of(exercise.chart), Sector()))
+    inside, everywhere = (cut(states, clearances, each, 600) for each in (sector_of(exercise.chart), Sector()))
     assert 0 < inside.features[:, COUNT].sum() <= everywhere.features[:, COUNT].sum()

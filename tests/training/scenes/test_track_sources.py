@@ -78,8 +78,8 @@ def test_a_folder_from_each_source_gives_the_same_scenes(write, some, tmp_path):
     others = {"notes.txt": "Thursday", "receiver.json": '{"version": 3}', "map.png": "", "labels.csv": "time,label\n"}
     for name, text in (others | {"._flight.csv": "\0\5"}).items():
         (folder / name).write_text(text)
-    wanted, source = read_history([plain], Sector()).history.scenes, read_history([folder, folder], Sector())
-    scenes = source.history.scenes
+    wanted, source = read_history([plain], Sector()).scenes, read_history([folder, folder], Sector())
+    scenes = source.scenes
     assert (source.rows, source.left_out, {path.name for path in source.passed_over}) == (len(some), {}, set(others))
     assert list(map(scenes.id, range(len(scenes)))) == list(map(wanted.id, range(len(wanted))))
     compared = slice(5 if write is flightradar else 6)  # it has no vertical rate
@@ -130,7 +130,7 @@ records = st.fixed_dictionaries(dict.fromkeys(["timestamp", "callsign", "lat", "
 traces = st.fixed_dictionaries({"icao": cells, "timestamp": cells, "trace": st.lists(st.lists(cells, max_size=9))})
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(traces | st.lists(records, max_size=3))
 def test_any_json_is_read_or_refused_by_name(tmp_path_factory, content):
     (path := tmp_path_factory.getbasetemp() / "any.json").write_text(json.dumps(content))
