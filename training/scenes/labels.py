@@ -11,7 +11,8 @@ from agent.scenes.past import RUN_S, Scenes, time_of
 from agent.scenes.picture import Integers
 from bridge.errors import PilotseatError
 from bridge.files.text import check_name
-from training.scenes.cells import DateOrder, read_columns, unix_times
+from training.scenes.cells import DateOrder, unix_times
+from training.scenes.columns import read_columns
 from training.scenes.examples import UNLABELLED
 from training.scenes.identity import FORMER_ID, seen_by_former_id
 

@@ -18,7 +18,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from agent.scenes.picture import Floats, Integers
 from bridge.errors import PilotseatError
 from training.scenes.asvm2l import ASVM2L
-from training.scenes.cells import numbers, read_columns
+from training.scenes.cells import numbers
+from training.scenes.columns import read_columns
 from training.scenes.mcml import MCML
 from training.scenes.svm2l import SVM2L
 

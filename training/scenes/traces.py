@@ -12,9 +12,9 @@ from agent.scenes.picture import HIGHEST_AIRFIELD_FT
 from bridge.errors import PilotseatError
 from bridge.files.tables import NoHeaderError, column_key
 from bridge.files.text import read_text
+from training.scenes.cells import MAX_UNIX_S
 
 MAX_BYTES = 2**30  # unpacked
-MAX_UNIX_S = 1e10
 TRACE_COLUMNS = ["timestamp", "latitude", "longitude", "altitude", "groundspeed", "track", "flags", "vertical_rate"]
 DETAILS = len(TRACE_COLUMNS)  # their place in a row
 GEOMETRIC_ALTITUDE = 8  # a flag: the row has no pressure altitude

@@ -8,7 +8,8 @@ import pandas as pd
 from bridge.aviation.units import FEET_PER_METRE, FPM_PER_M_S, KNOTS_PER_M_S
 from bridge.errors import PilotseatError
 from bridge.files.tables import NoHeaderError
-from training.scenes.cells import DateOrder, numbers, read_columns, unix_times
+from training.scenes.cells import DateOrder, numbers, unix_times
+from training.scenes.columns import read_columns
 
 TIMES = ("timestamp", "time", "time_position", "last_contact", "network_time", "utc")
 NAMES = ("callsign", "icao24", "hex", "flight_id")
