@@ -143,9 +143,8 @@ def corpus(
     if unknown := (set(language or ()) - set(LANGUAGES)) | (set(position or ()) - set(POSITIONS)):
         raise PilotseatError(f"no language or position is called {', '.join(sorted(unknown))}")
     airlines = Airlines()
-    for sample in islice(
-        samples(seed, [name for name in LANGUAGES if name in (language or LANGUAGES)], position or (), noise), count
-    ):
+    languages = [name for name in LANGUAGES if name in (language or LANGUAGES)]
+    for sample in islice(samples(seed, languages, position or (), noise), count):
         print(json.dumps(described(sample, airlines), ensure_ascii=False))
 
 

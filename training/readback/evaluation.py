@@ -40,15 +40,10 @@ def evaluate(listener: Listener, pairs: Sequence[Pair], beta: float = PAPER_BETA
     for pair, heard in zip(pairs, listener.hear([Transmission(pair.instruction) for pair in pairs]), strict=True):
         got = read_back(heard.commands, heard.doubts, (each.words for each in heard.addressees), heard.language)
         callsign = heard.addressees[0].aircraft.callsign if heard.addressees else None
-        asked = [Command(action="say_again")] * bool(heard.doubts)
+        asked = [Command(action="say_again")] if heard.doubts else []
         ours = Readback(segment(got), callsign, _keywords(heard.commands) + asked)
-        results.append(
-            Result(
-                pair,
-                got,
-                scores_of(ours, Readback(segment(pair.readback), pair.callsign, _keywords(pair.commands)), beta),
-            )
-        )
+        right = Readback(segment(pair.readback), pair.callsign, _keywords(pair.commands))
+        results.append(Result(pair, got, scores_of(ours, right, beta)))
     return results
 
 
@@ -56,18 +51,9 @@ def generated_accuracy(listener: Listener, size: int = 1000) -> float:
     """The share of unseen generated transmissions, noise and all, that give exactly the right commands."""
     right = 0
     for sample in islice((sample for sample in samples(UNSEEN_SEED) if sample.callsign), size):
-        (heard,) = listener.hear(
-            [
-                Transmission(
-                    sample.text,
-                    [Aircraft(callsign=str(sample.callsign))],
-                    asked_for=sample.asked_for,
-                    source=sample.source,
-                )
-            ]
-        )
+        traffic = [Aircraft(callsign=str(sample.callsign))]
+        (heard,) = listener.hear([Transmission(sample.text, traffic, asked_for=sample.asked_for, source=sample.source)])
         wanted = annotated(sample, listener.folder.vocabulary).reading(sample.language).commands
-        right += bool(
-            scores_of(Readback((), None, _keywords(heard.commands)), Readback((), None, _keywords(wanted))).total
-        )
+        ours, theirs = (Readback((), None, _keywords(commands)) for commands in (heard.commands, wanted))
+        right += bool(scores_of(ours, theirs).total)
     return right / size

@@ -24,9 +24,8 @@ class _Steps:
     def after(self, tokens: Tensor) -> Tensor:
         """Log-probabilities of the token that follows each of these."""
         place = torch.full_like(tokens, FIRST_TARGET_POSITION + self.written)
-        inputs = torch.stack([tokens, torch.full_like(tokens, Form.READBACK), place, torch.zeros_like(tokens)])[
-            ..., None
-        ]
+        form, sounds = torch.full_like(tokens, Form.READBACK), torch.zeros_like(tokens)
+        inputs = torch.stack([tokens, form, place, sounds])[..., None]
         self.mask = torch.nn.functional.pad(self.mask, (0, 1))
         hidden, present, _ = self.network.encode(inputs, self.mask, self.past)
         self.past = torch.cat([self.past, torch.stack(present)], 3)

@@ -35,9 +35,8 @@ def close_pairs(picture: Picture, sector: Sector, now_s: float) -> dict[Pair, En
         first, second = pairs.first[close := pairs.close], pairs.second[close]
         apart_nm = np.column_stack([pairs.east_nm[close], pairs.north_nm[close]])
         rate = (velocity_kt[second] - velocity_kt[first]) / 3600
-        seconds = (-(apart_nm * rate).sum(axis=1) / np.maximum((rate**2).sum(axis=1), 1e-12)).clip(
-            -STEP_S / 2, STEP_S / 2
-        )
+        nearest_in_s = -(apart_nm * rate).sum(axis=1) / np.maximum((rate**2).sum(axis=1), 1e-12)
+        seconds = nearest_in_s.clip(-STEP_S / 2, STEP_S / 2)
         least_nm = np.hypot(*(apart_nm + rate * seconds[:, None]).T)
         callsigns = zip(flying.callsigns[first].tolist(), flying.callsigns[second].tolist(), strict=True)
         nearest = np.column_stack([least_nm, pairs.apart_ft[close], now_s + seconds, pairs.apart_nm[close]]).tolist()

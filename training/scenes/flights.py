@@ -79,9 +79,8 @@ def resample(reports: pd.DataFrame) -> pd.DataFrame:
     states = at_each_step(reports)
     flight, names = states["flight"].to_numpy(), reports.groupby("flight")[["callsign", "airframe"]].first()
     shared = np.isin(flight, flight[states.duplicated(["timeline_s", "callsign"], keep=False)])
-    states.loc[shared, "callsign"] = (names["callsign"] + "/" + names["airframe"].str.slice(-8)).to_numpy()[
-        flight[shared]
-    ]
+    with_address = (names["callsign"] + "/" + names["airframe"].str.slice(-8)).to_numpy()
+    states.loc[shared, "callsign"] = with_address[flight[shared]]
     return states.drop_duplicates(["timeline_s", "callsign"], ignore_index=True)
 
 

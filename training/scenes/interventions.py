@@ -57,7 +57,7 @@ def manoeuvres(states: pd.DataFrame) -> Iterator[Intervention]:
     flying = (np.diff(states["flight"]) == 0) & (speed_kt[1:] >= AIRBORNE_KT)
     climbed_ft, turned_deg = np.diff(altitude_ft) * flying, wrap_deg(np.diff(states["track_deg"])) * flying
 
-    for start, end, total in _spells(climbed_ft, each=120, total=750):
+    for start, end, total in _runs(climbed_ft, each=120, total=750):
         finished = bool(end < len(flying) and flying[end])
         last = not (end + 2 < len(flying) and flying[end : end + 3].all())
         if total < 0 and is_landing(altitude_ft[end], speed_kt[end], last=last):
@@ -66,17 +66,17 @@ def manoeuvres(states: pd.DataFrame) -> Iterator[Intervention]:
             level_ft = clearable_ft(altitude_ft[end], metric=False, way=0 if finished else -total)
             change = level_change(level_ft, total > 0, finished)
         yield Intervention(timeline_s[start], callsign[start], "track", *change)
-    for start, _, total in _spells(turned_deg, each=3, total=15):
+    for start, _, total in _runs(turned_deg, each=3, total=15):
         yield Intervention(timeline_s[start], callsign[start], "track", *turn(5 * round(total / 5)))
     # In a climb or a turn, the ground speed changes with the air and the wind.
     steady = flying & (np.abs(climbed_ft) < 120) & (np.abs(turned_deg) < 3)
-    for start, end, total in _spells(np.diff(speed_kt) * steady, each=3, total=20):
+    for start, end, total in _runs(np.diff(speed_kt) * steady, each=3, total=20):
         yield Intervention(
             timeline_s[start], callsign[start], "track", *_speed_change(int(round(speed_kt[end], -1)), total > 0)
         )
 
 
-def _spells(changes: Floats, each: float, total: float) -> Iterator[tuple[int, int, float]]:
+def _runs(changes: Floats, each: float, total: float) -> Iterator[tuple[int, int, float]]:
     """The first row, last row and sum of each run of changes one way, all over `each`, that add up to over `total`."""
     way = np.sign(changes) * (np.abs(changes) > each)
     edges: Integers = np.flatnonzero(np.diff(way, prepend=0, append=0))

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from agent.scenes.library import FILE_NAME as LIBRARY
-from agent.scenes.library import Library
+from agent.scenes.library import FILE_NAME, Library
 from agent.scenes.picture import Integers
 from agent.scenes.sector import Ring
 from agent.scenes.wording import fact
@@ -21,10 +20,7 @@ from training.scenes.identity import Seen
 from training.scenes.labels import check_classes
 from training.scenes.learn import make_library
 from training.scenes.questions import BATCH, next_batch
-from training.scenes.store import ANSWERS as FILE_NAME
-from training.scenes.store import locked, replace_library, stamp
-
-__all__ = ["ENOUGH_ANSWERS", "FILE_NAME", "Labelling"]
+from training.scenes.store import ANSWERS, locked, replace_library, stamp
 
 FACTS = ("aircraft", "climbing", "descending", "close_pairs", "converging_pairs", "close_in_6_min")
 # Fewer answers would make a worse library than the one they replace.
@@ -43,7 +39,7 @@ class Labelling:
     """
 
     def __init__(self, folder: Path, classes: Sequence[str] | None = None) -> None:
-        self._folder, self._path = folder, folder / FILE_NAME
+        self._folder, self._path = folder, folder / ANSWERS
         self._offered = list(dict.fromkeys(name.strip() for name in classes or ()))
         self._stored: bytes | None = None
         self._state: Answers
@@ -129,9 +125,10 @@ class Labelling:
                 raise PilotseatError("the answers have changed in another window, so nothing was taken back")
             if (id := self.last) is None:
                 return None
-            *kept, taken = sorted(self._state.answers, key=lambda answer: answer.id == id)
+            taken = next(answer for answer in reversed(self._state.answers) if answer.id == id)
             if not _has_seen(window or self._window, taken):
                 raise PilotseatError("the last answer was given in another window, so nothing was taken back")
+            kept = [answer for answer in self._state.answers if answer is not taken]
             self._save(kept, [Question(**taken.model_dump()), *self._state.waiting])
             return id
 
@@ -218,14 +215,15 @@ class Labelling:
         return [one for one in waiting if (scenes := self._scenes_of(one)) and done.isdisjoint(scenes)]
 
     def _refresh(self) -> None:
-        if stamp(self._folder / LIBRARY) != self._stamp:
+        if stamp(self._folder / FILE_NAME) != self._stamp:
             self._load_library()
         if not self._loaded or self._read() != self._stored:
             self._load_answers()
 
     def _load_library(self) -> None:
-        path = self._folder / LIBRARY
-        self._stamp, self._library = stamp(path) if path.exists() else None, Library.load(self._folder)
+        path = self._folder / FILE_NAME
+        self._stamp = stamp(path) if path.exists() else None
+        self._library = Library.load(self._folder)
         self._loaded = False
 
     def _load_answers(self) -> None:

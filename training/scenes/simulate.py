@@ -150,9 +150,8 @@ def _control(flights: list[Flight], picture: Picture, now_s: float, random: np.r
             by_deg = int(random.choice([-30, -20, 20, 30]))
             flight.vector_deg, said = flight.track_deg + by_deg, turn(by_deg)
         elif index in in_conflict or (wanted_ft != flight.cleared_ft and random.random() < 0.3):
-            clear_ft = int(round(flight.altitude_ft, -3)) + (
-                1_000 if flight.altitude_ft < 4_000 or index % 2 else -1_000
-            )
+            away_ft = 1_000 if flight.altitude_ft < 4_000 or index % 2 else -1_000
+            clear_ft = int(round(flight.altitude_ft, -3)) + away_ft
             flight.cleared_ft = clear_ft if index in in_conflict else wanted_ft
             said = level_change(flight.cleared_ft, flight.cleared_ft > flight.altitude_ft)
         else:

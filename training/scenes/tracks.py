@@ -61,11 +61,8 @@ def read_tracks(path: Path, date_order: DateOrder | None = None) -> pd.DataFrame
         raise PilotseatError(f"{path}: the column 高度 needs its unit; call it 高度(米) or 高度(英尺)")
     for needed in (TIMES, NAMES, COLUMNS["lat"], COLUMNS["lon"], COLUMNS["altitude_ft"]):
         if not any(name in table for name in needed):
-            fault = (
-                NoHeaderError
-                if not any(name in table for name in (*COLUMNS["lat"], *COLUMNS["lon"]))
-                else PilotseatError
-            )
+            has_position = any(name in table for name in (*COLUMNS["lat"], *COLUMNS["lon"]))
+            fault = PilotseatError if has_position else NoHeaderError  # with none, it is no file of tracks
             raise fault(f"{path} needs one of these columns: {', '.join(needed)}")
     present = {quantity: next((name for name in names if name in table), None) for quantity, names in COLUMNS.items()}
     # A position has no thousands, so a comma in it is the file's decimal mark.

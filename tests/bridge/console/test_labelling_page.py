@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 from agent.scenes import DEFAULT_LIBRARY, Library
 from bridge.console.labelling import labelling_app
 from bridge.console.server import serving
-from training.scenes.labelling import FILE_NAME, Labelling
+from training.scenes.labelling import Labelling
+from training.scenes.store import ANSWERS
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def link(folder):
 
 
 def answers(folder):
-    return [answer["label"] for answer in json.loads((folder / FILE_NAME).read_text())["answers"]]
+    return [answer["label"] for answer in json.loads((folder / ANSWERS).read_text())["answers"]]
 
 
 def answered(page, count):

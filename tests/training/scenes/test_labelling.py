@@ -6,7 +6,8 @@ import pytest
 
 from agent.scenes import DEFAULT_LIBRARY, Library
 from bridge.errors import PilotseatError
-from training.scenes.labelling import FILE_NAME, Labelling
+from training.scenes.labelling import Labelling
+from training.scenes.store import ANSWERS
 from training.scenes.terminal import draw
 
 
@@ -55,7 +56,7 @@ def test_no_answer_is_lost_to_a_mistake(folder):
     labelling, other = Labelling(folder), Labelling(folder)
     asked = labelling.question()["id"]
     labelling.answer(asked, "routine")
-    saved = (folder / FILE_NAME).read_text()
+    saved = (folder / ANSWERS).read_text()
     for mistake, cause in [
         (lambda: labelling.answer(asked, "purple"), "not one of the classes"),
         (lambda: labelling.answer("yesterday", "routine"), "no scene"),
@@ -67,19 +68,19 @@ def test_no_answer_is_lost_to_a_mistake(folder):
     ]:
         with pytest.raises(PilotseatError, match=cause):
             mistake()
-    assert (folder / FILE_NAME).read_text() == saved
+    assert (folder / ANSWERS).read_text() == saved
 
 
 @pytest.mark.parametrize(("content", "cause"), [('{"version": 3}', "version 3"), ("{", "damaged"), ("[]", "damaged")])
 def test_bad_answers_are_refused_by_name(content, cause, folder):
-    (folder / FILE_NAME).write_text(content)
+    (folder / ANSWERS).write_text(content)
     with pytest.raises(PilotseatError, match=cause):
         Labelling(folder)
 
 
 def test_labelling_in_the_terminal(folder, train):
     printed = train("scenes-label", folder, "--classes", "[calm]，busy", typed="1\nwhat\n1\nu\nBusy\ns\n")
-    answers = json.loads((folder / FILE_NAME).read_text())["answers"]
+    answers = json.loads((folder / ANSWERS).read_text())["answers"]
     assert [answer["label"] for answer in answers] == ["[calm]", "busy", None]
     assert "1 [calm]  2 busy" in printed
     assert "'what' is none of the choices" in printed
