@@ -37,15 +37,16 @@ def fly(chart, cases, seconds, listener, dice):
         due = {name: case.said[second] for name, case in named.items() if second in case.said}
         if due:
             sky.look()
-        for name in due.keys() & sky.traffic.keys() if due else ():
-            text = spoken(sky.traffic[name], due[name], chart.language, airlines, random.Random(name))
-            answer = sky.say(text, listener) if listener else sky.clear(name, due[name])
-            said[name].append(f"{text} -> {answer.reply.text}")
+            for name in due.keys() & sky.traffic.keys():
+                text = spoken(sky.traffic[name], due[name], chart.language, airlines, random.Random(name))
+                answer = sky.say(text, listener) if listener else sky.clear(name, due[name])
+                said[name].append(f"{text} -> {answer.reply.text}")
         sky.fly(1)
         for name in (name for name, most in zip(named, seconds, strict=True) if most == second + 1):
             sky.remove(name)
     for event in sky.events:
-        said[event.callsign] += [told.english] if (told := notice(event)) else []
+        if told := notice(event):
+            said[event.callsign].append(told.english)
     return [(sky.tracks[name], said[name]) for name in named]
 
 

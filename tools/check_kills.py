@@ -96,20 +96,8 @@ def kill_repeatedly(folder: Path, kills: int, seed: int = 0, enough: Callable[[]
     daemon, dice = Running(*free_endpoints(), folder / "kills.db"), random.Random(seed)
     (config := folder / "pilotseat.toml").write_text(CONFIG)
     (calendar := folder / "calendar").touch()
-    command = [
-        sys.executable,
-        "-c",
-        DAEMON,
-        calendar,
-        "run",
-        "--config",
-        config,
-        "--in",
-        daemon.inbound,
-        "--out",
-        daemon.outbound,
-    ]
-    command += ["--record", daemon.record, "--log-level", "error"]
+    command = [sys.executable, "-c", DAEMON, calendar, "run", "--config", config, "--log-level", "error"]
+    command += ["--in", daemon.inbound, "--out", daemon.outbound, "--record", daemon.record]
     stop_sending, stop, busy = threading.Event(), threading.Event(), threading.Event()
     flown, published, damaged, in_a_change, start_s = [], set(), 0, 0, 0.0
 

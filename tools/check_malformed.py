@@ -106,7 +106,8 @@ def bombard(daemon: Running, count: int, seed: int = 0) -> dict:
         back.rcvtimeo = out.rcvtimeo = 30_000
         back.subscribe("error")
         back.subscribe("heartbeat")
-        out.recv(), back.recv_multipart()
+        out.recv()  # the daemon's subscription
+        back.recv_multipart()
         back.unsubscribe("heartbeat")
 
         def errors() -> Iterator[dict]:

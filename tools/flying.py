@@ -62,7 +62,7 @@ class Flights:
     def remove(self, callsign):
         """Its track ends here."""
         self.fleet.forget(callsign)
-        self.simulator.carry_out([Remove(callsign)] * (callsign in self.states))
+        self.simulator.carry_out([Remove(callsign)] if callsign in self.states else [])
 
     def fly(self, seconds):
         """`states` are BlueSky's own, and the cockpit's for an aircraft on the ground."""

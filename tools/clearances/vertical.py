@@ -1,8 +1,9 @@
 """Levels, restrictions and speeds."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
-from bridge.aviation.commands import Level
+from bridge.aviation.commands import Command, Level
 from bridge.aviation.geometry import distance_nm, moved, turn_to
 from bridge.aviation.notation import is_named
 from bridge.aviation.performance import indicated_kt, mach_of
@@ -169,8 +170,17 @@ def released_from_250(draw):
     return _through_10000(draw, [command("cancel_restriction", type="speed")], lambda airspeed_kt: airspeed_kt > 300)
 
 
+class _Arrival(NamedTuple):
+    flight: dict
+    via: Command
+    fix: str  # the next, which has a floor
+    floor_ft: int
+    place: tuple
+    miles: float  # to it
+
+
 def _restricted_star(draw):
-    """A flight before two fixes of a STAR, the second with a floor; that floor; and a level well below it."""
+    """A flight at a fix of a STAR, before one with a floor."""
     choices = [
         (name, runway, legs[at - 1], leg)
         for name, star in draw.chart.stars.items()
@@ -188,38 +198,39 @@ def _restricted_star(draw):
     feet = draw.usable(leg.above_ft + 1400)
     flight = {"type": draw.type, "position": before.fix, "altitude_ft": feet, "route": [before.fix, name]}
     via = command("procedure", type="STAR", direction="descend")
-    return flight | {"arrival_runway": runway}, via, leg, place, distance_nm(start, place)
+    return _Arrival(flight | {"arrival_runway": runway}, via, leg.fix, leg.above_ft, place, distance_nm(start, place))
 
 
 @kind
 def via_except_maintain(draw):
     if not (star := _restricted_star(draw)):
         return None
-    flight, via, leg, *_ = star
-    flight["altitude_ft"], bottom = draw.usable(leg.above_ft + 4000), draw.usable(leg.above_ft + 1400)
-    return Case(flight, {0: [via, draw.level(bottom)]}, lambda t: abs(min(s.altitude_ft for s in t) - bottom) <= 50)
+    star.flight["altitude_ft"], bottom = draw.usable(star.floor_ft + 4000), draw.usable(star.floor_ft + 1400)
+    return Case(
+        star.flight, {0: [star.via, draw.level(bottom)]}, lambda t: abs(min(s.altitude_ft for s in t) - bottom) <= 50
+    )
 
 
 @kind
 def via_restriction_cancelled(draw):
-    if not (star := _restricted_star(draw)) or star[4] < 9 or 9000 < star[2].above_ft < 11_000:
+    if not (star := _restricted_star(draw)) or star.miles < 9 or 9000 < star.floor_ft < 11_000:
         return None
-    flight, via, leg, place, _ = star
-    bottom = draw.usable(leg.above_ft - 2000)
-    said = [via, draw.level(bottom, direction="descend"), command("cancel_restriction", type="level")]
+    bottom = draw.usable(star.floor_ft - 2000)
+    said = [star.via, draw.level(bottom, direction="descend"), command("cancel_restriction", type="level")]
     return Case(
-        flight, {0: said}, lambda t: t[nearest(t, place)].altitude_ft < leg.above_ft - 300 and level_at(bottom)(t)
+        star.flight,
+        {0: said},
+        lambda t: t[nearest(t, star.place)].altitude_ft < star.floor_ft - 300 and level_at(bottom)(t),
     )
 
 
 @kind
 def via_except_cross(draw):
-    if not (star := _restricted_star(draw)) or star[4] < 6:
+    if not (star := _restricted_star(draw)) or star.miles < 6:
         return None
-    flight, via, leg, place, _ = star
-    flight["altitude_ft"], feet = draw.usable(leg.above_ft + 3000), draw.usable(leg.above_ft + 2000)
-    said = [via, draw.level(feet, "cross", fix=leg.fix)]
-    return Case(flight, {0: said}, lambda track: abs(track[nearest(track, place)].altitude_ft - feet) <= 100)
+    star.flight["altitude_ft"], feet = draw.usable(star.floor_ft + 3000), draw.usable(star.floor_ft + 2000)
+    said = [star.via, draw.level(feet, "cross", fix=star.fix)]
+    return Case(star.flight, {0: said}, lambda track: abs(track[nearest(track, star.place)].altitude_ft - feet) <= 100)
 
 
 @kind

@@ -66,9 +66,9 @@ class Approach(Airport):
         return (one.callsign, "hold") not in self.done
 
     def _level(self, one, level, duty):
-        verb = feet_of(level, self._unit) > one.altitude_ft
+        climbing = feet_of(level, self._unit) > one.altitude_ft
         english = f"{level} metres" if self._unit == "m" else f"{level} feet"
-        words = (f"{'climb' if verb else 'descend'} to {english}", f"{'上' if verb else '下'}到{level}")
+        words = (f"{'climb' if climbing else 'descend'} to {english}", f"{'上' if climbing else '下'}到{level}")
         return self.tell(one, duty, words)
 
     def control(self):

@@ -31,7 +31,7 @@ class _Clocked(Embedded):
 class Controller:
     """Does each duty once for each flight.
 
-    `slips` map a callsign and a duty to the seconds that it is late by, to other words, or to None for never.
+    `slips` map a callsign and a duty to the seconds that it is late by, or to None for never.
     `cues` are times, each with words to say or a control to send.
     """
 
@@ -71,14 +71,18 @@ class Controller:
         if isinstance(message, Traffic):
             self.time, self.traffic = message.time, {one.callsign: one for one in message.aircraft}
         elif isinstance(message, Call) and not isinstance(message, Response):
-            self._calls += [message] * (message.frequency == self.chart.frequency)
+            if message.frequency == self.chart.frequency:
+                self._calls.append(message)
         elif message is None:
             raise TimeoutError("the traffic has stopped")
 
     def _think(self):
         while self._cues and self._cues[0][0] <= self.time:
             cue = self._cues.pop(0)[1]
-            self._say(cue) if isinstance(cue, str) else self._client.control(wait=True, **cue)
+            if isinstance(cue, str):
+                self._say(cue)
+            else:
+                self._client.control(wait=True, **cue)
         self._calls = [call for call in self._calls if not self._answer(call)]
         for one in self.ours():
             here = one.lat, one.lon
@@ -108,11 +112,11 @@ class Controller:
         slip = self._slips.get(key, 0)
         if key in self.done or slip is None:
             return key in self.done
-        if isinstance(slip, int) and self.time < self._due.setdefault(key, self.time + slip):
+        if self.time < self._due.setdefault(key, self.time + slip):
             return False
         settings = self.exercise.pilot_settings
         language = settings.languages.get(one.callsign, settings.language)
-        said = slip if isinstance(slip, str) else words[language == "zh"].format(*values)
+        said = words[language == "zh"].format(*values)
         self._say(f"{self._airlines.words(one, language).text}{', ' if language == 'en' else '，'}{said}")
         self.done[key] = self.time
         return True
