@@ -1,6 +1,6 @@
 """Times the daemon from socket to socket, with recording on: latency, throughput, time to ready and memory.
 
-python tools/bench_daemon.py [INSTRUCTIONS]
+python -m tools.bench_daemon [INSTRUCTIONS]
 """
 
 import sys

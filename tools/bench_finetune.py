@@ -1,6 +1,6 @@
 """Teaches the shipped model a made-up local phrase, and measures what it learned, what it kept and how long it took.
 
-python tools/bench_finetune.py
+python -m tools.bench_finetune
 
 At this imaginary centre "take the stairs to" a level means descend to it, and 走青龙峡 is a route that is read back
 as it was said. It trains for several minutes, so tools/benchmark.py leaves it out unless it is named.

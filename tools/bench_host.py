@@ -1,6 +1,6 @@
 """Times the Python round the network, which sets the limit on a GPU: in hearing, and in the rest of the daemon.
 
-python tools/bench_host.py [INSTRUCTIONS]
+python -m tools.bench_host [INSTRUCTIONS]
 
 The figures are the processor time of the daemon's thread, with recording on, less the time inside ONNX Runtime.
 """

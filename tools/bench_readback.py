@@ -1,6 +1,6 @@
 """Times readbacks beside the paper's model and beside CTranslate2, on the same transmissions and in one run.
 
-python tools/bench_readback.py [TRANSMISSIONS]
+python -m tools.bench_readback [TRANSMISSIONS]
 
 The two peers have random weights, which do not change their speed. They are given our lengths, in and out, although a
 model that works character by character would need longer ones. Everything runs on one thread.

@@ -1,6 +1,6 @@
 """Records a one-hour exercise, then gives its size and times `pilotseat replay`, `debrief` and a restart on it.
 
-python tools/bench_recording.py [AIRCRAFT [MINUTES]]
+python -m tools.bench_recording [AIRCRAFT [MINUTES]]
 """
 
 import subprocess

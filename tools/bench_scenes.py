@@ -1,6 +1,6 @@
 """Times a live tag against a library of 100,000 scenes, and the building of a library.
 
-python tools/bench_scenes.py [TRACKS]      Without TRACKS, it builds from a simulated day.
+python -m tools.bench_scenes [TRACKS]      Without TRACKS, it builds from a simulated day.
 """
 
 import gc

@@ -1,6 +1,6 @@
 """Times SVM2L beside its peers, on one thread. Each large fit has a process of its own, for its peak memory.
 
-python tools/bench_svm2l.py [--uci FOLDER] [--rows 6000 60000] [--methods SVM2L NCA LMNN]
+python -m tools.bench_svm2l [--uci FOLDER] [--rows 6000 60000] [--methods SVM2L NCA LMNN]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Times corpus generation, training steps and evaluation, on one thread.
 
-python tools/bench_training.py
+python -m tools.bench_training
 """
 
 import json

@@ -1,6 +1,6 @@
 """Checks the GPU's commands against the CPU's, and times it beside plain token-by-token generation on the same GPU.
 
-python tools/check_cuda.py [TRANSMISSIONS] [DEVICE]
+python -m tools.check_cuda [TRANSMISSIONS] [DEVICE]
 
 It exits with 1 unless at least 99.5% of the transmissions give the same commands as in full precision on the CPU. The
 int8 export is rounded more than that, so it is only shown. The device `cpu` takes the GPU's steps without CUDA graphs.

@@ -3,7 +3,7 @@
 One client sends, a second only listens and flies, and a bare socket notes everything that was ever published.
 The daemon keeps a file a day, by a calendar that this script turns, often just before a kill.
 
-python tools/check_kills.py [KILLS]
+python -m tools.check_kills [KILLS]
 
 SIGTERM ends it early, with the result of the kills so far.
 """

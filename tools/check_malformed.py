@@ -2,7 +2,7 @@
 
 Among them go messages that are well formed but absurd, on which the daemon must not fail either.
 
-python tools/check_malformed.py [MESSAGES]
+python -m tools.check_malformed [MESSAGES]
 """
 
 import copy

@@ -1,4 +1,4 @@
-"""How closely BlueSky flies a library's hardest moments again: python tools/check_practice.py LIBRARY [COUNT]"""
+"""How closely BlueSky flies a library's hardest moments again: python -m tools.check_practice LIBRARY [COUNT]"""
 
 import sys
 import tempfile

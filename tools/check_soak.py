@@ -1,6 +1,6 @@
 """Keeps 50 exercises with traffic busy, and checks that every instruction is answered and that memory stays flat.
 
-python tools/check_soak.py [INSTRUCTIONS]
+python -m tools.check_soak [INSTRUCTIONS]
 """
 
 import sys

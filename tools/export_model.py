@@ -1,6 +1,6 @@
 """Makes a model folder's int8 export again from its weights, as after a change to the graph.
 
-python tools/export_model.py [FOLDER]    by default, the shipped model's
+python -m tools.export_model [FOLDER]    by default, the shipped model's
 """
 
 import sys

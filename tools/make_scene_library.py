@@ -1,4 +1,4 @@
-"""Makes the default scene library from simulated traffic: python tools/make_scene_library.py [FOLDER]"""
+"""Makes the default scene library from simulated traffic: python -m tools.make_scene_library [FOLDER]"""
 
 import itertools
 import sys

@@ -1,4 +1,4 @@
-"""Fits the outlook that every library starts from: python tools/make_scene_start.py
+"""Fits the outlook that every library starts from: python -m tools.make_scene_start
 
 It uses pilotseat's own invented airspaces alone. Make the default library again afterwards.
 """

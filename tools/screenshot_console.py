@@ -1,6 +1,6 @@
 """Photograph every page of the console during a real exercise. docs/images/console.png is its `instructor-en.png`.
 
-Usage: python tools/screenshot_console.py FOLDER
+Usage: python -m tools.screenshot_console FOLDER
 """
 
 import shutil
