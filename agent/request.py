@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, ValidationError, model_serializer, model_validator
 
 from agent.alternatives import hear
 from agent.pilot import Pilot
@@ -31,6 +31,16 @@ class Request(Recognition):
         return fields
 
 
+class RequestReply(Reply):
+    """The first aircraft's. `calls` are those of the others that were instructed, and is written only if it has any."""
+
+    calls: list[Reply] = Field(default_factory=list)
+
+    @model_serializer(mode="wrap")
+    def _without_empty_calls(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if name != "calls" or value}
+
+
 def parse_request(request: bytes | Mapping[str, Any]) -> Request:
     """From JSON or from a map."""
     try:
@@ -45,9 +55,10 @@ def parse_request(request: bytes | Mapping[str, Any]) -> Request:
         raise PilotseatError(explain(error)) from None
 
 
-def reply_to(request: Request, listener: Listener) -> Reply:
+def reply_to(request: Request, listener: Listener) -> RequestReply:
     pilot = Pilot(airlines=listener.airlines)
     if request.traffic is not None:
         pilot.see(0, request.traffic)
     (heard,) = hear(listener, [(pilot.transmission(request.text, source=request.source), request)])
-    return pilot.answer(heard).reply
+    answer = pilot.answer(heard)
+    return RequestReply(**dict(answer.reply), calls=[call.reply for call in answer.calls])

@@ -43,10 +43,9 @@ def readback(
     reply = reply_to(parse_request({"text": text}), listener)
     if as_json:
         print(reply.model_dump_json())
-    elif reply.kind == "silence":
-        print("(silence: no aircraft was addressed)")
     else:
-        print(printable(reply.text))
+        said = [printable(each.text) for each in (reply, *reply.calls) if each.kind != "silence"]
+        print("\n".join(said) or "(silence: no aircraft was addressed)")
 
 
 def _serve_lines(listener: "Listener", spoken: "SpokenRequests") -> int:

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent.readback.listener import Listener
-from agent.request import Request, parse_request, reply_to
-from bridge.aviation.replies import Reply
+from agent.request import Request, RequestReply, parse_request, reply_to
 from bridge.errors import PilotseatError
 from bridge.voice import require_installed
 from bridge.voice.settings import Device
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from bridge.voice.sound import Sound
 
 
-class SpokenReply(Reply):
+class SpokenReply(RequestReply):
     heard: str
     confidence: float
 
@@ -37,7 +36,7 @@ def reply_to_sound(sound: "Sound", request: Request, recogniser: "Recogniser", l
     hinting = partial(hints_of, listener.airlines, request.traffic or (), None)
     heard = recogniser.recognise(sound, hinting, request.language)
     said = parse_request({**heard.instruction(), "traffic": request.traffic})
-    reply = reply_to(said, listener) if heard.text else Reply(kind="silence")
+    reply = reply_to(said, listener) if heard.text else RequestReply(kind="silence")
     return SpokenReply(**dict(reply), heard=heard.text, confidence=heard.confidence)
 
 

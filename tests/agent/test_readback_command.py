@@ -14,6 +14,17 @@ def test_one_instruction():
     assert readback("MU2118，上到8100保持").stdout.decode() == "上到8100保持，东方2118\n"
 
 
+def test_each_aircraft_that_is_instructed_replies():
+    text = "Finnair 62 fly heading 100, break break, KLM 95 squawk 4621"
+    assert [line.split(", ")[-1] for line in readback(text).stdout.decode().splitlines()] == ["Finnair 62", "KLM 95"]
+    request = {"text": text, "traffic": [{"callsign": "FIN62"}, {"callsign": "KLM95"}]}
+    reply = json.loads(readback("--jsonl", given=json.dumps(request).encode()).stdout)
+    assert [(each["callsign"], each["commands"]) for each in (reply, *reply["calls"])] == [
+        ("FIN62", [{"action": "heading", "value": 100}]),
+        ("KLM95", [{"action": "squawk", "value": "4621"}]),
+    ]
+
+
 def test_lines_are_independent_and_a_bad_one_keeps_its_place():
     requests = [{"text": "Finnair 62 fly heading 100"}, {"txt": "?"}, {"text": "negative, heading 110"}]
     lines = [json.dumps(request).encode() for request in requests]
