@@ -22,7 +22,7 @@ from agent.cli._options import (
 )
 from agent.launch.children import end_with_parent
 from bridge.voice import require_installed
-from bridge.voice.settings import ENDPOINT, RECOGNISER
+from bridge.voice.settings import ENDPOINT, LISTENING, RECOGNISER
 
 app = typer.Typer()
 
@@ -68,4 +68,4 @@ def voice(
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())
     connect = partial(Client, *endpoints, keys=keys)
-    serve(loaded, listen, connect, stop, partial(print, f"Listening at {listen}", flush=True))
+    serve(loaded, listen, connect, stop, partial(print, f"{LISTENING} {listen}", flush=True))

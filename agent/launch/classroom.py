@@ -19,6 +19,7 @@ from bridge.errors import PilotseatError
 from bridge.files.text import printable
 from bridge.flying.exercise import Exercise
 from bridge.recording import Recording, runs_of
+from bridge.recording.audio import move_audio
 from bridge.recording.extract import extract
 from bridge.recording.notes import add_note, read_notes
 
@@ -75,11 +76,12 @@ def teaching(
 
 
 def hand_out(folder: Path, options: Options) -> Path:
-    """Write each trainee's debrief and recording, with its rubric and notes, and the table, which it names."""
+    """Write each trainee's debrief and recording, with its rubric, notes and sounds, and the table, which it names."""
     with Recording(folder / RECORDING) as recording:
         runs, rubric = runs_of(recording), rubric_path(recording.path)
         for span in recording.exercises():
             extract(recording, span.exercise, path := folder / f"{file_stem(span.exercise)}.db")
+            move_audio(recording.path, path)
             keep_rubric(path, rubric if rubric.exists() else None)
             with Recording(path) as own:
                 for run in (run for run in runs if run.exercise == span.exercise):

@@ -12,7 +12,7 @@ from bridge.console import views
 from bridge.console.recordings import Recordings
 from bridge.errors import PilotseatError
 from bridge.messages import Fields, RefusedError
-from bridge.recording.audio import audio_file, kept_audio
+from bridge.recording.audio import playable_audio
 from bridge.voice.client import VoiceClient
 from bridge.voice.settings import MAX_SECONDS
 
@@ -47,7 +47,7 @@ class VoiceLink:
             else:
                 self._send(topic, fields)
         except RefusedError as error:
-            return [{"topic": "error", "id": id, "code": error.code, "message": str(error), "last": True}]
+            return [_refusal(id, error.code, str(error))]
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
             return [
                 {"topic": "error", "id": id, "message": f"the page's message cannot be read: {error}", "last": True}
@@ -62,8 +62,6 @@ class VoiceLink:
         sound = b""
         if topic in ("hear", "check"):
             sound, self._sound = bytes(self._sound), bytearray()
-        if not self._client.connected():
-            self.unanswered.clear()
         if len(self.unanswered) >= MAX_UNANSWERED:
             raise RefusedError("queue_full", f"{MAX_UNANSWERED} requests are already waiting for the voice process")
         self._client.send(topic, sound, **fields)
@@ -75,7 +73,14 @@ class VoiceLink:
             if answer.fields.get("last") and answer.fields["id"] in self.unanswered:
                 self.unanswered.remove(answer.fields["id"])
             news.append({**answer.fields, "topic": answer.topic, "sound": b64encode(answer.sound).decode()})
+        if self.unanswered and not self._client.connected():
+            news += [_refusal(id, "no_voice", "the voice process has ended") for id in self.unanswered]
+            self.unanswered.clear()
         return news
+
+
+def _refusal(id: object, code: str, message: str) -> Fields:
+    return {"topic": "error", "id": id, "code": code, "message": message, "last": True}
 
 
 async def _attend(page: WebSocket, link: VoiceLink) -> None:
@@ -119,10 +124,10 @@ def add_voice(app: FastAPI, endpoint: str | None, recordings: Recordings) -> Non
 
     @app.get("/api/sounds")
     def sounds(recording: str) -> Response:
-        return JSONResponse(kept_audio(recordings.path(recording)))
+        return JSONResponse(sorted(playable_audio(recordings.path(recording))))
 
     @app.get("/api/sound")
     def sound(recording: str, id: str) -> Response:
-        if not (file := audio_file(recordings.path(recording), id)).is_file():
+        if not (file := playable_audio(recordings.path(recording)).get(id)):
             raise PilotseatError("the sound of that instruction was not kept")
         return FileResponse(file, media_type="audio/wav")

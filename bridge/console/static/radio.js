@@ -4,6 +4,7 @@ import { byId, element, setOptions } from "./dom.js";
 import { toast } from "./frame.js";
 import { frequencyKey, isHeardOn } from "./frequencies.js";
 import { keep, kept } from "./kept.js";
+import { stopped } from "./talk/link.js";
 import { asideLine, controllerLine, pilotLine } from "./transcript.js";
 import { frequencyFree, hush, speak } from "./voice.js";
 import { t } from "./words.js";
@@ -96,7 +97,9 @@ export class Radio {
     this.#turn = Promise.all([this.#turn, delay]).then(async () => {
       await frequencyFree();
       this.#answer(exchange, pilotLine(message));
-      if (byId("voice").checked && message.spoken && !exchange.hidden && !speak(message)) toast(t("no_voice"));
+      if (byId("voice").checked && message.spoken && !exchange.hidden && !speak(message)) {
+        toast(t(stopped ? "talk_stopped" : "no_voice"));
+      }
     });
   }
 

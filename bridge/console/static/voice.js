@@ -64,13 +64,14 @@ export function hush() {
 /** Resolves once the trainee is not transmitting. */
 export const frequencyFree = () => keyed?.promise;
 
-/** The trainee's key is down. False if that steps on a pilot. One who has not yet begun waits. */
+export const pilotSpeaking = () => Boolean(turn?.aloud);
+
+/** The trainee's key is down, which steps on a pilot who is speaking. One who has not yet begun waits. */
 export function takeFrequency() {
   keyed ??= Promise.withResolvers();
   if (turn?.aloud) squeal();
   else if (turn && !turn.stop.signal.aborted) queue.unshift(turn.message);
   turn?.stop.abort();
-  return !turn?.aloud;
 }
 
 export function leaveFrequency() {

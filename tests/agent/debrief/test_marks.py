@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+import uuid
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -17,6 +18,8 @@ from agent.launch.classroom import hand_out
 from agent.launch.marker import Marker
 from agent.launch.spawn import in_thread
 from bridge.errors import PilotseatError
+from bridge.files.output import write_new
+from bridge.recording.audio import audio_file, audio_folder, delete_audio, playable_audio
 from bridge.recording.notes import notes_path
 from tools.chromium import chromium
 
@@ -145,6 +148,23 @@ def test_each_exercise_numbers_its_own_runs_and_has_its_own_notes(tmp_path, list
     path.write_text(re.sub("exercise = .*", "", path.read_text("utf-8")), "utf-8")
     with pytest.raises(PilotseatError, match="'Slow' needs an exercise"):
         Debrief(daemon.record, seats[1])
+
+
+def test_each_trainee_gets_their_own_voice_and_the_class_plays_what_is_left(tmp_path, listener, run):
+    ids = {seat: str(uuid.uuid4()) for seat in ("01", "02")}
+    with in_thread(tmp_path / "class.db", listener=listener, scene_period_s=0) as daemon:
+        for seat, id in ids.items():
+            write_new({audio_file(daemon.record, id): b"RIFF"})
+            with daemon.client(seat) as client:
+                client.traffic(0, [run.flying("BAW12")])
+                client.say("Speedbird 12, squawk 4521", id=id)
+                assert client.receive(60).id == id
+    hand_out(tmp_path, Options())
+    assert not audio_folder(daemon.record).exists()
+    for seat, id in ids.items():
+        assert playable_audio(tmp_path / f"{seat}.db") == {id: audio_file(tmp_path / f"{seat}.db", id)}
+    delete_audio(tmp_path / "01.db")
+    assert list(playable_audio(daemon.record)) == [ids["02"]]
 
 
 def test_the_results_print_on_a4(run):

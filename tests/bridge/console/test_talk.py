@@ -1,12 +1,20 @@
 """Push-to-talk in Chromium, with a sound file as the microphone, against `pilotseat exercise`."""
 
+import re
+import time
+
 import numpy as np
+import psutil
 import pytest
+import zmq
 from playwright.sync_api import expect
 
+from bridge.console.talk import VoiceLink
 from bridge.recording.audio import kept_audio
+from bridge.voice.client import VoiceClient
 from bridge.voice.settings import RATE
 from bridge.voice.sound import to_wav
+from bridge.wire.sockets import open_socket, unbound_endpoints
 from tools.chromium import chromium
 from tools.serving import command
 
@@ -36,6 +44,11 @@ def until_it_has_been_said(page):
     }}""")
 
 
+def kill_voice():
+    (voice,) = (child for child in psutil.Process().children(recursive=True) if "voice" in child.cmdline())
+    voice.kill()
+
+
 def test_speech_turns_the_aircraft_and_is_answered_kept_and_checked(tmp_path, small_models, visit, scope_shows):
     (tmp_path / "one.toml").write_text(EXERCISE)
     options = [f"--{name}={value}" for name, value in small_models.items()]
@@ -50,6 +63,7 @@ def test_speech_turns_the_aircraft_and_is_answered_kept_and_checked(tmp_path, sm
         page.select_option("#speaker", "DLH407")
         page.fill("#pilot-words", "Light turbulence")
         page.keyboard.down("F2")
+        page.keyboard.press("ControlRight")  # F2 still holds it
         page.click("#speak button")
         until_it_has_been_said(page)
         expect(page.locator(".pilot")).to_have_count(0)  # the pilot waits for the trainee
@@ -61,6 +75,9 @@ def test_speech_turns_the_aircraft_and_is_answered_kept_and_checked(tmp_path, sm
         page.fill("#pilot-words", "We have a long story to tell, " * 9)
         page.click("#speak button")
         expect(page.locator("body")).to_have_class("receiving")
+        page.keyboard.press("ControlRight+a")
+        assert "Blocked" not in page.locator("#talk-state").text_content()
+        assert page.locator("body").get_attribute("class") == "receiving"
         page.locator("#talk").hover()
         page.mouse.down()
         expect(page.locator("#talk-state")).to_contain_text("Blocked")
@@ -72,6 +89,18 @@ def test_speech_turns_the_aircraft_and_is_answered_kept_and_checked(tmp_path, sm
         expect(page.locator("#talk-state")).to_contain_text("Blocked")
         expect(page.locator(".controller")).to_have_count(1)
         page.click("#pause")
+
+        expect(page.locator("body")).not_to_have_class("receiving")
+        for mishap, told in [
+            (lambda: page.evaluate("dispatchEvent(new Event('blur'))"), "focus"),
+            (kill_voice, "voice"),
+        ]:
+            page.keyboard.down("F2")
+            expect(page.locator("#talk")).to_have_attribute("aria-pressed", "true")
+            mishap()
+            expect(page.locator("#talk-state")).to_have_text(re.compile(f"Not sent: .*{told}"))
+            page.keyboard.up("F2")
+        expect(page.locator("#talk")).to_have_attribute("aria-disabled", "false")
         page.close()
 
         (kept,) = kept_audio(tmp_path / "a.db")
@@ -89,6 +118,9 @@ def test_speech_turns_the_aircraft_and_is_answered_kept_and_checked(tmp_path, sm
         check.mouse.up()
         expect(check.locator("#score")).to_contain_text("1 of 1 understood")
         expect(check.locator("#place")).to_have_text("2 of 30")
+        check.keyboard.press("F2", delay=1000)
+        expect(check.locator("#talk-state")).to_contain_text("No speech was heard")
+        expect(check.locator("#place")).to_have_text("2 of 30")
         assert kept_audio(tmp_path / "a.db") == [kept]
 
 
@@ -97,3 +129,16 @@ def test_with_no_voice_process_the_key_says_so(site, visit):
     expect(page.locator("#talk")).to_have_attribute("aria-disabled", "true")
     page.keyboard.press("F2")
     expect(page.locator("#talk-state")).to_have_text("Voice is not running (pilotseat voice). Typing works.")
+
+
+def test_a_request_is_refused_as_soon_as_the_voice_process_ends():
+    (endpoint,) = unbound_endpoints(1)
+    with VoiceClient(endpoint) as client:
+        link = VoiceLink(client)
+        with zmq.Context() as context, open_socket(context, zmq.ROUTER, endpoint, bind=True):
+            assert client.connected(60)
+            assert link.take('{"topic": "hear", "id": "1"}') == link.news() == []
+        deadline = time.monotonic() + 60
+        while not (news := link.news()):
+            assert time.monotonic() < deadline
+    assert [(each["id"], each["code"]) for each in news] == [("1", "no_voice")]

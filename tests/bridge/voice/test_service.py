@@ -7,7 +7,9 @@ from functools import partial
 import numpy as np
 import pytest
 
+from agent.launch.children import start_child
 from agent.launch.spawn import in_thread
+from agent.launch.voice import Watch
 from agent.voice.examiner import Examiner
 from agent.voice.hints import hints_of
 from bridge.errors import PilotseatError
@@ -123,6 +125,17 @@ def test_what_is_missing_is_one_clear_line(tmp_path):
         usable_voices([str(tmp_path / "absent.onnx")], print)
     with VoiceClient(*unbound_endpoints(1)) as lonely, pytest.raises(RefusedError, match="start `pilotseat voice`"):
         lonely.send("about", id="1")
+
+
+def test_a_process_that_cannot_start_is_told_of_once_and_not_started_again(tmp_path):
+    told = []
+    with start_child("voice", ["voice", f"--voice={tmp_path / 'absent.onnx'}"]) as child:
+        child.process.wait(60)
+        watch = Watch(child, told.append)
+        watch.mend()
+        watch.mend()
+    (line,) = told
+    assert line.startswith("No voice: ") and "absent.onnx" in line
 
 
 def test_deleting_a_recordings_sounds_leaves_other_files(tmp_path):

@@ -31,8 +31,9 @@ async function check(sound) {
   const [own, number] = [round, round.verdicts.length];
   const { heard, reply, verdict } = await ask("check", { ...sound, language: own.spoken, number });
   if (own !== round || number !== round.verdicts.length) return;
+  if (!heard) return tell(t("check_nothing"));
   round.verdicts.push(verdict);
-  const lines = [heard ? t("talk_heard", heard) : t("talk_nothing"), reply].map((line) => element("p", element("small", line)));
+  const lines = [t("talk_heard", heard), reply].map((line) => element("p", element("small", line)));
   byId("results").prepend(element(`li.${verdict}`, element("b", t(`check_${verdict}`)), ` ${round.prompts[number]}`, ...lines));
   show();
 }

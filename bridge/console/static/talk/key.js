@@ -3,12 +3,17 @@
 import { t } from "../words.js";
 import { about, beginSound, sendSound, watch } from "./link.js";
 
-const KEYS = ["F2", "ControlRight"];
+const CTRL = "ControlRight";
+const KEYS = ["F2", CTRL];
 const TAIL_MS = 100; // the last syllable is still on its way when the key comes up
 const QUIET_DB = -60;
 const SHORTEST_S = 0.3;
 
+/** How long Ctrl may be down before the other key of a shortcut. */
+export const SHORTCUT_MS = 800;
+
 export class TransmitKey {
+  /** With true if it may yet turn out to be the start of a shortcut. */
   onpress = () => {};
   /** With `{rate}` once the sound has been sent, or with null if there is none to hear. */
   onrelease = () => {};
@@ -17,39 +22,44 @@ export class TransmitKey {
   #meter;
   #opening = null;
   #rate = 0;
-  #held = false;
+  #holders = new Set(); // the keys that are down, and the pointer
   #samples = null; // how many have been sent; null between transmissions, when none leave the page
+
+  get #held() {
+    return this.#holders.size > 0;
+  }
 
   constructor(button, meter) {
     [this.#button, this.#meter] = [button, meter];
     watch((voice) => {
       button.ariaDisabled = String(!voice);
-      if (!voice) this.#abandon(t("talk_absent"));
+      if (!voice) this.#abandon(t("talk_lost"));
     });
     button.onpointerdown = (event) => {
       if (event.button) return;
       event.preventDefault(); // the input line keeps the focus
       button.setPointerCapture(event.pointerId);
-      this.#press();
+      this.#press("pointer");
     };
-    button.onpointerup = () => this.#release();
-    button.onpointercancel = () => this.#abandon();
+    button.onpointerup = () => this.#release("pointer");
+    button.onpointercancel = () => this.#holders.has("pointer") && this.#interrupt();
     button.oncontextmenu = (event) => event.preventDefault();
     const ours = (event) => KEYS.includes(event.code) || (event.target === button && event.code === "Space");
     addEventListener("keydown", (event) => {
-      if (!ours(event)) return event.ctrlKey && this.#abandon(); // it was the start of a shortcut
+      if (!ours(event)) return this.#shortcut();
       event.preventDefault();
-      if (!event.repeat) this.#press();
+      if (!event.repeat) this.#press(event.code);
     });
-    addEventListener("keyup", (event) => ours(event) && this.#release());
-    addEventListener("blur", () => this.#abandon());
+    addEventListener("keyup", (event) => this.#release(event.code));
+    addEventListener("blur", () => this.#interrupt());
   }
 
-  async #press() {
-    if (this.#held || this.#samples !== null) return;
+  async #press(holder) {
     if (!about) return this.onfault(t("talk_absent"));
-    this.#held = true;
-    this.onpress();
+    const begun = this.#held || this.#samples !== null;
+    this.#holders.add(holder);
+    if (begun) return;
+    this.onpress(holder === CTRL);
     try {
       await (this.#opening ??= this.#open());
     } catch (error) {
@@ -63,19 +73,29 @@ export class TransmitKey {
     beginSound();
   }
 
-  #release() {
-    if (!this.#held) return;
-    this.#held = false;
+  #release(holder) {
+    if (!this.#holders.delete(holder) || this.#held) return;
     if (this.#samples === null) return this.#end(null);
     setTimeout(() => {
-      if (this.#samples !== null) this.#end(this.#samples > SHORTEST_S * this.#rate ? { rate: this.#rate } : null);
+      if (this.#held || this.#samples === null) return;
+      this.#end(this.#samples > SHORTEST_S * this.#rate ? { rate: this.#rate } : null);
     }, TAIL_MS);
+  }
+
+  /** Ctrl with another key is no transmit key. */
+  #shortcut() {
+    if (this.#holders.size > 1) this.#holders.delete(CTRL);
+    else if (this.#holders.has(CTRL)) this.#abandon(this.#samples > (SHORTCUT_MS / 1000) * this.#rate && t("talk_shortcut"));
+  }
+
+  #interrupt() {
+    this.#abandon(this.#samples !== null && t("talk_interrupted"));
   }
 
   /** Half an instruction is never sent. */
   #abandon(why) {
     if (!this.#held && this.#samples === null) return;
-    this.#held = false;
+    this.#holders.clear();
     this.#end(null);
     if (why) this.onfault(why);
   }

@@ -12,6 +12,8 @@ let requests = 0;
 
 /** What the voice process said of itself, or null while there is none. */
 export let about = null;
+/** Whether there was one, and now is none. */
+export let stopped = false;
 
 export function watch(watcher) {
   watchers.push(watcher);
@@ -50,7 +52,7 @@ function failAll() {
 
 function learn(news) {
   if (Boolean(news) === Boolean(about)) return;
-  about = news;
+  [about, stopped] = [news, !news];
   if (!about) failAll();
   for (const watcher of watchers) watcher(about);
 }

@@ -3,13 +3,14 @@
 import { askedExercise } from "../address.js";
 import { byId } from "../dom.js";
 import { on, send, transmit } from "../trainee.js";
-import { leaveFrequency, takeFrequency } from "../voice.js";
+import { leaveFrequency, pilotSpeaking, takeFrequency } from "../voice.js";
 import { t } from "../words.js";
-import { TransmitKey } from "./key.js";
-import { ask, watch } from "./link.js";
+import { SHORTCUT_MS, TransmitKey } from "./key.js";
+import { ask, stopped, watch } from "./link.js";
 
 const key = new TransmitKey(byId("talk"), byId("talk-level"));
 let clear = true;
+let steppingOn; // a timer
 
 function show(text, fault = false) {
   Object.assign(byId("talk-state"), { textContent: text, className: fault ? "fault" : "" });
@@ -25,21 +26,31 @@ async function hear(sound) {
   transmit(text, { frequency, recognised });
 }
 
-key.onfault = (text) => show(text, true);
-key.onpress = () => {
-  clear = takeFrequency();
+function take() {
+  takeFrequency();
   show(clear ? "" : t("talk_stepped_on"), !clear);
-  // Whoever talks expects to be answered aloud, unless they have said otherwise.
-  if (localStorage.getItem("voice") === null) byId("voice").checked = true;
+}
+
+key.onfault = (text) => show(text, true);
+key.onpress = (maybeShortcut) => {
+  clear = !pilotSpeaking();
+  if (maybeShortcut && !clear) steppingOn = setTimeout(take, SHORTCUT_MS);
+  else take();
 };
 key.onrelease = (sound) => {
+  clearTimeout(steppingOn);
+  // Whoever talks expects to be answered aloud, unless they have said otherwise.
+  if (sound && localStorage.getItem("voice") === null) byId("voice").checked = true;
   leaveFrequency();
-  if (sound && clear) hear(sound).catch(({ code, message }) => show(code === "no_voice" ? t("talk_absent") : message, true));
+  if (!sound) return;
+  if (clear) hear(sound).catch(({ code, message }) => show(code === "no_voice" ? t("talk_lost") : message, true));
+  else show(t("talk_stepped_on"), true);
 };
 watch((voice) => {
   byId("talk-kept").hidden = !voice?.keeps_audio;
   byId("talk-check").hidden = !voice;
-  show(voice ? t("talk_hint") : "");
+  if (byId("talk-state").textContent === t("talk_lost")) return; // it stands until the next press
+  show(voice ? t("talk_hint") : stopped ? t("talk_stopped") : "", stopped);
 });
 
 const pace = byId("speech-pace"); // on the instructor's page
