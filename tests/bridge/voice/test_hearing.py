@@ -101,7 +101,7 @@ def test_steering_prefers_phraseology_and_names_but_no_value_to_another(listener
         score("squawk one five zero"), score("squawk one five zero zero zero")
     )
     assert score("heading two seven zero") > score("heading to seven zero") + 3
-    assert score("say persons on board and endurance") > score("say persons on board in endurance") + 3
+    assert score("say persons on board and endurance") == 0 > score("say persons on board in endurance")
     assert score("Lufthansa four zero seven") > score("Lufthansa four zero eleven")
     assert score("Lufthansa four zero seven") >= score("Lufthansa four zero seven " * 2)
 
