@@ -12,7 +12,7 @@ Action = Literal[
     "leave_hold", "route", "airway", "radial", "deviation", "resume_navigation", "offset", "cancel_offset", "procedure",
     "speed", "present_speed", "minimum_speed", "maximum_speed", "speed_change", "resume_speed", "expect_approach",
     "approach", "intercept", "continue_approach", "circle", "missed_approach", "cancel_approach", "go_around", "land",
-    "touch_and_go", "low_approach", "option", "cancel_landing", "join", "extend_downwind", "short_approach",
+    "touch_and_go", "low_approach", "option", "cancel_landing", "join", "circuit_side", "extend_downwind", "short_approach",
     "turn_base", "full_stop", "route_clearance", "planned_route", "cruise_level", "departure_frequency", "runway",
     "start_up", "pushback", "taxi", "stand", "follow", "give_way", "hold_position", "hold_short", "cross_runway",
     "backtrack", "vacate", "line_up", "takeoff", "cancel_takeoff", "contact", "remain", "leave_frequency", "squawk",
@@ -189,6 +189,7 @@ ACTIONS: dict[Action, Traits] = {
     ),
     "extend_downwind": _in_flight(english="circuit", chinese="起落航线"),
     "short_approach": _in_flight(english="circuit", chinese="起落航线"),
+    "circuit_side": Traits(english="side of the circuit", chinese="起落航线方向", fields=("direction",), flown="yes"),
     "turn_base": _in_flight(english="circuit", chinese="起落航线", completes=("extend_downwind",)),
     "full_stop": _in_flight(english="circuit", chinese="起落航线", cancels=("landing",)),
     # On the ground

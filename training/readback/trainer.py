@@ -18,6 +18,7 @@ from torch import nn
 from bridge.errors import PilotseatError
 from training.readback.batches import Stream, batches, builders
 from training.readback.examples import Example
+from training.readback.optimiser import Soap
 from training.readback.recipe import Stage
 
 _LOG_EVERY = 100
@@ -72,6 +73,12 @@ class _Checkpoint:
             return int(file.metadata()["step"])
 
 
+def _optimiser(objective: nn.Module) -> Soap:
+    dense = [module.weight for module in objective.modules() if isinstance(module, nn.Linear)]
+    others = [weight for weight in objective.parameters() if not any(weight is each for each in dense)]
+    return Soap([{"params": dense, "weight_decay": 0.01, "rotated": True}, {"params": others}])
+
+
 def train(
     objective: nn.Module,
     stream: Stream,
@@ -88,15 +95,7 @@ def train(
     # The tagging heads idle on data with no tags.
     accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
     objective.to(accelerator.device).train()
-    decayed = {name: weight.ndim > 1 and "word_embeddings" not in name for name, weight in objective.named_parameters()}
-    groups = [
-        {
-            "params": [weight for name, weight in objective.named_parameters() if decayed[name] == matrix],
-            "weight_decay": 0.01 * matrix,
-        }
-        for matrix in (True, False)
-    ]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    optimiser = _optimiser(objective)
     run = hashlib.sha256(
         repr((stages, seed, data, [weight.shape for weight in objective.parameters()])).encode()
     ).hexdigest()

@@ -91,7 +91,7 @@ class _Transmission:
         if language == "en":
             style, typed = random.choice(["us", "icao"]), random.choice([0] * 6 + [0.15, 1, 1, 1, 1])
             typed *= style == "icao" or self._chance(0.5)
-            rate = random.choice([0, 0.1, 0.1, 0.2, 0.2, 0.35] if style == "us" else [0, 0, 0, 0.05, 0.15])
+            rate = random.choice([0, 0.1, 0.1, 0.2, 0.2, 0.35] if style == "us" else [0, 0, 0.05, 0.1, 0.15])
             rate *= (typed < 1) * (0.5 if position in ("tower", "ground") else 1)
             pauses = [","] if self._chance(0.75 if typed == 1 else 0.15 if rate else 0.45) else [""]
         else:
@@ -157,6 +157,8 @@ class _Transmission:
         call, draw = self._callsign(), self.random.random()
         pauses = [at for at, word in enumerate(body) if word == PAUSE]
         at = self.random.choice([*pauses, *[len(body)] * 3])
+        if draw > 0.992:  # two aircraft that are told the same
+            return [*call, *self.expand.rule("$and"), *self._callsign(), PAUSE, *body]
         if draw < 0.05:
             return [*body[:at], PAUSE, *call, *body[at:]]
         if draw < 0.065:

@@ -60,6 +60,10 @@ def _digit_homophones() -> dict[str, list[str]]:
     }
 
 
+def _is_plain(word: Word) -> bool:
+    return word.text.isalpha() and not (word.mark or word.mention or word.text in _VITAL)
+
+
 def _typed_for(char: str) -> list[str]:
     return [char] if char in _VITAL else _homophones().get(char, [char])
 
@@ -81,7 +85,7 @@ class Noise:
             return words
         if self.values.language == "zh":
             return [word._replace(text="".join(self._character(char, word) for char in word.text)) for word in words]
-        return [noisy for word in self._mishear(words) for noisy in self._garble(word)]
+        return self._redivided([noisy for word in self._mishear(words) for noisy in self._garble(word)])
 
     def callsign(self, words: list[Word]) -> list[Word]:
         """A recogniser knows few airlines, so it garbles their names more than any other word."""
@@ -93,7 +97,7 @@ class Noise:
             if self.random.random() < 0.35:
                 made += " " + self.values.junk()
             return [*(name._replace(text=text) for text in made.split()), *self._stray(self(rest))]
-        return [name, *self._stray(self(rest))]
+        return [name, *[name._replace(text=",")] * self._chance(1), *self._stray(self(rest))]
 
     def _stray(self, words: list[Word]) -> list[Word]:
         if words and self._chance(0.5):
@@ -162,6 +166,17 @@ class Noise:
             else:
                 heard.append(words[at])
                 at += 1
+        return heard
+
+    def _redivided(self, words: list[Word]) -> list[Word]:
+        """Whisper runs two words into one, and writes a comma wherever the speaker drew breath."""
+        heard = words[:1]
+        for word in words[1:]:
+            last = heard[-1]
+            if last[3:] == word[3:] and _is_plain(last) and _is_plain(word) and self._chance(0.15):
+                heard[-1] = last._replace(text=last.text + word.text, mention=True)
+            else:
+                heard += [*[last._replace(text=",", mark=None, mention=False)] * self._chance(0.2), word]
         return heard
 
     def _garble(self, word: Word) -> list[Word]:

@@ -57,11 +57,15 @@ class Values:
     def _any(self, *options: str) -> str:
         return self.random.choice(options)
 
-    def _spelled(self, text: str) -> str:
+    def _spelled(self, text: str, letters: bool = False) -> str:
+        """In Chinese, letters stay as they are written unless `letters` asks for their names."""
         if self._chance(self.typed):
             return text
         if self.language == "zh":
-            spoken = "".join(char if char.isalpha() else spell(char, "zh").spoken for char in text)
+            spoken = "".join(
+                spell(char, "zh").spoken if not char.isalpha() else f" {ALPHABET[char]} " if letters else char
+                for char in text
+            )
             return spoken.translate(_EVERYDAY) if self.style == "everyday" else spoken
         spoken = spell(text, "en").spoken
         return spoken.replace("niner", self._any("nine", "nine", "niner")).replace(
@@ -140,12 +144,18 @@ class Values:
             return str(degrees)
         return self._grouped(f"{degrees:03}", 0.05)
 
+    def bearing(self) -> str:
+        """A heading that nobody would take for an amount of turn."""
+        return self._spelled(
+            f"{self.random.choice([*range(10, 100, 10), *range(190, 270, 10), *range(280, 360, 10)]):03}"
+        )
+
     def wind(self) -> str:
         return self._spelled(f"{self.random.randrange(10, 361, 10):03}")
 
     def degrees(self) -> str:
-        turn = self.random.choice([5, 10, 10, 15, 20, 20, 25, 30, 30, 40, 45, 50, 60, 90])
-        return self._counted(turn) if self._chance(0.8) else self._spelled(str(turn))
+        turn = self.random.choice([5, 10, 10, 15, 20, 20, 25, 30, 30, 40, 45, 50, 60, 90, 90, 120, 180, 180])
+        return self._counted(turn) if self._chance(0.8 if turn < 100 else 0.4) else self._spelled(str(turn))
 
     def knots(self) -> str:
         speed = self.random.choice([*range(130, 340, 10), *range(160, 260, 10)]) + 5 * self._chance(0.08)
@@ -274,9 +284,10 @@ class Values:
         beacon = "".join(self.random.choices(ascii_uppercase, k=3))
         if draw < 0.1:
             return beacon
-        if draw < 0.17:
-            coded = beacon if self._chance(0.6) else f"{beacon[:2]}{self.random.randrange(1000):03}"
-            return self._spelled(coded)
+        if draw < 0.19:
+            number = f"{self.random.randrange(1000):03}"
+            coded = self._any(beacon, beacon, beacon, beacon[:2] + number, f"D{number}{beacon[0]}", beacon + number[:2])
+            return self._spelled(coded, letters=self._chance(0.4))
         if draw < 0.45 and (self.language == "zh" or self.style == "us"):
             # A place name, or what a recogniser makes of a name.
             return (
@@ -313,6 +324,9 @@ class Values:
             if self.style == "icao" and self._chance(0.35):
                 number = number[:2] + "".join(self.random.choices(ascii_uppercase, k=self.random.choice([1, 2])))
         said = self._grouped(number, 0.8 * (self.style == "us"))
+        if self.language == "en" and self._chance(0.015):
+            number = str(self.random.randrange(1, 10) * self.random.choice([100, 1000]))
+            said = self._counted(int(number))
         if said == number and self._chance(0.4):
             return airline.icao + number, self._any(airline.icao, airline.iata or airline.icao) + number
         return airline.icao + number, f"{self._any(self._names(airline)[0], *self._names(airline)[:2])} {said}"
