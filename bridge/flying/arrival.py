@@ -32,6 +32,7 @@ class Arrival:
         self.expected: str | None = None  # runway
         self.landing: str | None = None  # the action of its landing clearance, or of what took that back
         self.circuit: Circuit | None = None
+        self.side: Side | None = None  # of its circuits, once it has been given one
         self.on_go_around: Callable[[], None] = lambda: None
         self._autopilot, self._nav, self._steering, self._routing = autopilot, autopilot.nav, steering, routing
         self._traffic = traffic
@@ -157,12 +158,25 @@ class Arrival:
         if command.type not in ("downwind", "base", "crosswind", "upwind", None):
             self._approach(command, runway)
             return
-        side: Side = "left" if command.direction == "left" else "right" if command.direction else runway.circuit
-        self.fly_circuit(runway, side, command.type or "downwind")
+        self.keep_to(command)
+        self.fly_circuit(runway, command.type or "downwind")
 
-    def fly_circuit(self, runway: Runway, side: Side, leg: str) -> None:
+    def keep_to(self, command: Command) -> None:
+        """The side that it gives, if any, for every circuit that begins from now on."""
+        if command.direction:
+            self.side = "left" if command.direction == "left" else "right"
+
+    def change_side(self, command: Command) -> None:
+        """Once it has turned out, or is on an approach, the side is for its next circuit."""
+        circuit = self.circuit
+        runway = circuit.runway if circuit else self._named(command)
+        self.keep_to(command)
+        if not self._autopilot.runway and (circuit is None or circuit.on_upwind):
+            self.fly_circuit(runway, "upwind" if circuit else "downwind")
+
+    def fly_circuit(self, runway: Runway, leg: str) -> None:
         autopilot = self._autopilot
-        circuit = Circuit(autopilot, runway, side)
+        circuit = Circuit(autopilot, runway, self.side or runway.circuit)
         autopilot.break_off()
         legs = {"upwind": circuit.upwind, "crosswind": circuit.crosswind, "base": circuit.base}
         self._steering.steer(legs.get(leg, circuit.downwind)())
@@ -186,7 +200,7 @@ class Arrival:
         autopilot.speeds.reset(1.4 * nav.performance.final_kt)
         self.landing, self._circling, self._routing.passes_holds = None, None, False
         if circuit and runway:
-            self.fly_circuit(runway, circuit.side, "upwind")
+            self.fly_circuit(runway, "upwind")
         elif circuit:
             autopilot.vertical.go_to(circuit.level_ft)
         elif runway and runway.missed_approach and final:
@@ -256,7 +270,8 @@ class Arrival:
         if parallel and to_go_nm < 6:
             self._approach(Command(action="approach"), other)
         elif to_go_nm < 2 or self._nav.state.altitude_ft < Circuit(self._autopilot, other, "left").level_ft + 100:
-            self.fly_circuit(other, other.circuit, "downwind")
+            self.side = None
+            self.fly_circuit(other, "downwind")
         self.landing = landing
 
     def _reason_to_go_around(self, runway: Runway, to_go_nm: float, needs_clearance: bool) -> GoAroundReason | None:

@@ -15,10 +15,11 @@ class Circuit:
     def __init__(self, autopilot: Autopilot, runway: Runway, side: Side) -> None:
         can = autopilot.nav.performance
         fast = can.final_kt > FAST_KT
-        self.runway, self.side = runway, side
+        self.runway = runway
         self.extended = False  # downwind, until it is told to turn
         self.turning = False  # base, now
         self.short = False
+        self.on_upwind = False
         self.level_ft = runway.circuit_ft or round(runway.elevation_ft + (1500 if fast else 1000), -2)
         self.speed_kt = can.final_kt + (25 if fast else 20)
         self._autopilot, self._nav, self._sign = autopilot, autopilot.nav, 1 if side == "right" else -1
@@ -41,7 +42,9 @@ class Circuit:
             high = nav.state.altitude_ft > min(runway.elevation_ft + TURNS_ABOVE_FT, self.level_ft - 50)
             return high and self._where()[0] < -0.7 * runway.length_m / 1852
 
+        self.on_upwind = True
         yield from nav.line(runway.threshold, runway.course_deg, clear)
+        self.on_upwind = False
         yield from self.crosswind()
 
     def crosswind(self) -> Manoeuvre:

@@ -242,6 +242,14 @@ class Cockpit:
         if command.action == "cancel_approach" and routing and routing.action == "direct" and self.steering.vectored:
             self.steering.begin(routing.changed(direction=None), [], None)
 
+    def _circuit_side(self, command: Command, _: Said) -> None:
+        """Given on the runway, it keeps a departure in the circuit."""
+        if self.ground or self.departure.climbing_out:
+            self.arrival.keep_to(command)
+            self.departure.to_circuit = True
+        else:
+            self.arrival.change_side(command)
+
     def _expect(self, command: Command, said: Said) -> None:
         """A runway that is assigned, and not only expected, also chooses the last part of its STAR."""
         self.arrival.expected = str(command.value) if command.value else self.arrival.expected
@@ -303,6 +311,7 @@ HANDLERS: dict[str, Callable[[Cockpit, Command, Said], None]] = {
     "lateral": Cockpit._lateral,
     "offset": Cockpit._lateral,
     "procedure": Cockpit._procedure,
+    "circuit_side": Cockpit._circuit_side,
     "contact": Cockpit._contact,
     "squawk": Cockpit._squawk,
     **dict.fromkeys(("expect_approach", "runway"), Cockpit._expect),

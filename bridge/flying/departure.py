@@ -23,7 +23,7 @@ class Departure:
         self._autopilot, self._nav, self._steering, self._routing = autopilot, autopilot.nav, steering, routing
         self._arrival = arrival
         self._level_ft = plan.cleared_level_ft if plan and plan.runway else None
-        self._to_circuit = plan is None or plan.circuit or not plan.runway  # as it does after a touch and go
+        self.to_circuit = plan is None or plan.circuit or not plan.runway  # as it does after a touch and go
 
     @property
     def runway(self) -> Runway | None:
@@ -49,12 +49,12 @@ class Departure:
         autopilot.speeds.phase_kt = can.final_kt + 20
 
     def see(self) -> None:
-        runway, circuit = self.runway, self._arrival.circuit
+        runway = self.runway
         if not (runway and self.climbing_out and self._nav.state.altitude_ft >= runway.elevation_ft + CLIMB_OUT_FT):
             return
         self.climbing_out, self.airborne_at, self._autopilot.speeds.phase_kt = False, self._nav.time, None
-        if self._to_circuit:
-            self._arrival.fly_circuit(runway, circuit.side if circuit else runway.circuit, "upwind")
+        if self.to_circuit:
+            self._arrival.fly_circuit(runway, "upwind")
         else:
             self._steering.steer(self._routing.follow(runway.threshold), on_route=True)
-        self._to_circuit = True
+        self.to_circuit = True

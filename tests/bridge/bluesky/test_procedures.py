@@ -133,6 +133,25 @@ def test_what_is_given_for_after_a_touch_and_go_waits_for_it():
     assert sky.states["ONE"].heading_deg % 360 == pytest.approx(0, abs=1)
 
 
+def test_the_side_of_a_circuit_can_be_given_on_the_runway_on_final_or_on_the_way_in():
+    inbound = {"position": (52.06, -1.1), "altitude_ft": 1700, "speed_kt": 170, "heading_deg": 200}
+    sky = flying(TOWER, OUT={"runway": "27", "route": "WESKO1D"}, AGAIN=ON_FINAL, PLAIN=ON_FINAL, IN=inbound)
+    say(
+        sky,
+        OUT="make left traffic, cleared for take-off",
+        AGAIN="make left traffic, cleared touch and go",
+        PLAIN="cleared touch and go",
+        IN="make left traffic",
+    )
+    sky.fly(330)
+
+    def downwind_side(callsign):
+        downwind = [state for state in sky.tracks[callsign] if abs(state.track_deg - 90) < 10]
+        return "right" if TOWER.runways["27"].final(downwind[-1].position)[1] > 0 else "left"
+
+    assert [*map(downwind_side, ("OUT", "AGAIN", "PLAIN", "IN"))] == ["left", "left", "right", "left"]
+
+
 def test_one_runway_is_used_by_one_aircraft_at_a_time():
     later = {"FIRST": ON_FINAL, "SECOND": ON_FINAL | {"at_s": 120}, "THIRD": ON_FINAL | {"at_s": 300}}
     sky = flying(TOWER, Fleet, OUT={"runway": "27", "route": "WESKO1D"}, **later)
