@@ -6,6 +6,7 @@ from bridge.aviation.performance import true_kt, turn_radius_nm
 from bridge.aviation.procedures import Side
 from bridge.flying.autopilot import Autopilot, glide_ft
 from bridge.flying.navigation import Manoeuvre
+from bridge.flying.runways import length_nm
 
 FAST_KT = 100  # on final; a faster type flies a higher and wider circuit
 TURNS_ABOVE_FT = 500
@@ -40,7 +41,7 @@ class Circuit:
 
         def clear() -> bool:
             high = nav.state.altitude_ft > min(runway.elevation_ft + TURNS_ABOVE_FT, self.level_ft - 50)
-            return high and self._where()[0] < -0.7 * runway.length_m / 1852
+            return high and self._where()[0] < -0.7 * length_nm(runway)
 
         self.on_upwind = True
         yield from nav.line(runway.threshold, runway.course_deg, clear)
@@ -58,7 +59,7 @@ class Circuit:
         nav, (to_go, aside) = self._nav, self._where()
         facing = abs(turn_to(nav.state.track_deg, self.runway.course_deg + 180)) < 60
         if not (facing and aside > 0.3 and abs(aside - self._width_nm) < max(self._final_nm - to_go - 2, 1)):
-            yield from nav.to(self._place(-self.runway.length_m / 1852, self._width_nm), early_nm=nav.radius_nm)
+            yield from nav.to(self._place(-length_nm(self.runway), self._width_nm), early_nm=nav.radius_nm)
         yield from self._downwind()
 
     def _downwind(self) -> Manoeuvre:

@@ -22,7 +22,7 @@ from bridge.flying.profile import Profile
 from bridge.flying.routing import Routing
 from bridge.flying.runways import Traffic, is_free
 from bridge.flying.simulator import AircraftState
-from bridge.flying.speeds import LIMIT_FT
+from bridge.flying.speeds import is_below_limit
 from bridge.flying.steering import Steering
 
 Said = list[Command]
@@ -149,6 +149,8 @@ class Cockpit:
     def _begin(self, command: Command, said: Said) -> None:
         if command.traits.flown == "yes" and command.channel in HANDLERS:
             HANDLERS[command.channel](self, command, said)
+            if command.action == "cross" and command.time and command.channel != "cross":  # with a level or a speed
+                self._time(command, said)
             self.profile.give_way(command, said)
         elif command.traits.flown != "nothing to fly":
             raise CannotFlyError("not_flown")
@@ -194,7 +196,7 @@ class Cockpit:
             self.autopilot.speeds.released |= command.type == "speed" and not command.fix
 
     def _speed(self, command: Command, said: Said) -> None:
-        low = min(self.state.altitude_ft, self.autopilot.vertical.cleared_ft) < LIMIT_FT - 50
+        low = is_below_limit(min(self.state.altitude_ft, self.autopilot.vertical.cleared_ft))
         speeds = self.autopilot.speeds
         # With no speed of the controller's to end, "no speed restriction" can only mean the standing ones.
         if command.action == "resume_speed" and command in said and not speeds.controlled:

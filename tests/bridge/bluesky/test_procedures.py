@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from agent.phraseology.phrases import read
-from bridge.aviation.geometry import distance_nm
+from bridge.aviation.geometry import distance_nm, moved
 from bridge.flying import events
 from bridge.flying.exercise import Exercise, load_exercise
 from bridge.flying.fleet import Fleet
@@ -48,6 +48,16 @@ def test_published_restrictions_are_met():
     verdicts = list(published(MIDLAND, None, random.Random(0)))
     assert len(verdicts) > 10
     assert [account for _, met, account in verdicts if not met] == []
+
+
+def test_a_crossing_with_a_level_and_a_time_meets_both():
+    fix = MIDLAND.fixes["MARLO"]
+    start = {"position": moved(fix, 90, 30), "altitude_ft": 13000, "speed_kt": 290, "route": "MARLO"}
+    sky = flying(MIDLAND, BOTH=start)
+    sky.fleet.obey("BOTH", [read("cross MARLO at FL110")[0].changed(time="06")])
+    sky.fly(400)
+    seconds, over = min(enumerate(sky.tracks["BOTH"]), key=lambda entry: distance_nm(entry[1].position, fix))
+    assert (seconds, over.altitude_ft) == (pytest.approx(360, abs=20), pytest.approx(11000, abs=100))
 
 
 def test_a_procedures_levels_hold_only_while_it_is_cleared_via_them():
