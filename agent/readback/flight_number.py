@@ -13,7 +13,7 @@ _LONGEST = 10
 class Fit(NamedTuple):
     score: float  # about one for each character that fits
     slips: int  # characters lost, added or regrouped
-    changed: int  # digits lost, added or heard as others, as another flight's number would have them
+    changed: int  # characters lost, added or heard as others, as another flight's number would have them
     end: int
 
 
@@ -51,9 +51,11 @@ def _steps(tokens: Sequence[Token], rest: str, first: bool) -> Iterator[_Step]:
             yield _Step(1, 1, -0.9, 1, 1)
     elif token.key in PADDING or token.key == ",":
         yield _Step(1, 0, -0.05)
+    elif token.is_digit or (token.is_letter and token.form == Form.WORD):  # clearly said, and not ours
+        yield from (_Step(1, 0, -0.9, 1, 1), _Step(1, 1, -0.9, 1, 1))
     else:
-        yield _Step(1, 0, -0.9, 1, 1) if token.is_digit else _Step(1, 0, -0.6, 1)
-        yield _Step(1, 1, -0.9, 1, 1) if token.is_digit else _Step(1, 1, -0.45 if token.key != "D" else 0.5, 1)
+        yield _Step(1, 0, -0.6, 1)
+        yield _Step(1, 1, -0.45 if token.key != "D" else 0.5, 1)
     if token.symbol == rest[0] and not first and token.is_digit:  # a stutter
         yield _Step(1, 0, -0.9, 1)
     if after and token.is_digit:

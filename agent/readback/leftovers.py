@@ -7,7 +7,9 @@ from agent.phraseology.tokens import Form, Token
 
 _NEGATIONS = frozenset({"not", "never", "don't", "cannot", "can't", "不", "未"})
 _DELAYS = frozenset({"after", "when", "once", "in", "passing", "if", "后", "再"})
-_NEGATIVE = frozenset({"when", "do_not", "deny", "negative", "disregard", "remain", "resume_speed", "expedite"})
+_NEGATIVE = frozenset(
+    {"when", "do_not", "deny", "negative", "disregard", "remain", "resume_speed", "expedite", "deviation"}
+)
 
 
 def changes_meaning(words: Sequence[Token], items: Sequence[Item]) -> bool:
