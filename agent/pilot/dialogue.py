@@ -168,6 +168,7 @@ def _judge(
     before = items[at - 1] if command.follows and at else None
     strange = judgement.strange_fixes(command, unknown, crew)
     completed = handoffs.with_frequency(command, crew)
+    unsettled = [held for held, _ in decision.refused + decision.queried]
     if reason := judgement.refusal(command, crew, items):
         decision.refused.append((command, reason))
     elif strange and confirmed:
@@ -175,7 +176,7 @@ def _judge(
     elif strange:
         decision.queried.append((command, crew.says("fix_in_doubt")))
         decision.unknown_fixes += strange
-    elif any(before == held for held, _ in decision.refused + decision.queried):
+    elif before and (before in unsettled or handoffs.with_frequency(before, crew) is None):
         # "Then ..." means nothing without the item before it.
         decision.queried.append((command, Words("", "")))
     elif completed is None:

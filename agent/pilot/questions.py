@@ -146,7 +146,11 @@ def _confirm(about: Command, crew: Crew) -> Words | None:
 
 def _is_so(about: Command, held: Command | None, crew: Crew) -> bool:
     aircraft = crew.aircraft
-    if held and held.action == about.action and about.value in (None, held.value):
+    if (
+        held
+        and held.action == about.action
+        and (about.value is None or (about.value, about.unit) == (held.value, held.unit))
+    ):
         return True
     match about.action:
         case "level" if aircraft.altitude_ft is not None:

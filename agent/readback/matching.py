@@ -144,5 +144,8 @@ class Matcher:
         # A recogniser that writes "sixty four" often adds a digit too, but then all of ours are there.
         if any(not token.word for token in tokens[at:end]) and LCSseq.similarity(said, flight) == len(flight) > 2:
             return False
-        runs_on = any(token.is_digit or token.is_letter for token in tokens[number.end : end]) and tokens[end - 1].key != "thousand"
+        runs_on = (
+            any(token.is_digit or token.is_letter for token in tokens[number.end : end])
+            and tokens[end - 1].key != "thousand"
+        )
         return bool(number.changed) or runs_on

@@ -163,7 +163,9 @@ class Routing:
     def _onward(self, airway: Sequence[str], fix: str) -> list[str]:
         """The airway's fixes after the one where it is joined."""
         nav, route, place = self.nav, self.nav.fixes_ahead, self.nav.place(fix)
-        if shared := [each for each in route[route.index(fix) if fix in route else 0 :] if each in airway and each != fix]:
+        if shared := [
+            each for each in route[route.index(fix) if fix in route else 0 :] if each in airway and each != fix
+        ]:
             return along_airway(airway, fix, shared[-1])
         way_deg = bearing_deg(place, nav.place(route[-1])) if route and route[-1] != fix else nav.state.track_deg
         ways = [along_airway(airway, fix, end) for end in (airway[0], airway[-1]) if end != fix]

@@ -57,6 +57,7 @@ def test_somebody_calling_it_there_keeps_it_there(radio):
         ("contact tower", "readback", [("contact", "118.6")]),
         ("联系塔台", "readback", [("contact", "118.6")]),
         ("contact ground", "say_again", []),
+        ("contact ground, then squawk 4521", "query", []),
     ],
 )
 def test_a_station_without_a_frequency_has_the_charts_or_is_asked_about(radio, text, kind, flown):

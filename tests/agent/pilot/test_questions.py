@@ -28,6 +28,13 @@ def test_every_question_that_is_understood_has_an_answer(radio, language, emerge
         assert not re.search(r"\d|not available|无法提供", reply.spoken), reply
 
 
+def test_a_level_in_feet_is_not_confirmed_in_metres(radio):
+    on = radio(JET)
+    on.say("FIN62", "descend to 6000 feet")
+    reply = ask(on, "confirm", about={"action": "level", "value": 6000, "unit": "m", "feet": 19700})
+    assert reply.text.startswith("Negative")
+
+
 def test_both_languages_have_as_many_wordings():
     assert all(len(row["en"]) == len(row["zh"]) for row in WORDINGS.values())
 
