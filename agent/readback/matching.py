@@ -131,8 +131,17 @@ class Matcher:
         score = number.score + (not number.slips) - 0.7 * (runs_on + runs_in)
         score += 3 if alike == 1 else max(alike - 0.3, 0) * 4
         another = (alike == 1 or self.literal) and self._is_another(at, number, form.flight)
+        another |= self._begins_earlier(at, form.names)
         sure = number.changed <= len(form.flight) // 3 and not another and (alike >= _GARBLED or not has_name)
         return Match(aircraft, score, sure)
+
+    def _begins_earlier(self, at: int, names: Sequence[str]) -> bool:
+        """Clear digits stand between the airline's very name and the match, as in 21A for 12A."""
+        first = at
+        while first and self.tokens[first - 1].exact:
+            first -= 1
+        skipped = self.tokens[first:at]
+        return any(token.is_digit for token in skipped) and self._name_before(first, names) == 1
 
     def _is_another(self, at: int, number: Fit, flight: str) -> bool:
         """Clear digits that make a good flight number, and differ from ours by more than their grouping."""

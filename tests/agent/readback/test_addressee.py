@@ -73,9 +73,11 @@ def test_nobody_flies_what_is_meant_for_another(listener, text):
     assert addressed(listener, text, "CES2118", "DAL270") == []
 
 
-@pytest.mark.parametrize("number", ["four mike romeo", "four kilo tango", "four mike", "four mike tango alpha"])
-def test_a_callsign_with_another_letter_is_another_aircraft_s(listener, number):
-    assert addressed(listener, f"Lufthansa {number} descend flight level eight zero", "DLH4MT") == []
+@pytest.mark.parametrize(
+    "number", ["four mike romeo", "four kilo tango", "four mike", "seven three kilo", "three seven golf"]
+)
+def test_a_callsign_with_another_letter_or_order_is_another_aircraft_s(listener, number):
+    assert addressed(listener, f"Lufthansa {number} descend flight level eight zero", "DLH4MT", "DLH37K") == []
 
 
 def test_two_that_fit_equally_are_both_named(listener):
