@@ -142,6 +142,8 @@ def _doubts(agreed: dict[int, Item], unmatched: list[_Placed], tagged: Sequence[
     ]
 
     def worth_a_doubt(proposal: Proposal) -> bool:
+        if proposal.phrase.action == "expedite" and "vertical_rate" in actions:  # the rate says how much
+            return False
         if proposal.phrase.key in _STATIONS and any(item.phrase.key == "frequency" for item in agreed.values()):
             return False
         rivals = sum(other.phrase.action == proposal.phrase.action for _, other in alone)

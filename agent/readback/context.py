@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from agent.phraseology.grammar import Item, Reading, assemble, fields_of
+from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
 from agent.readback.fixes import Fix, find_fix
 from bridge.aviation.commands import Command, Condition
 from bridge.traffic import Aircraft
+
+_APPROACHES = ("approach", "expect_approach")
+_AROUND_A_TURN = (["left", "degrees"], ["right", "degrees"], ["转", "度"])
 
 
 def _runway_key(runway: object) -> str:
@@ -60,6 +65,10 @@ class Context:
             # A recogniser hears "zero" as two or three far more often than a controller assigns 182 knots.
             odd = int((fields_of(item, "en") or {}).get("value", 0)) % 5
             return item._replace(doubtful=True) if odd and item.tokens[-1].word.isalpha() else item
+        if item.phrase.action == "heading" and self._is_a_turn(item):
+            return item._replace(phrase=PHRASES[f"{item.phrase.fixed['direction']}_turn"])
+        if item.phrase.action in _APPROACHES and self._lost_its_runway():
+            return item._replace(doubtful=True)
         if _names_a_fix(item) and (self.aircraft.fixes or self.aircraft.fix_names):
             if not find_fix(self._said(item), self.aircraft, self.heard):
                 longer = (other for other in self._neighbours(item) if other.tokens[0] == item.tokens[0])
@@ -75,6 +84,23 @@ class Context:
                 if len(found := self.runways & set(fits)) == 1:
                     return fits[found.pop()]
         return item
+
+    def _is_a_turn(self, item: Item) -> bool:
+        """In "turn right 180 degrees" only the missing word "heading" tells a turn from a heading."""
+        if not item.tokens or "direction" not in item.phrase.fixed or item.tokens[0].key != "1":
+            return False
+        first, last = self.tokens.index(item.tokens[0]), self.tokens.index(item.tokens[-1])
+        around = [token.key for token in (*self.tokens[max(first - 1, 0) : first], *self.tokens[last + 1 : last + 2])]
+        return around in _AROUND_A_TURN and int(self._said(item) or 360) <= 180
+
+    def _lost_its_runway(self) -> bool:
+        """It says "ILS runway", and no runway was made out."""
+        if any(item.tokens and (item.phrase.on_a_runway or item.phrase.key == "runway") for item in self.items):
+            return False
+        keys = [token.key for token in self.tokens]
+        return (
+            any(pair in (("ils", "runway"), ("approach", "runway")) for pair in pairwise(keys)) and "sight" not in keys
+        )
 
     def _fix(self, said: object, needed: bool) -> Fix | None:
         fix = find_fix(str(said), self.aircraft, self.heard)

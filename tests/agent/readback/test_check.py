@@ -35,3 +35,10 @@ def test_a_digit_too_many_is_dropped_only_where_the_tags_doubt_it_too(value, in_
     items = checked(generated, tagged, proposals("heading", confidence=0.0), words)
     commands, doubts = assemble([item for _, item in items], "en")
     assert ([command.value for command in commands], doubts) == wanted
+
+
+def test_a_rate_that_stands_leaves_no_doubt_about_hurrying():
+    words = TaggedWords(tokenize("good rate 2000"), [1] * 6)
+    rate = Proposal(PHRASES["vertical_rate"], tuple("2000"), 1.0, [2, 3, 4, 5], 2)
+    items = checked([rate], [*proposals("expedite"), rate], proposals("expedite", confidence=0.0), words)
+    assert assemble([item for _, item in items], "en").doubts == []

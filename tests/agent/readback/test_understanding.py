@@ -154,6 +154,25 @@ def test_an_odd_speed_is_flown_only_in_digits(said, commands):
     assert told(understood(f"CALLSIGN[Finnair 62] speed[speed: {said}]"))[1] == commands
 
 
+@pytest.mark.parametrize(
+    ("lead", "degrees", "action"),
+    [("turn right", "180", "turn"), ("turn right heading", "180", "heading"), ("turn right", "090", "heading")],
+)
+def test_degrees_with_no_word_of_a_heading_are_a_turn(lead, degrees, action):
+    heard = understood(f"CALLSIGN[Finnair 62] right_heading[{lead}: {degrees}] COURTESY[degrees]")
+    assert told(heard)[1] == [(action, int(degrees))]
+
+
+@pytest.mark.parametrize(("said", "doubts"), [("cleared ILS runway toward", ("approach",)), ("cleared ILS", ())])
+def test_an_approach_whose_runway_was_not_made_out_is_asked_for(said, doubts):
+    assert understood(f"CALLSIGN[Finnair 62] ils[{said}]").doubts == doubts
+
+
+def test_a_deviation_s_limit_is_no_denial():
+    heard = understood("CALLSIGN[Finnair 62] left_deviation[deviate left] up_to_miles[not more than: 10]")
+    assert told(heard)[1] == [("deviation", 10)]
+
+
 def test_the_side_of_a_heading_in_doubt_is_kept():
     heard = understood("CALLSIGN[Finnair 62] left_heading[turn left heading: 400]")
     assert (heard.doubts, heard.side) == (("heading",), "left")
