@@ -21,6 +21,7 @@ from agent.readback.gpu import TRIAL, Device, NoGpuError, open_gpu
 from agent.readback.heads import Heads, Tags
 from agent.readback.heard import Heard, Transmission
 from agent.readback.layout import MAX_SOURCE, MAX_TARGET
+from agent.readback.passed_over import with_every_callsign
 from agent.readback.runtime import OnnxRuntime, Runtime
 from agent.readback.source import Utterance, source_of
 from agent.readback.understanding import Understanding
@@ -143,6 +144,7 @@ class Listener:
             items = checked(generated, tags.proposals, drafted, TaggedWords(tokens, tags.in_value))
             if self._centre:
                 tags, items = self._centre.heard_in(tokens, tags, items)
+            tags = with_every_callsign(tags, items, tokens, self.airlines)
         return Understanding(transmission, language, tokens, tags, items, self.airlines).heard()
 
 

@@ -80,6 +80,14 @@ def test_a_callsign_with_another_letter_or_order_is_another_aircraft_s(listener,
     assert addressed(listener, f"Lufthansa {number} descend flight level eight zero", "DLH4MT", "DLH37K") == []
 
 
+@pytest.mark.parametrize("absent", ["Delta 270", "United twelve", "Easy 45", "KLM1071"])
+@pytest.mark.parametrize("pause", [", ", " "])
+def test_what_follows_the_callsign_of_an_absent_aircraft_is_not_flown_by_the_first(listener, absent, pause):
+    text = pause.join(["Finnair 62 descend flight level eight zero", absent, "turn right heading two one zero"])
+    (heard,) = listener.hear([Transmission(text, [Aircraft(callsign="FIN62")])])
+    assert [command.action for command in heard.commands] == ["level"]
+
+
 def test_two_that_fit_equally_are_both_named(listener):
     assert sorted(addressed(listener, "两幺幺八上到八幺", "CES2118", "CSN2118")) == ["CES2118", "CSN2118"]
 
