@@ -13,6 +13,7 @@ from agent.readback.layout import Part
 from agent.readback.matching import Match, Matcher
 
 _AND = frozenset({"and", "和", "与"})
+_CORRECTIONS = ({"correction"}, {"更", "正"})
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Addressing:
             between = {token.key for token in self.tokens[last.places.stop : span.places.start]} - {","}
             if between and between <= _AND:  # "A and B, reduce speed"
                 found.append(replace(span, start=last.start))
+            elif between in _CORRECTIONS:  # "A, correction, B, reduce speed"
+                found[-1] = replace(span, start=span.places.start)
             else:
                 found = [replace(each, end=min(each.end, span.places.start)) for each in found]
                 found.append(replace(span, start=span.places.start))
@@ -83,9 +86,10 @@ class Addressing:
         numerals = sum(token.form == Form.JOINED for token in words) > 1 and source != "recognised"
         literal = self.language == "zh" or source == "typed" or numerals
         matches = Matcher(words, self.airlines, literal).best(traffic)
-        if matches and all(match.sure for match in matches):
-            return matches
         taken = {at for found in self.tags.proposals for at in (found.start, *found.places)}
+        runs_on = places.stop not in taken and any(token.is_digit for token in self.tokens[places.stop :][:1])
+        if matches and all(match.sure for match in matches) and not (runs_on and traffic is None):
+            return matches
         start, stop = places.start, places.stop
         while stop < min(places.stop + 2, len(self.tokens)) and stop not in taken and self.tokens[stop].symbol:
             stop += 1

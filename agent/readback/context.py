@@ -65,6 +65,8 @@ class Context:
             # A recogniser hears "zero" as two or three far more often than a controller assigns 182 knots.
             odd = int((fields_of(item, "en") or {}).get("value", 0)) % 5
             return item._replace(doubtful=True) if odd and item.tokens[-1].word.isalpha() else item
+        if item.phrase.key == "when_other" and item.tokens and item.tokens[-1].key in ("以", "之"):  # half of 以后
+            return item._replace(tokens=[*item.tokens, *self.tokens[self.tokens.index(item.tokens[-1]) + 1 :][:1]])
         if item.phrase.action == "heading" and self._is_a_turn(item):
             return item._replace(phrase=PHRASES[f"{item.phrase.fixed['direction']}_turn"])
         if item.phrase.action in _APPROACHES and self._lost_its_runway():

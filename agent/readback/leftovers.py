@@ -1,5 +1,6 @@
 """Words that reverse, delay or reroute a clause, which the network must not pass over."""
 
+import re
 from collections.abc import Sequence
 
 from agent.phraseology.grammar import Item
@@ -10,6 +11,15 @@ _DELAYS = frozenset({"after", "when", "once", "in", "passing", "if", "后", "再
 _NEGATIVE = frozenset(
     {"when", "do_not", "deny", "negative", "disregard", "remain", "resume_speed", "expedite", "deviation"}
 )
+# "If able" and its like leave the choice to the crew, who take it at once.
+_IF = re.compile(r"(?:if|如 果|万 一|要 是) (?!able|possible|you (?:can|like|wish|read|hear)\b|(?:你 )?[可能方听收])")
+
+
+def opens_with_a_lost_condition(words: Sequence[Token], items: Sequence[Item]) -> bool:
+    """Whether a clause begins with an "if" that none of its items stands for."""
+    if not items or any(item.phrase.action in ("when", "report") for item in items):
+        return False
+    return bool(_IF.match(" ".join(token.key for token in words[:5])))
 
 
 def changes_meaning(words: Sequence[Token], items: Sequence[Item]) -> bool:

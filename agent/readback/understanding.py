@@ -15,7 +15,7 @@ from agent.readback.context import Context
 from agent.readback.heads import Tags
 from agent.readback.heard import Addressee, Heard, Transmission
 from agent.readback.layout import Part
-from agent.readback.leftovers import changes_meaning
+from agent.readback.leftovers import changes_meaning, opens_with_a_lost_condition
 from agent.readback.remarks import as_the_pilot_says, remark_item
 from agent.readback.routings import in_flying_order
 from agent.readback.spoken_callsigns import WAKE, words_after_callsign
@@ -96,6 +96,8 @@ class Understanding:
             if changes_meaning(self._words(remark), items):
                 clauses = [*clauses[:at], remark, *clauses[clauses.index(last) + 1 :]]
                 placed = [entry for entry in placed if entry not in inside]
+            elif opens_with_a_lost_condition(self._words(first), items):
+                placed = [(first.places.start - 0.5, Item(PHRASES["if_required"])), *placed]
         return clauses, placed
 
     def _context(self, aircraft: Aircraft, items: Sequence[Item]) -> Context:

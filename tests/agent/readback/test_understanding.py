@@ -173,6 +173,17 @@ def test_a_deviation_s_limit_is_no_denial():
     assert told(heard)[1] == [("deviation", 10)]
 
 
+@pytest.mark.parametrize(("lead", "waits"), [("if the ride worsens", True), ("if able", False), ("if you can", False)])
+def test_an_if_that_the_network_passed_over_still_holds_the_clearance_back(lead, waits):
+    (command,) = understood(f"CALLSIGN[Finnair 62] climb[{lead} climb: FL90]").commands
+    assert bool(command.when) == waits
+
+
+def test_a_callsign_that_is_corrected_addresses_nobody():
+    heard = understood("CALLSIGN[Swiss 7] negative[correction] CALLSIGN[Finnair 62] climb[climb: FL90]")
+    assert (told(heard), heard.others) == ((["FIN62"], [("level", 9000)]), ())
+
+
 def test_the_side_of_a_heading_in_doubt_is_kept():
     heard = understood("CALLSIGN[Finnair 62] left_heading[turn left heading: 400]")
     assert (heard.doubts, heard.side) == (("heading",), "left")
