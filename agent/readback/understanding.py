@@ -6,7 +6,8 @@ from operator import itemgetter
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.grammar import Doubt, Item
-from agent.phraseology.table import PHRASES
+from agent.phraseology.reader import items_in
+from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Token
 from agent.phraseology.words import Language
 from agent.readback.addresses import Address, Addressing
@@ -64,7 +65,7 @@ class Understanding:
             whole = relay._replace(places=range(relay.places.start, last))
             clauses = [*clauses[: clauses.index(relay)], whole]
             placed = [entry for entry in placed if entry[0] <= relay.places.start - 1]
-        clauses, placed = self._with_leftovers(clauses, placed)
+        clauses, placed = self._with_leftovers(*self._with_standard_phrases(clauses, placed))
         placed += [(clause.places.start, item) for clause in clauses if (item := self._item_of(clause, placed))]
         aircraft = addressees[0].aircraft if addressees else self.transmission.last_addressed or _NOBODY
         aircraft = self.transmission.with_chart(aircraft)
@@ -82,6 +83,30 @@ class Understanding:
         return Heard(
             language, addressees, False, tuple(commands), tuple(asked), tuple(context.unknown_fixes), side=side
         )
+
+    def _with_standard_phrases(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
+        """Where the network is unsure of a clause that is word for word one standard phrase, it is that phrase."""
+        for clause in clauses:
+            start, stop = clause.places.start, clause.places.stop
+            settled = any(start - 1 < at < stop and not item.doubtful for at, item in placed)
+            if not settled and (phrase := self._standard_phrase(clause)):
+                placed = [each for each in placed if not (each[1].doubtful and each[1].phrase.action == phrase.action)]
+                placed.append((start, Item(phrase)))
+                clauses = [Clause(Part.INSTRUCTION, each.places) if each is clause else each for each in clauses]
+        return clauses, placed
+
+    def _standard_phrase(self, clause: Clause) -> Phrase | None:
+        """A clearance with no value, that stands between pauses or callsigns and is no phrase of a centre's own."""
+        if clause.part != Part.INSTRUCTION and not (clause.part == Part.REMARK and clause.topic and clause.topic.slot):
+            return None
+        called = {at for each in self.tags.clauses if each.part == Part.CALLSIGN for at in each.places}
+        beside = [at for at in (clause.places.start - 1, clause.places.stop) if 0 <= at < len(self.tokens)]
+        if any(at not in called and self.tokens[at].key != "," for at in beside):
+            return None
+        match items_in(self._words(clause), self.language):
+            case [Item(phrase, [])] if phrase.traits and phrase.traits.flown == "yes" and not phrase.needs_value:
+                return phrase
+        return None
 
     def _with_leftovers(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
         """An instruction with a word left over that matters is a remark, with any aside that it runs on into."""

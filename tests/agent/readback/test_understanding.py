@@ -184,6 +184,18 @@ def test_a_callsign_that_is_corrected_addresses_nobody():
     assert (told(heard), heard.others) == ((["FIN62"], [("level", 9000)]), ())
 
 
+@pytest.mark.parametrize(
+    ("clauses", "action"),
+    [
+        ("circuit[make short approach]", "short_approach"),
+        ("circuit[make short approach next time]", "circuit"),
+        ("roger[he will] circuit[make short approach]", "circuit"),
+    ],
+)
+def test_a_standard_phrase_that_stands_alone_is_never_only_repeated(clauses, action):
+    assert [command.action for command in understood(f"CALLSIGN[Finnair 62] {clauses}").commands] == [action]
+
+
 def test_the_side_of_a_heading_in_doubt_is_kept():
     heard = understood("CALLSIGN[Finnair 62] left_heading[turn left heading: 400]")
     assert (heard.doubts, heard.side) == (("heading",), "left")
