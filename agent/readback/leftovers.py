@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from agent.phraseology.grammar import Item
 from agent.phraseology.tokens import Form, Token
 
 _NEGATIONS = frozenset({"not", "never", "don't", "cannot", "can't", "不", "未"})
 _DELAYS = frozenset({"after", "when", "once", "in", "passing", "if", "后", "再"})
+_MANOEUVRES = frozenset({"heading", "turn", "level", "speed", "direct", "hold"})
 _NEGATIVE = frozenset(
     {"when", "do_not", "deny", "negative", "disregard", "remain", "resume_speed", "expedite", "deviation"}
 )
@@ -23,7 +25,7 @@ def opens_with_a_lost_condition(words: Sequence[Token], items: Sequence[Item]) -
 
 
 def changes_meaning(words: Sequence[Token], items: Sequence[Item]) -> bool:
-    """Whether the items leave out a "not", a fix of a routing, or what an approval waits for."""
+    """Whether the items leave out a "not", an "expect", a fix of a routing, a hold's end or an approval's delay."""
     used = {token for item in items for token in item.tokens}
     skipped = [
         token
@@ -33,6 +35,11 @@ def changes_meaning(words: Sequence[Token], items: Sequence[Item]) -> bool:
     left = [token.key for token in skipped]
     actions = {item.phrase.action for item in items}
     if actions & {"route", "airway"} and any(token.mark == Form.FIX for token in skipped):
+        return True
+    expected = "expect" in left or ("预", "计") in pairwise(left)
+    if expected and actions & _MANOEUVRES and not any(action.startswith("expect") for action in actions):
+        return True
+    if "hold" in actions and "until" in left and "until" not in actions:
         return True
     negative = actions & _NEGATIVE or any("bound" in item.phrase.fixed for item in items)
     if actions and not negative and not _NEGATIONS.isdisjoint(left):

@@ -119,6 +119,8 @@ def test_the_words_before_a_corrected_value_are_no_remark():
         ("approve_climb[climb is not approved]", "climb is not approved"),
         ("descend[descend: FL100] by_fix[not before: ODINA]", "descend FL100 not before ODINA"),
         ("approve[approved] expect[in 2 minutes]", "approved in 2 minutes"),
+        ("after_fix[after: ODINA] heading[expect heading: 140]", "after ODINA expect heading 140"),
+        ("hold[hold at: ODINA] INSTRUCTION[until time 0915]", "hold at ODINA until time 0915"),
         ("approve[approved after ODINA]", "approved after ODINA"),
     ],
 )
