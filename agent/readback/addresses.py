@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
-from agent.readback.heads import Tags
+from agent.readback.heads import Tags, taken_by
 from agent.readback.heard import Transmission
 from agent.readback.layout import Part
 from agent.readback.matching import Match, Matcher
@@ -86,7 +86,7 @@ class Addressing:
         numerals = sum(token.form == Form.JOINED for token in words) > 1 and source != "recognised"
         literal = self.language == "zh" or source == "typed" or numerals
         matches = Matcher(words, self.airlines, literal).best(traffic)
-        taken = {at for found in self.tags.proposals for at in (found.start, *found.places)}
+        taken = taken_by(self.tags.proposals)
         runs_on = places.stop not in taken and any(token.is_digit for token in self.tokens[places.stop :][:1])
         if matches and all(match.sure for match in matches) and not (runs_on and traffic is None):
             return matches

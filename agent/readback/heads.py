@@ -1,7 +1,7 @@
 """What each of the network's two heads makes of an instruction, as items of a readback."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -44,6 +44,11 @@ class Tags(NamedTuple):
     proposals: list[Proposal]
     offered: list[Proposal]  # inside a question, so never flown
     in_value: list[float]  # for each token, the probability that it is not to be skipped
+
+
+def taken_by(proposals: Iterable[Proposal]) -> set[int]:
+    """The places of the tokens that give them."""
+    return {at for found in proposals for at in (found.start, *found.places)}
 
 
 @cache

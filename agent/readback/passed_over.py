@@ -6,7 +6,7 @@ from agent.phraseology.callsigns import Airlines
 from agent.phraseology.grammar import Item
 from agent.phraseology.tokens import Token
 from agent.readback.clauses import Clause
-from agent.readback.heads import Tags
+from agent.readback.heads import Tags, taken_by
 from agent.readback.layout import Part
 from agent.readback.spoken_callsigns import airline_before, plain_number
 
@@ -16,7 +16,7 @@ def with_every_callsign(
 ) -> Tags:
     """An airline's very name and a flight number that are in no value, and have an instruction after them."""
     standing = {start for start, item in items if not item.doubtful}
-    taken = {at for found in tags.proposals if found.start in standing for at in (found.start, *found.places)}
+    taken = taken_by(found for found in tags.proposals if found.start in standing)
     called = next((clause.places.stop for clause in tags.clauses if clause.part == Part.CALLSIGN), len(tokens))
     last = max(taken, default=0)
     clauses = []
