@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from itertools import islice
+from unittest.mock import patch
 
 import ctranslate2
 import numpy as np
@@ -103,12 +104,14 @@ def jsonl_line(aircraft, count=300):
 def beside(engine, listener, title, texts):
     """Prints our decoding's time and the engine's. Gives each text's lengths, in and out."""
     instructions = [listener.prepare(Transmission(text)) for text in texts]
-    decoded = listener.decode(instructions)
+    session = listener.runtime._session
+    with patch.object(session, "run", wraps=session.run) as run:
+        decoded = [listener.decode([said])[0] for said in instructions]
     lengths = [
         (len(said.tokens) + 1, len(entry.generated.ids)) for said, entry in zip(instructions, decoded, strict=True)
     ]
     read, written = np.mean(lengths, axis=0)
-    passes = 1 + np.mean([entry.generated.passes for entry in decoded])
+    passes = run.call_count / len(texts)
     ours, theirs = [], []
     for at in range(0, len(texts), 25):  # in turns, so that a busy moment slows both alike
         ours += [milliseconds(listener.decode, [said]) for said in instructions[at : at + 25]]

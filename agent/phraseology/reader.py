@@ -9,15 +9,15 @@ from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Token, tokenize
 from agent.phraseology.words import Language
 
-_VALUE = "{}"
+VALUE = "{}"
 _LONGEST_VALUE = 24
 # These take any words, so in a written readback they would swallow the phrases beside them.
 _OPEN = frozenset({"when_other", "until_other", "report_named", "stand_by_for"})
-_IN_VALUES = frozenset(
+IN_VALUES = frozenset(
     {"flight", "level", "fl", "feet", "ft", "metres", "meters", "left", "right", "centre", "center"}
     | {"左", "中", "右", "米", "英尺", "高度层", "修正海压", "标准气压"}
 )
-Pattern = tuple[str, ...]  # token keys, with _VALUE where the value stands
+Pattern = tuple[str, ...]  # token keys, with VALUE where the value stands
 
 
 def _spellings(wording: str) -> Iterator[str]:
@@ -31,21 +31,21 @@ def _spellings(wording: str) -> Iterator[str]:
 
 
 @cache
-def _patterns(language: Language) -> dict[str, list[tuple[Pattern, Phrase]]]:
+def patterns_of(language: Language) -> dict[str, list[tuple[Pattern, Phrase]]]:
     """By their first key."""
     patterns: dict[str, list[tuple[Pattern, Phrase]]] = {}
     for phrase in PHRASES.values():
         if phrase.is_echo or phrase.key in _OPEN or phrase.key.endswith(("_first", "_last")):
             continue
         for spelling in (spelling for wording in phrase.wordings[language] for spelling in _spellings(wording)):
-            before, value, after = spelling.partition(_VALUE)
+            before, value, after = spelling.partition(VALUE)
             keys = [[token.key for token in tokenize(part) if token.key != ","] for part in (before, after)]
             pattern = (*keys[0], *([value] if value else []), *keys[1])
             # A bare number is a frequency only after a station, and never a pressure.
-            if pattern != (_VALUE,) or phrase.key == "frequency":
+            if pattern != (VALUE,) or phrase.key == "frequency":
                 patterns.setdefault(pattern[0], []).append((pattern, phrase))
             elif language == "zh":
-                patterns.setdefault("修正海压", []).append((("修正海压", _VALUE), phrase))
+                patterns.setdefault("修正海压", []).append((("修正海压", VALUE), phrase))
     return patterns
 
 
@@ -68,7 +68,7 @@ def _in_value(phrase: Phrase, tokens: Sequence[Token], start: int, at: int, lang
         return at == start or token.exact or not token.word.isascii()
     if phrase.slot.is_name:
         return not (phrase.action == "contact" and _match_at(tokens, at, language, only="frequency"))
-    return token.exact or token.key in _IN_VALUES
+    return token.exact or token.key in IN_VALUES
 
 
 def _value_ends(phrase: Phrase, tokens: Sequence[Token], start: int, language: Language) -> list[int]:
@@ -81,10 +81,10 @@ def _value_ends(phrase: Phrase, tokens: Sequence[Token], start: int, language: L
 
 def _match_at(tokens: Sequence[Token], at: int, language: Language, only: str | None = None) -> tuple[int, Item] | None:
     """The phrase that starts here and its end: the one with the longest fixed opening, then the longest in all."""
-    patterns = _patterns(language)
+    patterns = patterns_of(language)
     found = []
-    for pattern, phrase in patterns.get(tokens[at].key, []) + patterns[_VALUE]:
-        cut = pattern.index(_VALUE) if _VALUE in pattern else len(pattern)
+    for pattern, phrase in patterns.get(tokens[at].key, []) + patterns[VALUE]:
+        cut = pattern.index(VALUE) if VALUE in pattern else len(pattern)
         start = _past(pattern[:cut], tokens, at) if only in (None, phrase.key) else None
         if start is not None and cut == len(pattern):
             found.append(((cut, start, len(pattern), True), Item(phrase)))
@@ -100,8 +100,8 @@ def _match_at(tokens: Sequence[Token], at: int, language: Language, only: str | 
 
 def is_misvalued(tokens: Sequence[Token], language: Language) -> bool:
     """Whether a remark is a standard phrase but for its value, as "heading 400" is."""
-    for pattern, phrase in _patterns(language).get(tokens[0].key, []):
-        start = _past(pattern[: pattern.index(_VALUE)], tokens, 0) if _VALUE in pattern else None
+    for pattern, phrase in patterns_of(language).get(tokens[0].key, []):
+        start = _past(pattern[: pattern.index(VALUE)], tokens, 0) if VALUE in pattern else None
         if start and not phrase.takes_name and tokens[start:] and all(token.is_digit for token in tokens[start:]):
             return True
     return False

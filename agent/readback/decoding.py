@@ -3,6 +3,8 @@
 The first pass reads the instruction and tags it, and the tags make a draft of the readback. The second pass checks
 every token of the draft at once. Where the generator would have written something else, its token stands and the rest
 is checked again. The result is plain greedy decoding's, whatever the draft.
+
+On the CPU, a check is no pass at all where the runtime has already been through the same tokens as its guess.
 """
 
 from collections.abc import Sequence
@@ -21,7 +23,7 @@ _EDIT_COSTS = (6, 1, 6)
 class Generated(NamedTuple):
     ids: list[int]  # ends with END, unless it ran into a limit
     following: Floats  # the log-probabilities that each id was chosen from
-    passes: int
+    passes: int  # how often it was checked
     drafted: Floats  # the same for each token of the draft and its end, given the draft so far
 
 

@@ -50,43 +50,44 @@ class Source(NamedTuple):
     sounds: Sequence[int] = ()
 
 
-_POSITIONS = np.arange(FIRST_POSITION, POSITIONS)
-_CAUSAL = np.triu(np.full((MAX_TARGET, MAX_TARGET), HIDDEN, np.float32), 1)
-# What a readback sees after the longest instruction: all of that, and itself so far.
-READBACK_MASK = np.pad(_CAUSAL, [(0, 0), (MAX_SOURCE, 0)])[None, None]
+NO_SOURCE = Source((), ())  # for a pass over a readback alone
+_LONGEST_MASK = np.triu(np.full((MAX_SOURCE + MAX_TARGET,) * 2, HIDDEN, np.float32), 1)
+_LONGEST_MASK[:, :MAX_SOURCE] = 0
 
 
-def source_inputs(sources: Sequence[Source], width: int) -> Ints:
-    """Ids, types, positions and sounds as (4, batch, width). Padding is 0 in all four."""
-    inputs = np.zeros((4, len(sources), width), np.int64)
-    for row, (ids, types, sounds) in enumerate(sources):
-        inputs[:2, row, : len(ids)] = ids, types
-        inputs[2, row, : len(ids)] = _POSITIONS[: len(ids)]
-        inputs[3, row, : len(sounds)] = sounds
-    return inputs
+def mask_of(said: int, written: int) -> Floats:
+    """A prefix language model's: the instruction sees all of itself, and the readback sees that and itself so far."""
+    return _LONGEST_MASK[MAX_SOURCE - said : MAX_SOURCE + written, MAX_SOURCE - said : MAX_SOURCE + written]
 
 
-def readback_inputs(readbacks: Sequence[Sequence[int]], width: int) -> Ints:
-    """The same for readbacks alone. Their padding comes last, so none of their tokens sees it."""
-    inputs = np.zeros((4, len(readbacks), width), np.int64)
-    inputs[1], inputs[2] = int(Form.READBACK), _POSITIONS[MAX_SOURCE : MAX_SOURCE + width]
-    for row, ids in enumerate(readbacks):
-        inputs[0, row, : len(ids)] = ids
+def inputs_of(source: Source, readback: Sequence[int] = (), skipped: int = 0) -> Ints:
+    """Ids, types, positions and sounds, as four rows: of an instruction, then of a readback without its first few."""
+    ids, types, sounds = source
+    readback, first = readback[skipped:], FIRST_TARGET_POSITION + skipped
+    rows = (
+        [*ids, *readback],
+        [*types, *[Form.READBACK] * len(readback)],
+        [*range(FIRST_POSITION, FIRST_POSITION + len(ids)), *range(first, first + len(readback))],
+        [*sounds, *[0] * (len(ids) - len(sounds) + len(readback))],
+    )
+    return np.array(rows, np.int64)
+
+
+def padded(each: Sequence[Ints], batch: int, width: int) -> Ints:
+    """Several transmissions' inputs as (4, batch, width). Padding is 0 in all four."""
+    inputs = np.zeros((4, batch, width), np.int64)
+    for row, own in enumerate(each):
+        inputs[:, row, : own.shape[1]] = own
     return inputs
 
 
 def lay_out(sources: Sequence[Source], targets: Sequence[Sequence[int]] = ()) -> tuple[Ints, Floats]:
-    """The inputs of each instruction with its readback after it, and the mask of a prefix language model.
-
-    The instruction sees all of itself. A token of the readback sees the instruction and the readback so far.
-    """
-    targets = targets or [()] * len(sources)
-    sizes = [(len(source.ids), len(target)) for source, target in zip(sources, targets, strict=True)]
-    width = max(map(sum, sizes))
-    inputs, readbacks = source_inputs(sources, width), readback_inputs(targets, max(map(len, targets)))
-    mask = np.zeros((len(sources), 1, width, width), np.float32)
-    for row, (said, written) in enumerate(sizes):
-        inputs[:, row, said : said + written] = readbacks[:, row, :written]
+    """The inputs of each instruction with its readback after it, and their masks."""
+    each = [inputs_of(*pair) for pair in zip(sources, targets or [()] * len(sources), strict=True)]
+    width = max(own.shape[1] for own in each)
+    mask = np.zeros((len(each), 1, width, width), np.float32)
+    for row, (source, own) in enumerate(zip(sources, each, strict=True)):
+        said, length = len(source.ids), own.shape[1]
         mask[row, 0, :, said:] = HIDDEN
-        mask[row, 0, said : said + written, said : said + written] = _CAUSAL[:written, :written]
-    return inputs, mask
+        mask[row, 0, :length, :length] = mask_of(said, length - said)
+    return padded(each, len(each), width), mask

@@ -10,7 +10,8 @@ import onnxruntime
 from rapidfuzz.distance import Prefix
 
 from agent.readback.folder import EXPORT, ModelFolder
-from agent.readback.layout import MAX_SOURCE, READBACK_MASK, Floats, Ints, Source, readback_inputs, source_inputs
+from agent.readback.guess import Guesser
+from agent.readback.layout import MAX_SOURCE, MAX_TARGET, NO_SOURCE, Floats, Ints, Source, inputs_of, mask_of
 from bridge.errors import PilotseatError
 
 _SLOWER = ["SkipLayerNormFusion"]  # than the two steps that it replaces
@@ -62,38 +63,43 @@ class OnnxRuntime:
             )
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise PilotseatError(f"{folder.path / EXPORT} is damaged: {error}") from None
-        # An export of format 1 takes no sounds, and has its past in one part, with the tokens on another axis.
+        # An export of format 1 is only read with. It takes no sounds and no guess, and has its past in one part.
+        self._guess = Guesser(folder.vocabulary) if folder.description.format > 1 else lambda _: []
         inputs, _, *past = self._session.get_inputs()
         self._kinds, self._parts = inputs.shape[0], [part.name for part in past]
         shape = [size if isinstance(size, int) else 0 for size in past[0].shape]
-        self._no_past, self._axis = [np.zeros(shape, np.float32)] * len(past), shape.index(0)
-        following, roles, phrases, *present = (output.name for output in self._session.get_outputs())
+        self._no_past = [np.zeros(shape, np.float32)] * len(past)
+        following, roles, phrases, *present = self._of_both = [output.name for output in self._session.get_outputs()]
         self._of_reading, self._of_writing = [roles, phrases, *present], [following, *present]
 
     def read(self, sources: Sequence[Source]) -> Read:
+        """A readback that can be guessed goes through in the same pass."""
         (source,) = sources
-        length = len(source.ids)
-        inputs, mask = source_inputs(sources, length)[: self._kinds], np.zeros((1, 1, length, length), np.float32)
+        said, guess = len(source.ids), self._guess(source.ids)
+        if said + len(guess) > MAX_SOURCE or len(guess) > MAX_TARGET:  # more than one pass can take
+            guess = []
+        inputs, mask = inputs_of(source, guess)[: self._kinds], mask_of(said, len(guess))
+        if guess:
+            following, roles, phrases, *present = self._run(self._of_both, inputs, mask, self._no_past)
+            return Read(roles, phrases, _Kept(self._no_past, present, guess, following))
         roles, phrases, *past = self._run(self._of_reading, inputs, mask, self._no_past)
         return Read(roles, phrases, _Kept(past))
 
     def write(self, read: Read, readbacks: Sequence[Sequence[int]]) -> Floats:
         """What a readback has in common with the last one is not worked out again."""
-        (readback,), kept = readbacks, read.kept
-        said, length = read.roles.shape[1], len(readback)
-        same = Prefix.similarity(kept.readback, readback[:-1]) if kept.readback else 0
-        if kept.readback:
-            both = (np.concatenate(parts, self._axis) for parts in zip(kept.past, kept.present, strict=True))
-            kept.past = [part[(slice(None),) * self._axis + (slice(said + same),)] for part in both]
-        mask = READBACK_MASK[..., same:length, MAX_SOURCE - said : MAX_SOURCE + length]
-        inputs = readback_inputs(readbacks, length)[..., same:]
-        following, *kept.present = self._run(self._of_writing, inputs, mask, kept.past)
-        following = np.concatenate([kept.following[:, :same], following], 1) if same else following
-        kept.readback, kept.following = readback, following
-        return following
+        (readback,), kept, said = readbacks, read.kept, read.roles.shape[1]
+        same = Prefix.similarity(kept.readback, readback) if kept.readback else 0
+        if same < len(readback):
+            if kept.readback:
+                kept.past = [np.concatenate(both)[: said + same] for both in zip(kept.past, kept.present, strict=True)]
+            inputs, mask = inputs_of(NO_SOURCE, readback, same), mask_of(said, len(readback))[said + same :]
+            following, *kept.present = self._run(self._of_writing, inputs, mask, kept.past)
+            kept.following = np.concatenate([kept.following[:, :same], following], 1) if same else following
+            kept.readback = readback
+        whole: Floats = kept.following
+        return whole[:, : len(readback)]
 
     def _run(self, outputs: list[str], inputs: Ints, mask: Floats, past: list[Floats]) -> list[Floats]:
-        results: list[Floats] = self._session.run(
-            outputs, dict(zip(self._parts, past, strict=True), inputs=inputs, mask=mask)
-        )
+        fed = dict(zip(self._parts, past, strict=True), inputs=inputs[:, None], mask=mask[None, None])
+        results: list[Floats] = self._session.run(outputs, fed)
         return results

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,12 +12,13 @@ from agent.readback.layout import (
     HIDDEN,
     MAX_SOURCE,
     MAX_TARGET,
-    READBACK_MASK,
+    NO_SOURCE,
     Floats,
     Ints,
     Source,
-    readback_inputs,
-    source_inputs,
+    inputs_of,
+    mask_of,
+    padded,
 )
 from agent.readback.network import ReadbackNetwork
 from agent.readback.runtime import Read
@@ -31,7 +31,7 @@ Shape = tuple[int, ...]  # the batch and the instructions' width, and then the r
 Step = Callable[[], None]
 
 
-def _padded(size: int, sizes: Sequence[int]) -> int:
+def _rounded_up(size: int, sizes: Sequence[int]) -> int:
     return next(each for each in sizes if each >= size)
 
 
@@ -69,7 +69,7 @@ class TorchRuntime:
         self._scores = torch.zeros(tokens * (self._tags + network.outputs), device=device)
         self._padding = network.next_bias.new_zeros(tokens)
         self._kept = network.next_bias.new_zeros(tokens * 2 * config.num_hidden_layers * config.hidden_size)
-        self._causal = torch.tensor(READBACK_MASK[0, 0, :, MAX_SOURCE:]).to(self._kept)
+        self._causal = torch.tensor(mask_of(0, MAX_TARGET)).to(self._kept)
         reads, writes = product(BATCHES, SOURCE_WIDTHS), product(BATCHES, SOURCE_WIDTHS, TARGET_WIDTHS)
         steps: dict[Shape, Step] = {shape: partial(self._read, *shape) for shape in reads}
         steps |= {shape: partial(self._write, *shape) for shape in writes}
@@ -77,22 +77,20 @@ class TorchRuntime:
 
     def read(self, sources: Sequence[Source]) -> Read:
         length = max(len(source.ids) for source in sources)
-        shape = _padded(len(sources), BATCHES), _padded(length, SOURCE_WIDTHS)
+        shape = _rounded_up(len(sources), BATCHES), _rounded_up(length, SOURCE_WIDTHS)
         columns = self._tags + self._network.outputs
-        scores = self._run(shape, source_inputs(sources, shape[-1]), length, columns)
+        scores = self._run(shape, [inputs_of(source) for source in sources], length, columns)
         return Read(scores[..., : self._tags], scores[..., self._tags :], shape)
 
     def write(self, read: Read, readbacks: Sequence[Sequence[int]]) -> Floats:
         length = max(map(len, readbacks))
-        shape = *read.kept, _padded(length, TARGET_WIDTHS)
-        return self._run(shape, readback_inputs(readbacks, shape[-1]), length, self._network.outputs)
+        shape = *read.kept, _rounded_up(length, TARGET_WIDTHS)
+        return self._run(shape, [inputs_of(NO_SOURCE, each) for each in readbacks], length, self._network.outputs)
 
     @torch.no_grad()
-    def _run(self, shape: Shape, inputs: Ints, length: int, columns: int) -> Floats:
-        batch, rows, width = shape[0], inputs.shape[1], shape[-1]
-        padded = np.zeros((4, batch, width), np.int64)
-        padded[:, :rows] = inputs
-        _shaped(self._inputs, 4, batch, width).copy_(torch.from_numpy(padded))
+    def _run(self, shape: Shape, inputs: Sequence[Ints], length: int, columns: int) -> Floats:
+        batch, rows, width = shape[0], len(inputs), shape[-1]
+        _shaped(self._inputs, 4, batch, width).copy_(torch.from_numpy(padded(inputs, batch, width)))
         self._steps[shape]()
         return _shaped(self._scores, batch, width, columns)[:rows, :length].to("cpu", copy=True).numpy()
 
