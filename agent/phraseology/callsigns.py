@@ -1,13 +1,13 @@
 """Airlines by their codes and names, and a callsign as the pilot writes and says it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from agent.phraseology.numbers import count, spell
-from agent.phraseology.tokens import language_of, normalise, tokenize
+from agent.phraseology.tokens import Form, Token, language_of, normalise, tokenize
 from agent.phraseology.words import Language, Words
 from bridge.errors import PilotseatError
 from bridge.files.tables import Table, find_tables
@@ -80,6 +80,17 @@ def _names(cell: str) -> list[str]:
     return [name.strip() for name in re.split("[/／、,，;；|]", cell) if name.strip()]
 
 
+def _name_in(telephony: str, said: Sequence[Token]) -> str:
+    """What stands before its flight number, unless that is only the start of a spelled registration."""
+    first_digit = next((at for at, token in enumerate(said) if at and token.is_digit), None)
+    if first_digit is None:
+        return ""
+    name = normalise(telephony)[: said[first_digit].start].strip()
+    spelled = all(token.exact for token in said[:first_digit] if token.form == Form.WORD and token.word)
+    initialism = name.isalpha() and name.isupper()
+    return "" if (spelled or re.search(r"\d", name)) and not initialism else name
+
+
 class Airlines:
     """The built-in table, with the rows of `extra` added, or amending those with the same ICAO code."""
 
@@ -102,17 +113,10 @@ class Airlines:
         code = re.sub("[^A-Z0-9]", "", normalise(callsign).upper())
         said = tokenize(telephony or "")
         wake = said[-1].key if said and said[-1].key in ("heavy", "super") else ""
-        first_digit = next((at for at, token in enumerate(said) if at and token.is_digit), len(said))
-        given = normalise(telephony or "")[: said[first_digit].start].strip() if first_digit < len(said) else ""
-        if re.search(r"\d", given) or all(
-            token.exact for token in said[:first_digit] if token.form == 0 and token.word
-        ):
-            given = given if given.isalpha() and given.isupper() else ""  # an initialism, not a spelled registration
-
+        given = _name_in(telephony or "", said)
         flight = re.fullmatch(r"([A-Z]{3,4}|[A-Z0-9]{2}(?<!\d\d))(\d\w*)", code)
-        if not flight or (
-            re.fullmatch(r"[NB]\d\w*", code) and not (len(code) == 6 and code[:2] in self.by_code and given)
-        ):
+        of_an_airline = len(code) == 6 and code[:2] in self.by_code and given  # as B6 is, however like a registration
+        if not flight or (re.fullmatch(r"[NB]\d\w*", code) and not of_an_airline):
             return Callsign("", "", code, (given,) if given else (), (), wake, registration=True)
         airline = self.by_code.get(flight[1], Airline(flight[1]))
         in_chinese = language_of(given) == "zh"

@@ -14,6 +14,8 @@ from bridge.aviation.commands import CONTINGENCIES, Command, Condition
 from bridge.aviation.traits import Traits
 
 _PLACE = ("fix", "distance_nm", "km", "relation", "compass")
+_VAGUE = ("previous", "ready")  # the events of "then" and "when ready"
+_NEEDED = {"cross": ("fix", "value"), "block": ("top",), "radial": ("fix",), "hold": ("value",)}
 Doubt = Action | Literal["all"]  # what is to be asked for again
 
 
@@ -62,14 +64,10 @@ class _Draft:
     @property
     def complete(self) -> bool:
         """Nothing is missing that a second phrase had to give."""
-        needed = {
-            "cross": ("fix", "value" if "time" not in self.fields else "time"),
-            "block": ("top",),
-            "radial": ("fix",),
-            "hold": ("value",),
-        }
-        wanted = [*needed.get(self.action, ()), *["fix"] * ("distance_nm" in self.fields)]
-        return all(self.fields.get(name) for name in wanted)
+        if "distance_nm" in self.fields and not self.fields.get("fix"):
+            return False
+        needed = ("fix", "time") if self.action == "cross" and "time" in self.fields else _NEEDED.get(self.action, ())
+        return all(map(self.fields.get, needed))
 
     def command(self) -> Command:
         unflown = self.traits.value == "echo" or (self.when is not None and self.when.event == "other")
@@ -90,18 +88,13 @@ def assemble(items: Sequence[Item], language: Language) -> Reading:
             waiting.append(_Modifier(phrase, fields))
     # With no command after it, it was said of the last one.
     homeless = [modifier.phrase for modifier in waiting if not _modify(drafts, modifier)]
-    _share_runway(drafts)
-    _share_routing(drafts)
-    _wait_for_the_weather(drafts)
-    _note_departure_frequency(drafts)
-    _share_contingency(drafts)
-    _share_conditions(drafts)
-    _settle_repeats(drafts)
+    if len(drafts) > 1:
+        _relate(drafts)
     doubts: list[Doubt] = [draft.action for draft in drafts if draft.doubtful or not draft.complete]
     doubts += [cast(Action, phrase.details[0]) if phrase.details else "all" for phrase in homeless]
     commands: list[Command] = []
-    for command in (draft.command() for draft in drafts if draft.action not in doubts):
-        if command not in commands:
+    for draft in drafts:
+        if draft.action not in doubts and (command := draft.command()) not in commands:
             commands.append(command)
     return Reading(commands, list(dict.fromkeys(doubts)))
 
@@ -142,7 +135,8 @@ def _takes(draft: _Draft, phrase: Phrase) -> bool:
 
 def _modify(drafts: Sequence[_Draft], modifier: _Modifier) -> bool:
     """Give a condition or a detail to the last of the drafts that can take it. Says whether one could."""
-    (phrase, fields), draft = modifier, next((each for each in reversed(drafts) if _takes(each, modifier.phrase)), None)
+    phrase, fields = modifier
+    draft = next((each for each in reversed(drafts) if _takes(each, phrase)), None)
     if draft is None:
         return False
     if fields is None:
@@ -159,10 +153,21 @@ def _modify(drafts: Sequence[_Draft], modifier: _Modifier) -> bool:
 
 def _both(first: Condition | None, second: Condition, draft: _Draft) -> Condition:
     """A command waits for one thing. "Then" and "when ready" give way to anything more exact."""
-    if first is None or first == second or first.event in ("previous", "ready"):
+    if first is None or first == second or first.event in _VAGUE:
         return second
-    draft.doubtful |= second.event not in ("previous", "ready")
+    draft.doubtful |= second.event not in _VAGUE
     return first
+
+
+def _relate(drafts: list[_Draft]) -> None:
+    """What the commands of one transmission mean for each other."""
+    _share_runway(drafts)
+    _share_routing(drafts)
+    _wait_for_the_weather(drafts)
+    _note_departure_frequency(drafts)
+    _share_contingency(drafts)
+    _share_conditions(drafts)
+    _settle_repeats(drafts)
 
 
 def _share_routing(drafts: list[_Draft]) -> None:
@@ -177,9 +182,8 @@ def _share_routing(drafts: list[_Draft]) -> None:
     for before, draft in list(pairwise(each for each in drafts if each.traits.channel == "lateral")):
         if before.action != "direct":
             continue
-        if draft.action == "hold" and draft.fields.setdefault("value", before.fields.get("value")) == before.fields.get(
-            "value"
-        ):
+        fix = before.fields.get("value")
+        if draft.action == "hold" and draft.fields.setdefault("value", fix) == fix:
             draft.when, draft.doubtful = before.when or draft.when, draft.doubtful or before.doubtful
             draft.when = None if draft.when and draft.when.event == "previous" and not before.when else draft.when
             drafts.remove(before)
@@ -191,18 +195,17 @@ def _wait_for_the_weather(drafts: list[_Draft]) -> None:
     """A routing that follows a deviation is for when the deviation is over. At once, it would cancel it."""
     deviating = False
     for draft in drafts:
-        if (
-            deviating
-            and draft.action in ("direct", "resume_navigation")
-            and (not draft.when or draft.when.event in ("previous", "ready"))
-        ):
+        vague = not draft.when or draft.when.event in _VAGUE
+        if deviating and vague and draft.action in ("direct", "resume_navigation"):
             draft.when = Condition(event="weather")
         deviating |= draft.action == "deviation"
 
 
 def _note_departure_frequency(drafts: list[_Draft]) -> None:
     """In a route clearance, whom to contact when airborne is something to note, and no hand-off yet."""
-    for draft in drafts if any(each.action == "route_clearance" for each in drafts) else ():
+    if not any(draft.action == "route_clearance" for draft in drafts):
+        return
+    for draft in drafts:
         if draft.action == "contact" and draft.when and draft.when.event == "airborne" and draft.fields.get("value"):
             draft.action, draft.when, draft.fields = "departure_frequency", None, {"value": draft.fields["value"]}
 
@@ -255,16 +258,15 @@ def _share_conditions(drafts: list[_Draft]) -> None:
     airborne = Condition(event="airborne") if any(draft.action == "route_clearance" for draft in drafts) else None
     running, unclear = None, False
     for draft in drafts:
-        if not (draft.traits.manoeuvre or draft.when) and (
-            draft.traits.value == "echo" or draft.traits.role != "clearance"
-        ):
+        traits, echo = draft.traits, draft.traits.value == "echo"
+        if not (traits.manoeuvre or draft.when) and (echo or traits.role != "clearance"):
             continue
-        if not (draft.traits.manoeuvre or draft.traits.value == "echo"):
+        if not (traits.manoeuvre or echo):
             running, unclear = None, False
             continue
         unclear = draft.unclear_when or (unclear and draft.when is None)
         draft.doubtful |= unclear
         if draft.when:
-            running = None if draft.when.event in ("previous", "ready") else draft.when
+            running = None if draft.when.event in _VAGUE else draft.when
         else:
             draft.when = running or airborne

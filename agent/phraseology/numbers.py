@@ -16,8 +16,8 @@ _SPOKEN = {
 
 def spell(text: str, language: Language) -> Words:
     """Digits and capital letters, said one by one."""
-    names = [_SPOKEN[language].get(char, "") for char in text]
-    return Words(text, " ".join((" " if language == "en" else "").join(names).split()))
+    names, gap = _SPOKEN[language], " " if language == "en" else ""
+    return Words(text, " ".join(gap.join([names.get(char, "") for char in text]).split()))
 
 
 def speak(text: str, language: Language) -> Words:
@@ -72,6 +72,8 @@ def digits_of(symbols: Sequence[str], language: Language) -> str | None:
 
     "one eighty" is 180, "forty five hundred" 4500, 八千四 8400 and "one two one decimal niner" 121.9.
     """
+    if (run := "".join(symbols)).isdigit():
+        return run
     if "." in symbols:
         at = symbols.index(".")
         whole, fraction = digits_of(symbols[:at], language) if at else "0", digits_of(symbols[at + 1 :], language)
@@ -84,6 +86,5 @@ def digits_of(symbols: Sequence[str], language: Language) -> str | None:
                 return None
             elided = len(rest) == 1 and (language == "zh" or size > 100)
             return str(int(times) * size + int(rest) * (size // 10 if elided else 1))
-    run = re.sub("^ty", "1ty", "".join(symbols))
-    run = re.sub(r"(?<=\d)ty([1-9]?)", lambda found: found[1] or "0", run)
+    run = re.sub(r"(?<=\d)ty([1-9]?)", lambda found: found[1] or "0", re.sub("^ty", "1ty", run))
     return run if run.isdigit() else None

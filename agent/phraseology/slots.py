@@ -69,11 +69,11 @@ def _say_level(fields: Fields, language: Language) -> Words:
 def _read_heading(tokens: Tokens, language: Language) -> Fields | None:
     digits = _digits(tokens, language)
     # Two digits said one by one are a heading that lost its third.
-    whole = len(digits) == 3 or (len(digits) == 2 and digits[0] != "0" and int(digits or 0) % 5 == 0 and _whole(tokens))
+    whole = len(digits) == 3 or (re.fullmatch("[1-9][05]", digits) and _as_one_number(tokens))
     return {"value": int(digits)} if digits.isdigit() and whole and 1 <= int(digits) <= 360 else None
 
 
-def _whole(tokens: Tokens) -> bool:
+def _as_one_number(tokens: Tokens) -> bool:
     return tokens[-1].form == Form.JOINED or "ty" in _symbols(tokens)
 
 
@@ -144,11 +144,6 @@ def _read_time(tokens: Tokens, language: Language) -> Fields | None:
 def _read_minutes(tokens: Tokens, language: Language) -> Fields | None:
     digits = _digits(tokens, language)
     return {"value": float(digits)} if re.fullmatch(r"[1-9](\.5)?", digits) else None
-
-
-def _read_qfe(tokens: Tokens, language: Language) -> Fields | None:
-    digits = _digits(tokens, language)
-    return {"value": int(digits)} if digits.isdigit() and 550 <= int(digits) <= 1085 else None
 
 
 def _read_letter(tokens: Tokens, language: Language) -> Fields | None:
@@ -293,7 +288,7 @@ SLOTS = {
     "leg_miles": _into("leg_nm", _MILES),
     "time": _TIME,
     "by_time": _into("time", _TIME),
-    "qfe": Slot(_read_qfe, _say_code),
+    "qfe": _quantity(550, 1085)._replace(say=_say_code),
     "point": _into("point", Slot(_read_taxiway, _say_code)),
     "variant": _into("variant", Slot(_read_letter, _say_code)),
     "compass": _into("compass", Slot(names.read_compass, names.say_compass, is_name=True)),

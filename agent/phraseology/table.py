@@ -1,6 +1,7 @@
 """The table of standard phrases, from phrases.txt."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -24,29 +25,29 @@ class Phrase:
     forward: bool = False  # a modifier of the next command, not of the last
     details: tuple[str, ...] = ()  # the actions that it is a detail of
 
-    @property
+    @cached_property
     def traits(self) -> Traits | None:
         """Of its action; None for a modifier."""
         return None if self.action in MODIFIERS else ACTIONS[cast(Action, self.action)]
 
-    @property
+    @cached_property
     def on_a_runway(self) -> bool:
         return self.traits is not None and self.traits.value == "runway"
 
-    @property
+    @cached_property
     def is_echo(self) -> bool:
         return self.traits is not None and self.traits.value == "echo"
 
-    @property
+    @cached_property
     def repeats_words(self) -> bool:
         """Its value is free words, and no name."""
         return self.slot in (SLOTS["words"], SLOTS["in_words"])
 
-    @property
+    @cached_property
     def takes_name(self) -> bool:
         return self.slot is not None and self.slot.is_name
 
-    @property
+    @cached_property
     def needs_value(self) -> bool:
         wording = self.wordings["en"][0]
         return self.slot is not None and not wording.find("[") < wording.find("{}") < wording.find("]")

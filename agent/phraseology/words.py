@@ -17,11 +17,18 @@ class Words(NamedTuple):
 
     def within(self, template: str) -> "Words":
         """These words in place of the template's `{}`."""
-        return Words(*(" ".join(template.replace("{}", form).split()) for form in self))
+        text, spoken = template.replace("{}", self.text), template.replace("{}", self.spoken)
+        return Words(" ".join(text.split()), " ".join(spoken.split()))
 
 
 def join(parts: Iterable[Words], language: Language) -> Words:
     """The parts as one transmission, with commas between them."""
-    comma = "，" if language == "zh" else ", "
+    return together(parts, "，" if language == "zh" else ", ")
+
+
+def together(parts: Iterable[Words], gap: str) -> Words:
+    """The parts that are not empty, with this between them."""
     said = [part for part in parts if part.text]
-    return Words(comma.join(part.text for part in said), comma.join(part.spoken for part in said))
+    if len(said) == 1:
+        return said[0]
+    return Words(gap.join([part.text for part in said]), gap.join([part.spoken for part in said]))

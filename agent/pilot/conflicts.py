@@ -210,8 +210,11 @@ def predict(aircraft: Aircraft, cleared: Mapping[str, Clearance], memory: Memory
         return None
     times = np.arange(round(settings.look_ahead_s / STEP_S) + 1) * STEP_S
     east, north, feet = _paths([intent, *threats.values()], times)
-    miles, vertical = np.hypot(east[1:] - east[0], north[1:] - north[0]), np.abs(feet[1:] - feet[0])
+    miles = np.hypot(east[1:] - east[0], north[1:] - north[0])
     near = miles < settings.separation_nm + DOUBT_NM_S * times
+    if not np.count_nonzero(near):
+        return None
+    vertical = np.abs(feet[1:] - feet[0])
     level = vertical < settings.separation_ft - LEVEL_TOLERANCE_FT
     # A climb may run a step early or late.
     level[:, 1:-1] |= level[:, :-2] | level[:, 2:]

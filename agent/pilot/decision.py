@@ -47,10 +47,12 @@ class Decision:
             parts.append((say_value if stays and not command.when else say)(command, language))
         parts += self.answers
         for key, items in (("unable", self.refused), ("confirm", self.queried)):
-            parts += [crew.says(key, say(command, language)) for command, _ in items]
-            parts += dict.fromkeys(reason for _, reason in items)
-        asked, everything = dict.fromkeys(say_again(item, language) for item in self.doubts), say_again("all", language)
-        parts += [everything] if everything in asked else asked
+            if items:
+                parts += [crew.says(key, say(command, language)) for command, _ in items]
+                parts += dict.fromkeys(reason for _, reason in items)
+        if self.doubts:
+            asked, everything = [say_again(item, language) for item in self.doubts], say_again("all", language)
+            parts += [everything] if everything in asked else dict.fromkeys(asked)
         return parts or [crew.says("roger")]
 
     def left_open(self, reply: Reply, last: LastTransmission | None, time: float | None) -> LastTransmission:

@@ -125,7 +125,7 @@ class Flight:
     @property
     def radio_fault(self) -> EmergencyKind | None:
         """The worst, if it has several."""
-        return min(RADIO_FAILURES & self.emergencies.keys(), default=None)
+        return min(RADIO_FAILURES & self.emergencies.keys(), default=None) if self.emergencies else None
 
     @property
     def has_plans(self) -> bool:
@@ -234,7 +234,7 @@ class Flight:
         contact = self.told.get("contact")
         sent = contact and contact.action == "contact" and not contact.when
         frequency = tuned(contact.value) if contact and sent else self.frequency
-        return {command.action: command.model_dump() for command in self.told.values()} | {"frequency": frequency}
+        return {command.action: command.as_dict() for command in self.told.values()} | {"frequency": frequency}
 
 
 @dataclass(frozen=True)
@@ -290,8 +290,10 @@ class Memory:
         return gone, retuned
 
     def last_turn(self, frequency: str | None) -> Turn | None:
-        heard = (turn for turn in reversed(self.turns) if frequency is None or turn.frequency in (None, frequency))
-        return next(heard, None)
+        for turn in reversed(self.turns):
+            if frequency is None or turn.frequency in (None, frequency):
+                return turn
+        return None
 
     def last_speaker(self, frequency: str | None) -> Flight | None:
         """The aircraft that a transmission without a callsign may be meant for."""

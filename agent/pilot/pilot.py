@@ -67,12 +67,12 @@ class Pilot:
 
     def transmission(self, text: str, frequency: str | None = None, source: TextSource | None = None) -> Transmission:
         """The controller's words, with what the listener needs to know of the traffic and the dialogue."""
-        heard = Transmission(text, self._memory.traffic, source=source, chart=self._setup.chart)
+        traffic, chart = self._memory.traffic, self._setup.chart
         flight = self._memory.last_speaker(tuned(frequency))
         if flight is None:
-            return heard
+            return Transmission(text, traffic, source=source, chart=chart)
         asked_for = flight.exchange.asked_for if flight.exchange else None
-        return replace(heard, last_addressed=flight.aircraft, asked_for=asked_for, language=self._crew(flight).language)
+        return Transmission(text, traffic, flight.aircraft, asked_for, self._language(flight), source, chart)
 
     def answer(self, heard: Heard, frequency: str | None = None, time: float | None = None) -> Answer:
         memory, on = self._memory, tuned(frequency)
@@ -136,9 +136,11 @@ class Pilot:
         self._given_airlines = self._given_airlines or Airlines()
         return self._given_airlines
 
+    def _language(self, flight: Flight) -> Language:
+        return flight.language or self.settings.languages.get(flight.aircraft.callsign, self.settings.language)
+
     def _crew(self, flight: Flight, language: Language | None = None) -> Crew:
-        usual = flight.language or self.settings.languages.get(flight.aircraft.callsign, self.settings.language)
-        return Crew(flight, self._memory, self._setup, language or usual)
+        return Crew(flight, self._memory, self._setup, language or self._language(flight))
 
     def _find(self, callsign: str) -> Crew | None:
         memory = self._memory

@@ -34,7 +34,8 @@ def reply_to(heard: Heard, addressed: Crew, on: str | None, airlines: Airlines, 
     reply = wording.reply(decision.kind, decision.words(crew), crew.callsign, name, crew.language, decision.accepted)
     given = [command for command in reply.commands if command not in decision.restored]
     undo.remember(given, crew, corrects=decision.corrects or settled.caught)
-    crew.flight.withdraw(decision.withdrawn)
+    if decision.withdrawn:
+        crew.flight.withdraw(decision.withdrawn)
     frequency.accept(reply.commands, crew, on)
     crew.flight.exchange = decision.left_open(reply, last if crew is addressed else None, memory.time)
     _note(reply.commands, crew)

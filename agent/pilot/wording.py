@@ -35,5 +35,6 @@ def reply(
     kind: Kind, parts: Iterable[Words], callsign: str, name: Words, language: Language, commands: list[Command]
 ) -> Reply:
     """A whole transmission, which ends with the callsign."""
-    text, spoken = (form[:1].upper() + form[1:] for form in join([*parts, name], language))
+    text, spoken = join([*parts, name], language)
+    text, spoken = text[:1].upper() + text[1:], spoken[:1].upper() + spoken[1:]
     return Reply(kind=kind, callsign=callsign, text=text, spoken=spoken, commands=commands)

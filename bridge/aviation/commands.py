@@ -3,7 +3,7 @@
 from types import UnionType
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from bridge.aviation.actions import ACTIONS, Action
 from bridge.aviation.traits import Channel, Traits, Unit, ValueKind
@@ -21,6 +21,11 @@ _TYPES: dict[ValueKind, type | UnionType] = {
     "level": int | float,
     "limit": int | float,
 }
+_OF_ANY_ACTION = frozenset({"action", "value", "unit", "when", "until", "flown"})
+
+
+def _said(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None or name == "value"}
 
 
 class _Sparse(BaseModel):
@@ -29,8 +34,13 @@ class _Sparse(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     @model_serializer(mode="wrap")
-    def _said(self, handler: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {name: value for name, value in handler(self).items() if value is not None or name == "value"}
+    def _serialised(self, handler: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return _said(handler(self))
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `model_dump()` gives, in a fraction of its time."""
+        fields = _said(vars(self))
+        return {name: value.as_dict() if isinstance(value, _Sparse) else value for name, value in fields.items()}
 
     @property
     def number(self) -> float:
@@ -41,7 +51,8 @@ class _Sparse(BaseModel):
         return float(value)
 
     def changed(self, **fields: object) -> Self:
-        return self.model_validate(vars(self) | fields)
+        own = vars(self)
+        return self if fields.items() <= own.items() else self.model_validate(_said(own | fields))
 
 
 class Condition(_Sparse):
@@ -128,9 +139,10 @@ class Command(_Sparse):
 
     @property
     def channel(self) -> Channel:
-        if self.traits.value == "limit" and self.feet is None:
+        traits = ACTIONS[self.action]
+        if traits.value == "limit" and self.feet is None:
             return "speed" if self.unit else self.action  # or a time alone
-        return self.traits.channel or self.action
+        return traits.channel or self.action
 
     @property
     def follows(self) -> bool:
@@ -141,8 +153,8 @@ class Command(_Sparse):
     def is_flight_level(self) -> bool:
         return self.unit == "ft" and self.datum == "standard"
 
-    @model_validator(mode="after")
-    def _as_its_action_allows(self) -> Self:
+    def model_post_init(self, _: Any) -> None:
+        """Refuses what its action does not allow. A validator would run again for each model that it is put in."""
         traits, is_level = self.traits, self.unit in ("ft", "m")
         if not (isinstance(self.value, _TYPES.get(traits.value, str)) or (self.value is None and traits.optional)):
             raise ValueError(f"{self.value!r} cannot be the value of {self.action}")
@@ -150,8 +162,6 @@ class Command(_Sparse):
             raise ValueError(f"{self.unit} cannot be the unit of {self.action}")
         if is_level and self.feet is None:
             raise ValueError("a level needs its feet")
-        allowed = ("action", "value", "unit", "when", "until", "flown", *traits.fields, *("feet", "datum") * is_level)
-        for name in self.model_fields_set.difference(allowed):
+        for name in self.model_fields_set.difference(_OF_ANY_ACTION, traits.fields, ("feet", "datum") * is_level):
             if getattr(self, name) is not None:
                 raise ValueError(f"{self.action} has no {name}")
-        return self

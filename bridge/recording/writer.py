@@ -27,6 +27,10 @@ RETRY_S = 1.0
 BACKLOG_BYTES = 64 * 2**20
 BACKLOG_REPLIES = 10_000  # kept even when the rest of the backlog is given up, so that no id is answered twice
 ROW_BYTES = 200  # of memory, beside the body
+_REPLIES_BY_ID = """
+SELECT * FROM (SELECT seq, body FROM events INDEXED BY by_id WHERE exercise = ? AND id = ? ORDER BY n DESC LIMIT 1)
+UNION ALL SELECT seq, body FROM earlier INDEXED BY earlier_by_id WHERE exercise = ? AND id = ?
+"""
 
 
 class Row(NamedTuple):
@@ -196,9 +200,7 @@ class Recorder:
         """The `seq` and body of the latest reply with this id."""
         if (row := self._backlog_ids.get((exercise, id))) and row.seq is not None:
             return row.seq, row.body
-        query = "SELECT seq, body FROM events INDEXED BY by_id WHERE exercise = ? AND id = ? ORDER BY n DESC LIMIT 1"
-        earlier = "SELECT seq, body FROM earlier INDEXED BY earlier_by_id WHERE exercise = ? AND id = ?"
-        return max(self.file.rows(query, exercise, id) or self.file.rows(earlier, exercise, id), default=None)
+        return max(self.file.rows(_REPLIES_BY_ID, exercise, id, exercise, id), default=None)
 
     def said(self, exercise: str, first: int, last: int) -> list[tuple[int, str, bytes]]:
         """The `seq`, topic and body of the replies and calls from `first` to `last`."""

@@ -99,3 +99,10 @@ def test_what_is_in_force(transmissions, in_force):
     for text in transmissions:
         held = after(held, read(text))
     assert {command.action for command in held.values()} == in_force
+
+
+def test_a_command_as_a_dict_is_as_it_is_serialised():
+    level = {"value": 9000, "unit": "ft", "feet": 9000}
+    block = Command(action="block", **level, top=level, when={"event": "ready"}, until={"event": "fix", "value": "VYK"})
+    for command in (block, Command(action="ask", value="able", about=block), Command(action="go_around")):
+        assert list(command.as_dict().items()) == list(command.model_dump().items())
