@@ -10,7 +10,7 @@ On the CPU, a check is no pass at all where the runtime has already been through
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Prefix
 
 from agent.readback.layout import MAX_TARGET, Floats
 from agent.readback.runtime import Read, Runtime
@@ -48,7 +48,7 @@ def verify(runtime: Runtime, read: Read, drafts: Sequence[list[int]], most_passe
             if row in done:
                 continue
             guess = guesses[row]
-            at = next((at for at in range(settled[row], len(guess)) if best[at] != guess[at]), len(guess))
+            at = settled[row] + Prefix.similarity(best[settled[row] :], guess[settled[row] :])
             ids = [*guess[:at], best[at]]
             if best[at] == END or len(ids) == MAX_TARGET or passes == most_passes:
                 done[row], guesses[row] = Generated(ids, following[row, : len(ids)], passes, first[row]), []

@@ -1,7 +1,7 @@
 """Finds the traffic's flight numbers in a transmission, before the network has said where its callsigns are."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.tokens import Form, Token
@@ -10,6 +10,7 @@ from bridge.traffic import Aircraft
 
 _LONGEST = 8  # tokens of a flight number
 _LONGEST_AIRLINE = 4  # characters of its code
+_PLAIN = re.compile("[A-Z0-9]*")
 
 
 class Flights:
@@ -18,22 +19,27 @@ class Flights:
     def __init__(self, traffic: Sequence[Aircraft], airlines: Airlines) -> None:
         self._traffic, self._airlines = traffic, airlines
         codes = [each.callsign for each in traffic]
-        if not re.fullmatch("[A-Z0-9]*", "".join(codes)):
+        if not _PLAIN.fullmatch("".join(codes)):
             codes = [self._flight_of(each) for each in traffic]
-        self._codes = " ".join(["", *codes, ""])
+        self._codes = " ".join([*codes, ""])  # as one text, which is searched far faster than a list
 
     def __contains__(self, flight: object) -> bool:
         return self.get(str(flight)) is not None
 
     def get(self, flight: str) -> Aircraft | None:
         """The last that has it."""
-        codes, ending, at = self._codes, f"{flight} ", len(self._codes)
-        while (at := codes.rfind(ending, 0, at)) > 0:
-            if " " in codes[max(at - _LONGEST_AIRLINE - 1, 0) : at]:
-                aircraft = self._traffic[codes.count(" ", 1, at)]
-                if self._flight_of(aircraft) == flight:
-                    return aircraft
+        for aircraft in self._ending_in(flight):
+            if self._flight_of(aircraft) == flight:
+                return aircraft
         return None
+
+    def _ending_in(self, flight: str) -> Iterator[Aircraft]:
+        """From last to first, those whose callsign is this with no more before it than an airline's code."""
+        codes, at = self._codes, len(self._codes)
+        while (at := codes.rfind(f"{flight} ", 0, at)) >= 0:
+            start = codes.rfind(" ", 0, at) + 1
+            if at - start <= _LONGEST_AIRLINE:
+                yield self._traffic[codes.count(" ", 0, start)]
 
     def _flight_of(self, aircraft: Aircraft) -> str:
         return self._airlines.callsign(aircraft.callsign, aircraft.telephony).flight

@@ -68,7 +68,8 @@ class Guesser:
     def _phrase_at(self, said: Sequence[int], at: int) -> tuple[list[int], int]:
         """The longest that starts here, as it is written, and its end."""
         found: tuple[list[int], int] = [], at
-        branch, value = self._root, []
+        value: list[int] = []
+        branch = self._root
         while at < len(said):
             following = branch.following
             if said[at] in following:

@@ -68,13 +68,9 @@ def part_of(phrase: Phrase) -> Part:
     """That of a clause which has the phrase for its topic."""
     if phrase.is_echo:
         return Part.REMARK
-    return (
-        Part.QUESTION
-        if phrase.action == "ask"
-        else Part.INFORMATION
-        if phrase.key in ("traffic", "roger")
-        else Part.INSTRUCTION
-    )
+    if phrase.action == "ask":
+        return Part.QUESTION
+    return Part.INFORMATION if phrase.key in ("traffic", "roger") else Part.INSTRUCTION
 
 
 def _in_value(roles: Floats) -> list[float]:
@@ -99,11 +95,13 @@ class Heads:
 
     def tagged(self, tokens: Sequence[Token], roles: Floats, phrases: Floats) -> Tags:
         """The arrays have a row for each token."""
-        parts = roles[:, _ROLES:]
-        divided = (self._or_debris(clause, tokens) for clause in clauses_of(tokens, parts))
-        clauses = [each for clause in divided for each in self._by_topic(clause, tokens, phrases)]
+        parts, in_value = roles[:, _ROLES:], _in_value(roles)
+        clauses: list[Clause] = []
+        for clause in clauses_of(tokens, parts):
+            if clause.part in _HARMLESS and self._is_debris(clause, tokens):
+                clause = clause._replace(part=Part.DEBRIS)
+            clauses += self._by_topic(clause, tokens, phrases) if clause.part in _WITH_A_TOPIC else [clause]
         asked = {at for clause in clauses if clause.part == Part.QUESTION for at in clause.places}
-        in_value = _in_value(roles)
         proposals, offered = [], []
         for found in self._proposed(tokens, roles, phrases, in_value):
             if found.start in asked:
@@ -121,34 +119,33 @@ class Heads:
         self, tokens: Sequence[Token], roles: Floats, phrases: Floats, in_value: list[float]
     ) -> list[Proposal]:
         chosen = roles[:, :_ROLES].argmax(-1).tolist()
-        best = [FIRST_PHRASE + at for at in phrases[:, FIRST_PHRASE:].argmax(-1).tolist()]
+        best = (phrases[:, FIRST_PHRASE:].argmax(-1) + FIRST_PHRASE).tolist()
         proposals = []
         for run in self._runs(chosen, best):
             phrase_id = best[run[0]]
-            if any(best[at] != phrase_id for at in run):
+            if len({best[at] for at in run}) > 1:
                 phrase_id = FIRST_PHRASE + int(phrases[run, FIRST_PHRASE:].sum(0).argmax())
             phrase = self.phrases[phrase_id]
-            valued, named = phrase.slot is not None and chosen[run[0]] != Role.CUE, phrase.takes_name
-            places = list(range(run[0], run[-1] + 1)) if named else [at for at in run if tokens[at].symbol]
-            places = places if valued else []
-            kept = (max if named else min)([in_value[at] for at in run])
+            if phrase.slot is None or chosen[run[0]] == Role.CUE:
+                places = []
+            elif phrase.takes_name:
+                places = list(range(run[0], run[-1] + 1))
+            else:
+                places = [at for at in run if tokens[at].symbol]
+            kept = (max if phrase.takes_name else min)([in_value[at] for at in run])
             votes = [sum([phrases.item(at, alike) for at in run]) for alike in self._alike[phrase_id]]
             likely = sum([math.exp(vote / len(run)) for vote in votes])
             value = symbols_of(Item(phrase, [tokens[at] for at in places]))
             proposals.append(Proposal(phrase, tuple(value), min(kept, likely), places, run[0]))
         return proposals
 
-    def _or_debris(self, clause: Clause, tokens: Sequence[Token]) -> Clause:
+    def _is_debris(self, clause: Clause, tokens: Sequence[Token]) -> bool:
         """Nothing but unknown words cannot be known for a greeting or for information."""
-        if clause.part not in _HARMLESS:
-            return clause
         keys = {tokens[at].key for at in clause.places} - {","}
-        return clause._replace(part=Part.DEBRIS) if keys and self.vocabulary.ids.keys().isdisjoint(keys) else clause
+        return bool(keys) and self.vocabulary.ids.keys().isdisjoint(keys)
 
     def _by_topic(self, clause: Clause, tokens: Sequence[Token], phrases: Floats) -> list[Clause]:
         """A question may have several parts, as in "report heading and level". Anything else has one topic."""
-        if clause.part not in _WITH_A_TOPIC:
-            return [clause]
         ids, span = self._topics[clause.part], slice(clause.places.start, clause.places.stop)
         scores = phrases[span].take(ids, 1)
         # The words of a value speak for their own phrase, and say nothing of the topic.
@@ -162,14 +159,16 @@ class Heads:
         """The places of the tokens that give each item."""
         runs: list[list[int]] = []
         skip, cue, more = Role.SKIP, Role.CUE, Role.MORE
-        for at in [at for at, role in enumerate(roles) if role != skip]:
-            first, last = (runs[-1][0], runs[-1][-1]) if runs else (at, at)
-            same_phrase = phrases[at] in self._alike[phrases[first]]
-            goes_on = (same_phrase or last == at - 1) if roles[at] == more else (same_phrase and last >= at - 1)
-            if runs and goes_on and cue not in (roles[at], roles[first]):
-                runs[-1].append(at)
-            else:
-                runs.append([at])
+        for at, role in enumerate(roles):
+            if role == skip:
+                continue
+            if runs and cue not in (role, roles[runs[-1][0]]):
+                run = runs[-1]
+                same_phrase, next_to_it = phrases[at] in self._alike[phrases[run[0]]], run[-1] == at - 1
+                if (same_phrase or next_to_it) if role == more else (same_phrase and next_to_it):
+                    run.append(at)
+                    continue
+            runs.append([at])
         return runs
 
     def draft(self, tags: Tags) -> list[int]:

@@ -101,9 +101,8 @@ class Listener:
         flights, last = Flights(transmission.traffic or (), self.airlines), transmission.last_addressed
         tokens, named = mark_flights(tokens, flights)
         likely = [*filter(None, map(flights.get, named[:2]))] or ([last] if last else [])
-        return Utterance(
-            mark_fixes(tokens, [*map(transmission.with_chart, likely)]), transmission.source, transmission.asked_for
-        )
+        tokens = mark_fixes(tokens, [*map(transmission.with_chart, likely)])
+        return Utterance(tokens, transmission.source, transmission.asked_for)
 
     def decode(self, instructions: Sequence[Utterance]) -> list[Decoded]:
         try:
@@ -152,6 +151,7 @@ def _language(transmission: Transmission, utterance: Utterance) -> Language:
     """Text with no words, such as 7500, is in the language of the dialogue."""
     if language_of(transmission.text) == "zh":
         return "zh"
-    words = (token.word for token in utterance.tokens)
-    english = any(word.isalpha() and len(word) > 1 and not word.isupper() for word in words)
-    return "en" if english else transmission.language or "en"
+    for token in utterance.tokens:
+        if token.word.isalpha() and len(token.word) > 1 and not token.word.isupper():
+            return "en"
+    return transmission.language or "en"

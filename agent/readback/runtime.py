@@ -64,7 +64,7 @@ class OnnxRuntime:
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise PilotseatError(f"{folder.path / EXPORT} is damaged: {error}") from None
         # An export of format 1 is only read with. It takes no sounds and no guess, and has its past in one part.
-        self._guess = Guesser(folder.vocabulary) if folder.description.format > 1 else lambda _: []
+        self._guess = Guesser(folder.vocabulary) if folder.description.format > 1 else None
         inputs, _, *past = self._session.get_inputs()
         self._kinds, self._parts = inputs.shape[0], [part.name for part in past]
         shape = [size if isinstance(size, int) else 0 for size in past[0].shape]
@@ -75,7 +75,7 @@ class OnnxRuntime:
     def read(self, sources: Sequence[Source]) -> Read:
         """A readback that can be guessed goes through in the same pass."""
         (source,) = sources
-        said, guess = len(source.ids), self._guess(source.ids)
+        said, guess = len(source.ids), self._guess(source.ids) if self._guess else []
         if said + len(guess) > MAX_SOURCE or len(guess) > MAX_TARGET:  # more than one pass can take
             guess = []
         inputs, mask = inputs_of(source, guess)[: self._kinds], mask_of(said, len(guess))

@@ -35,11 +35,8 @@ class Vocabulary:
     def of(cls, words: Iterable[str], sounds: Sequence[str], remarks: Iterable[str] = ()) -> "Vocabulary":
         """The standard phrases and symbols, a centre's own remarks, and `words`, commonest first."""
         outputs = [*SPECIALS, *SYMBOLS, *map(phrase_token, PHRASES), *map(phrase_token, remarks)]
-        return cls(
-            outputs,
-            [word for word in dict.fromkeys([UNKNOWN, ",", *words, *READINGS]) if word not in outputs],
-            sounds,
-        )
+        inputs = [word for word in dict.fromkeys([UNKNOWN, ",", *words, *READINGS]) if word not in outputs]
+        return cls(outputs, inputs, sounds)
 
     @property
     def phrase_keys(self) -> list[str]:
