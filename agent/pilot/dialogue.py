@@ -4,7 +4,7 @@ from agent.phraseology.words import Words, join
 from agent.pilot import handoffs, instruments, judgement, lookout, requests, undo
 from agent.pilot.crew import Crew
 from agent.pilot.decision import Decision
-from agent.pilot.memory import Flight
+from agent.pilot.memory import Flight, LastTransmission
 from agent.pilot.questions import answer_to
 from agent.readback.heard import Heard
 from bridge.aviation.clearances import standing
@@ -81,6 +81,8 @@ def decide(heard: Heard, crew: Crew) -> Decision:
     for withdrawal in withdrawals:
         withdraw = _forbid if withdrawal.action == "do_not" else _disregard
         withdraw(str(withdrawal.value), given, crew, decision)
+    if given and not decision.restored and last and _answers_the_pilot(given, last):
+        decision.corrects = False
     confirmed = [] if withdrawals else _granted(heard, bool(items), crew, decision)
     if "stand_by" in actions and not items:
         decision.opening = "standing_by"
@@ -88,13 +90,21 @@ def decide(heard: Heard, crew: Crew) -> Decision:
     items = [command for command in decision.restored + confirmed if command.channel not in given] + items
     settled = [*awaiting, *decision.restored, *confirmed]
     unknown = {*heard.unknown_fixes, *(last.unknown_fixes if last else ())}
+    waits = False  # "Then ..." means nothing while the item before it is not accepted.
     for command in items:
-        _judge(command, items, any(_same(command, earlier) for earlier in settled), unknown, crew, decision)
+        count = len(decision.accepted)
+        _judge(command, items, any(_same(command, each) for each in settled), waits, unknown, crew, decision)
+        waits = len(decision.accepted) == count
     fresh = [command for command in decision.accepted if not any(_same(command, earlier) for earlier in settled)]
     lookout.look_ahead(fresh, crew, decision)
     decision.accepted[:0] = _not_replaced([each for each in decision.restored if each not in items], crew, decision)
     _answer_questions(heard, crew, decision)
     return decision
+
+
+def _answers_the_pilot(given: set[str], last: LastTransmission) -> bool:
+    """Then "negative" rejects what the pilot asked for or did not accept, and no clearance that it is flying."""
+    return (last.about_request or last.open or last.reply.kind == "unable") and given.isdisjoint(last.given)
 
 
 def _forbid(what: str, given: set[str], crew: Crew, decision: Decision) -> None:
@@ -162,13 +172,16 @@ def _granted(heard: Heard, has_items: bool, crew: Crew, decision: Decision) -> l
 
 
 def _judge(
-    command: Command, items: list[Command], confirmed: bool, unknown: set[str], crew: Crew, decision: Decision
+    command: Command,
+    items: list[Command],
+    confirmed: bool,
+    waits: bool,
+    unknown: set[str],
+    crew: Crew,
+    decision: Decision,
 ) -> None:
-    at = items.index(command)
-    before = items[at - 1] if command.follows and at else None
     strange = judgement.strange_fixes(command, unknown, crew)
     completed = handoffs.with_frequency(command, crew)
-    unsettled = [held for held, _ in decision.refused + decision.queried]
     if reason := judgement.refusal(command, crew, items):
         decision.refused.append((command, reason))
     elif strange and confirmed:
@@ -176,8 +189,7 @@ def _judge(
     elif strange:
         decision.queried.append((command, crew.says("fix_in_doubt")))
         decision.unknown_fixes += strange
-    elif before and (before in unsettled or handoffs.with_frequency(before, crew) is None):
-        # "Then ..." means nothing without the item before it.
+    elif waits and command.follows:
         decision.queried.append((command, Words("", "")))
     elif completed is None:
         decision.doubts += ("contact",)

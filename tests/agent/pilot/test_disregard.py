@@ -103,3 +103,14 @@ def test_what_is_withdrawn_ends_even_if_nothing_takes_its_place_at_once(radio, w
 def test_a_disregarded_value_is_never_gone_back_to(radio):
     on = after(radio, "descend to FL180", "disregard, descend to FL160")
     assert on.flown("FIN62", "disregard") == [("level", 24000)]
+
+
+@pytest.mark.parametrize("between", ["request", "descend to FL260", "climb to FL600"])
+def test_negative_to_a_request_a_query_or_a_refusal_corrects_no_clearance(radio, between):
+    on = after(radio, "descend to FL180")
+    if between == "request":
+        on.control({"request": {"callsign": "FIN62", "kind": "descend"}})
+    else:
+        on.say("FIN62", between)
+    on.say("FIN62", "negative, descend to FL160")
+    assert on.flown("FIN62", "disregard") == [("level", 18000)]
