@@ -11,9 +11,9 @@ from agent.readback.heads import Tags, taken_by
 from agent.readback.heard import Transmission
 from agent.readback.layout import Part
 from agent.readback.matching import Match, Matcher
+from agent.readback.spoken_callsigns import CORRECTION, run_together
 
 _AND = frozenset({"and", "和", "与"})
-_CORRECTIONS = ({"correction"}, {"更", "正"})
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Address:
     places: range = range(0)
     start: float = 0
     end: float = math.inf
+    unsure_from: float = math.inf  # where a callsign follows that may be its own again, or another's
 
     @property
     def named(self) -> set[str]:
@@ -53,11 +54,13 @@ class Addressing:
         for span in rest:
             last = found[-1]
             if not span.named.isdisjoint(last.named):
+                if not all(match.sure for match in span.matches):
+                    found[-1] = replace(last, unsure_from=min(last.unsure_from, span.places.start))
                 continue
-            between = {token.key for token in self.tokens[last.places.stop : span.places.start]} - {","}
-            if between and between <= _AND:  # "A and B, reduce speed"
+            between = run_together(self.tokens[last.places.stop : span.places.start])
+            if between in _AND:  # "A and B, reduce speed"
                 found.append(replace(span, start=last.start))
-            elif between in _CORRECTIONS:  # "A, correction, B, reduce speed"
+            elif CORRECTION.fullmatch(between):  # "A, correction, B, reduce speed"
                 found[-1] = replace(span, start=span.places.start)
             else:
                 found = [replace(each, end=min(each.end, span.places.start)) for each in found]

@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from agent.phraseology.grammar import Item, Reading, assemble, fields_of
-from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
 from agent.readback.fixes import Fix, find_fix
+from agent.readback.rereading import Rereading, names_a_runway
 from bridge.aviation.commands import Command, Condition
 from bridge.traffic import Aircraft
-
-_APPROACHES = ("approach", "expect_approach")
-_AROUND_A_TURN = (["left", "degrees"], ["right", "degrees"], ["转", "度"])
 
 
 def _runway_key(runway: object) -> str:
@@ -37,7 +33,8 @@ class Context:
         self.heard = language == "en" and not typed and not all(token.exact or token.word.isupper() for token in named)
 
     def reading(self) -> Reading:
-        read, doubts = assemble([self._fitted(item) for item in self.items], self.language)
+        reread = map(Rereading(self.aircraft, self.tokens, self.items, self.language).of, self.items)
+        read, doubts = assemble([self._fitted(item) for item in reread], self.language)
         commands = []
         for command in read:
             if settled := self._with_runway(self._with_fixes(command)):
@@ -52,57 +49,43 @@ class Context:
 
     def _neighbours(self, item: Item) -> Iterator[Item]:
         """The item with its value starting or ending a token or two away, on tokens that no other item has."""
-        taken = {token for other in self.items if other is not item for token in other.tokens}
+        taken = {token for other in self.items for token in other.tokens} - set(item.tokens)
         first, last = self.tokens.index(item.tokens[0]), self.tokens.index(item.tokens[-1])
         for start in range(max(first - 1, 0), last + 1):
             for end in range(max(start, first), min(last + 3, len(self.tokens))):
                 if taken.isdisjoint(tokens := self.tokens[start : end + 1]):
                     yield item._replace(tokens=tokens)
 
+    def _longer(self, item: Item) -> Iterator[Item]:
+        return (other for other in self._neighbours(item) if set(item.tokens) < set(other.tokens))
+
     def _fitted(self, item: Item) -> Item:
         """Where a value is not one that the aircraft has, its edges may be a token out."""
-        if item.phrase.key == "speed" and self.language == "en" and item.tokens:
-            # A recogniser hears "zero" as two or three far more often than a controller assigns 182 knots.
-            odd = int((fields_of(item, "en") or {}).get("value", 0)) % 5
-            return item._replace(doubtful=True) if odd and item.tokens[-1].word.isalpha() else item
-        if item.phrase.key == "when_other" and item.tokens and item.tokens[-1].key in ("以", "之"):  # half of 以后
-            return item._replace(tokens=[*item.tokens, *self.tokens[self.tokens.index(item.tokens[-1]) + 1 :][:1]])
-        if item.phrase.action == "heading" and self._is_a_turn(item):
-            return item._replace(phrase=PHRASES[f"{item.phrase.fixed['direction']}_turn"])
-        if item.phrase.action in _APPROACHES and self._lost_its_runway():
-            return item._replace(doubtful=True)
         if _names_a_fix(item) and (self.aircraft.fixes or self.aircraft.fix_names):
-            if not find_fix(self._said(item), self.aircraft, self.heard):
-                longer = (other for other in self._neighbours(item) if other.tokens[0] == item.tokens[0])
-                fixes = [(find_fix(self._said(other), self.aircraft, heard=False), other) for other in longer]
-                return next((other for fix, other in fixes if fix and len(other.tokens) > len(item.tokens)), item)
-        elif item.tokens and (item.phrase.on_a_runway or item.phrase.key == "runway") and self.runways:
-            spoken = self.language == "en" and all(token.form not in (Form.TYPED, Form.JOINED) for token in item.tokens)
-            if spoken and _runway_key(self._said(item)) not in self.runways:
-                # A possible runway may gain a word that sounds like its digit or side, but never loses one.
-                kept = set(item.tokens) if self._said(item) else set()
-                whole = (other for other in self._neighbours(item) if kept <= set(other.tokens))
-                fits = {_runway_key(self._said(other)): other for other in whole}
-                if len(found := self.runways & set(fits)) == 1:
-                    return fits[found.pop()]
+            return self._fitted_fix(item)
+        if names_a_runway(item) and all(token.form not in (Form.TYPED, Form.JOINED) for token in item.tokens):
+            if not self.runways:
+                return item._replace(doubtful=True) if self._lost_a_digit(item) else item
+            return self._fitted_runway(item) if self.language == "en" else item
         return item
 
-    def _is_a_turn(self, item: Item) -> bool:
-        """In "turn right 180 degrees" only the missing word "heading" tells a turn from a heading."""
-        if not item.tokens or "direction" not in item.phrase.fixed or item.tokens[0].key != "1":
-            return False
-        first, last = self.tokens.index(item.tokens[0]), self.tokens.index(item.tokens[-1])
-        around = [token.key for token in (*self.tokens[max(first - 1, 0) : first], *self.tokens[last + 1 : last + 2])]
-        return around in _AROUND_A_TURN and int(self._said(item) or 360) <= 180
+    def _fitted_fix(self, item: Item) -> Item:
+        if find_fix(self._said(item), self.aircraft, self.heard):
+            return item
+        longer = (other for other in self._longer(item) if other.tokens[0] == item.tokens[0])
+        return next((other for other in longer if find_fix(self._said(other), self.aircraft, heard=False)), item)
 
-    def _lost_its_runway(self) -> bool:
-        """It says "ILS runway", and no runway was made out."""
-        if any(item.tokens and (item.phrase.on_a_runway or item.phrase.key == "runway") for item in self.items):
-            return False
-        keys = [token.key for token in self.tokens]
-        return (
-            any(pair in (("ils", "runway"), ("approach", "runway")) for pair in pairwise(keys)) and "sight" not in keys
-        )
+    def _fitted_runway(self, item: Item) -> Item:
+        """A possible runway may gain a word that sounds like its digit or side, but never loses one."""
+        if _runway_key(said := self._said(item)) in self.runways:
+            return item
+        fits = {_runway_key(self._said(other)): other for other in (self._longer if said else self._neighbours)(item)}
+        return fits[found.pop()] if len(found := self.runways & set(fits)) == 1 else item
+
+    def _lost_a_digit(self, item: Item) -> bool:
+        """One digit is proper in American English, but not in Chinese, nor where a word only sounds like it."""
+        digits = [token for token in item.tokens if token.symbol not in ("L", "C", "R")]
+        return len(digits) == 1 and (self.language == "zh" or not digits[0].exact)
 
     def _fix(self, said: object, needed: bool) -> Fix | None:
         fix = find_fix(str(said), self.aircraft, self.heard)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from agent.phraseology.grammar import Item
+from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Form, Token
 
 _NEGATIONS = frozenset({"not", "never", "don't", "cannot", "can't", "不", "未"})
@@ -15,6 +16,14 @@ _NEGATIVE = frozenset(
 )
 # "If able" and its like leave the choice to the crew, who take it at once.
 _IF = re.compile(r"(?:if|如 果|万 一|要 是) (?!able|possible|you (?:can|like|wish|read|hear)\b|(?:你 )?[可能方听收])")
+_LIMIT = re.compile(r"(?:不[要得能许]|别|禁止)(?:(?P<down>下)降?|上升?)[到至]?(?P<level>#+)以(?(down)下|上)")
+_BOUNDS = frozenset({("以", "上"), ("以", "下")})
+
+
+def level_limit(words: Sequence[Token]) -> Item | None:
+    """The last word of 不要下降到3000以下 makes a limit of what would forbid the whole descent."""
+    found = _LIMIT.fullmatch("".join("#" if token.symbol and token.key != "要" else token.key[0] for token in words))
+    return found and Item(PHRASES["not_below" if found["down"] else "not_above"], words[slice(*found.span("level"))])
 
 
 def opens_with_a_lost_condition(words: Sequence[Token], items: Sequence[Item]) -> bool:
@@ -25,7 +34,7 @@ def opens_with_a_lost_condition(words: Sequence[Token], items: Sequence[Item]) -
 
 
 def changes_meaning(words: Sequence[Token], items: Sequence[Item]) -> bool:
-    """Whether the items leave out a "not", an "expect", a fix of a routing, a hold's end or an approval's delay."""
+    """Whether the items leave out a "not", an "expect", a routing's fix, a hold's end, a bound or a delay."""
     used = {token for item in items for token in item.tokens}
     skipped = [
         token
@@ -40,6 +49,8 @@ def changes_meaning(words: Sequence[Token], items: Sequence[Item]) -> bool:
     if expected and actions & _MANOEUVRES and not any(action.startswith("expect") for action in actions):
         return True
     if "hold" in actions and "until" in left and "until" not in actions:
+        return True
+    if "do_not" in actions and not _BOUNDS.isdisjoint(pairwise(left)) and any(token.exact for token in skipped):
         return True
     negative = actions & _NEGATIVE or any("bound" in item.phrase.fixed for item in items)
     if actions and not negative and not _NEGATIONS.isdisjoint(left):

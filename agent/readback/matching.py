@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from string import ascii_uppercase, digits
 from typing import NamedTuple
 
@@ -132,8 +133,13 @@ class Matcher:
         score += 3 if alike == 1 else max(alike - 0.3, 0) * 4
         another = (alike == 1 or self.literal) and self._is_another(at, number, form.flight)
         another |= self._begins_earlier(at, form.names)
+        another |= bool(number.changed) and not registration and self._is_american(at)
         sure = number.changed <= len(form.flight) // 3 and not another and (alike >= _GARBLED or not has_name)
         return Match(aircraft, score, sure)
+
+    def _is_american(self, at: int) -> bool:
+        """ "November" and a digit begin a registration far more often than they garble an airline's name."""
+        return any(one.word.lower() == "november" and other.is_digit for one, other in pairwise(self.tokens[: at + 1]))
 
     def _begins_earlier(self, at: int, names: Sequence[str]) -> bool:
         """Clear digits stand between the airline's very name and the match, as in 21A for 12A."""

@@ -4,40 +4,79 @@ from collections.abc import Iterator, Sequence
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.grammar import Item
-from agent.phraseology.tokens import Token
+from agent.phraseology.tokens import Form, Token
 from agent.readback.clauses import Clause
-from agent.readback.heads import Tags, taken_by
+from agent.readback.heads import Proposal, Tags, taken_by
 from agent.readback.layout import Part
-from agent.readback.spoken_callsigns import airline_before, plain_number
+from agent.readback.spoken_callsigns import airline_before, listed_callsign, plain_number, where_numbers_begin
 
 
 def with_every_callsign(
     tags: Tags, items: Sequence[tuple[float, Item]], tokens: Sequence[Token], airlines: Airlines
 ) -> Tags:
     """An airline's very name and a flight number that are in no value, and have an instruction after them."""
-    standing = {start for start, item in items if not item.doubtful}
-    taken = taken_by(found for found in tags.proposals if found.start in standing)
-    called = next((clause.places.stop for clause in tags.clauses if clause.part == Part.CALLSIGN), len(tokens))
-    last = max(taken, default=0)
-    clauses = []
-    for clause in tags.clauses:
-        between = called <= clause.places.start < last and clause.part not in (Part.CALLSIGN, Part.WITHDRAWN)
-        spans = _callsigns_in(clause.places, taken, tokens, airlines) if between else ()
-        # Among other words of a remark or of information, it is only mentioned.
-        span = next((each for each in spans if each == clause.places or clause.part == Part.INSTRUCTION), None)
-        clauses += _divided(clause, span) if span and span.stop <= last else [clause]
+    clauses = tags.clauses
+    for span in _listed(tags, _standing(tags, items), tokens, airlines):
+        rest = [part for clause in clauses for part in _without(clause, span)]
+        clauses = sorted([*rest, Clause(Part.CALLSIGN, span)], key=lambda clause: clause.places.start)
     return tags._replace(clauses=clauses)
 
 
-def _callsigns_in(places: range, taken: set[int], tokens: Sequence[Token], airlines: Airlines) -> Iterator[range]:
-    for at in places[1:]:
-        if at not in taken and tokens[at].is_digit and (name := airline_before(tokens, at, airlines)):
-            span = range(name[0], plain_number(tokens, at)[1])
-            if places.start <= span.start and at < span.stop <= places.stop and taken.isdisjoint(span):
-                yield span
+def _standing(tags: Tags, items: Sequence[tuple[float, Item]]) -> list[Proposal]:
+    starts = {start for start, item in items if not item.doubtful}
+    return [found for found in tags.proposals if found.start in starts]
 
 
-def _divided(clause: Clause, span: range) -> list[Clause]:
-    before, after = range(clause.places.start, span.start), range(span.stop, clause.places.stop)
-    parts = (clause._replace(places=before), Clause(Part.CALLSIGN, span, None), clause._replace(places=after))
-    return [part for part in parts if part.places]
+def _listed(tags: Tags, found: Sequence[Proposal], tokens: Sequence[Token], airlines: Airlines) -> Iterator[range]:
+    taken, last = taken_by(found), max((each.start for each in found), default=0)
+    # "Delta 270" passes for the spelled name of a fix, even where no word leads to one.
+    kept = taken_by(each for each in found if each.phrase.key not in ("direct", "after_fix"))
+    called = next((clause.places.stop for clause in tags.clauses if clause.part == Part.CALLSIGN), len(tokens))
+    for at in where_numbers_begin(tokens, called, last):
+        if at in kept or not (callsign := listed_callsign(tokens, at, airlines)):
+            continue
+        span, before = callsign.places, callsign.places.start - 1
+        if before < called - 1 or span.stop > last or not kept.isdisjoint(span):
+            continue
+        unbidden = tokens[before].key == "," or (before in taken and not tokens[before].is_letter)
+        if not taken.isdisjoint(span) and (not unbidden or any(tokens[each].mark == Form.FIX for each in span)):
+            continue
+        clause = next(each for each in tags.clauses if span.start in each.places)
+        # Among other words of a remark or of information, it is only mentioned.
+        opens = span.start == clause.places.start and clause.part not in (Part.CALLSIGN, Part.WITHDRAWN)
+        alone = span.stop >= clause.places.stop or any(each.start in clause.places for each in found)
+        if clause.part == Part.INSTRUCTION or (opens and alone):
+            yield span
+
+
+def _without(clause: Clause, span: range) -> list[Clause]:
+    start, stop = clause.places.start, clause.places.stop
+    parts = range(start, min(stop, span.start)), range(max(start, span.stop), stop)
+    return [clause._replace(places=places) for places in parts if places]
+
+
+def stray_callsign(
+    clauses: Sequence[Clause],
+    tags: Tags,
+    items: Sequence[tuple[float, Item]],
+    tokens: Sequence[Token],
+    airlines: Airlines,
+) -> int | None:
+    """Where a name that is in no value stands between two instructions, with what may be a flight number.
+
+    A name is known by its capital, so it need not be in the airline table.
+    """
+    if len(items) < 2 or not (found := _standing(tags, items)):
+        return None
+    taken = taken_by(found)
+    for at in where_numbers_begin(tokens, found[0].start + 1, found[-1].start):
+        if at - 1 in taken or not (name := tokens[at - 1]).word.istitle() or name.mark == Form.FIX:
+            continue
+        number, end = plain_number(tokens, at)
+        part = next((clause.part for clause in clauses if at - 1 in clause.places), None)
+        free = taken.isdisjoint(range(at, end)) or airline_before(tokens, at, airlines)
+        # In information, "Boeing 737" is only mentioned, but "Cessna 67 alpha bravo" is not a type.
+        lettered = sum(token.is_letter for token in tokens[at : end + 2]) > 1
+        if number and free and (part == Part.INSTRUCTION or (part == Part.INFORMATION and lettered)):
+            return at - 1
+    return None

@@ -9,14 +9,20 @@ from agent.phraseology.sounds import likeness
 from agent.phraseology.tokens import Form, Token, normalise, tokenize
 from agent.readback.flight_number import fit
 from agent.readback.matching import Matcher
-from agent.readback.spoken_callsigns import WAKE, airline_before, plain_number, read_callsign, run_together
+from agent.readback.spoken_callsigns import (
+    CORRECTION,
+    WAKE,
+    listed_callsign,
+    read_callsign,
+    run_together,
+    where_numbers_begin,
+)
 from bridge.traffic import Aircraft
 
 MAX_LINE = 400
 _LONGEST = 16  # tokens in a callsign
 _NAME = 6  # and in an airline's name
 _MISSPELT = 0.6
-_CORRECTION = re.compile(r"correction|disregard|sorry|i mean|更正|纠正|不对|不是|说错|作废", re.IGNORECASE)
 # What shows that the words before it were spoken of, or were a value.
 _NOT_ADDRESSED = re.compile(
     r" *(?:的|之?后|落地后|[米节度]|英尺|海里|公里|'s|(?:is|has|knots|kts?|degrees|feet|ft|miles|met(?:re|er)s)\b)",
@@ -43,7 +49,7 @@ class Readdressing:
             return ""
         if self._opening(rest) or self._may_name(rest, [one for one in others if one.callsign == addressed]):
             return None
-        if _CORRECTION.search(plain) and self._may_name(rest, others):
+        if CORRECTION.search(plain) and self._may_name(rest, others):
             return None
         # The user's own characters are kept, and normalising may have changed their number.
         return next(line[cut:] for cut in range(len(line)) if len(normalise(line[: cut + 1])) > rest[0].start)
@@ -55,11 +61,11 @@ class Readdressing:
             for one in self._possible(tokens, self._traffic)
             for end in self._ends(tokens, self._callsign(one))
         ]
-        for at in _numbers(tokens[: _NAME + 1]) if not ends else ():
-            airline, (flight, end) = airline_before(tokens, at, self._airlines), plain_number(tokens, at)
-            whole = _is_boundary(tokens, end) and all(token.form != Form.TYPED for token in tokens[at + 1 : end])
-            if airline and airline[0] == 0 and flight and whole and not _instructs(tokens[:end]):
-                ends.append((end, airline[1].icao + flight))
+        for at in where_numbers_begin(tokens, stop=_NAME + 1) if not ends else ():
+            if (listed := listed_callsign(tokens, at, self._airlines)) and listed.places.start == 0:
+                end = listed.places.stop
+                whole = _is_boundary(tokens, end) and all(token.form != Form.TYPED for token in tokens[at + 1 : end])
+                ends += [(end, listed.icao)] if whole and not _instructs(tokens[:end]) else []
         if not ends:
             return None
         end, callsign = max(ends)
@@ -81,7 +87,7 @@ class Readdressing:
             short = {flight, flight[:1] + flight[-2:]}
             yield from (end for end in whole if _spelled(tokens[:end]) in short and _is_boundary(tokens, end))
             return
-        for at in _numbers(tokens[: _NAME + 1]):
+        for at in where_numbers_begin(tokens, stop=_NAME + 1):
             said, number = run_together(tokens[:at]), fit(tokens, at, flight)
             if number.slips or not _is_boundary(tokens, number.end):
                 continue
@@ -106,7 +112,7 @@ class Readdressing:
         if any(name_key(name) in heads for each in callsigns for name in each.names):
             return True
         flights = {self._callsign(one).flight for one in self._possible(tokens, aircraft)}
-        for at in _numbers(tokens):
+        for at in where_numbers_begin(tokens):
             clause = max((before + 1 for before in range(at) if tokens[before].key == ","), default=0)
             for number in (fit(tokens, at, flight) for flight in flights):
                 if (
@@ -116,11 +122,6 @@ class Readdressing:
                 ):
                     return True
         return False
-
-
-def _numbers(tokens: Sequence[Token]) -> list[int]:
-    """Where each begins."""
-    return [at for at, token in enumerate(tokens) if token.is_digit and not (at and tokens[at - 1].is_digit)]
 
 
 def _is_boundary(tokens: Sequence[Token], end: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from agent.phraseology.callsigns import Airline, Airlines
 from agent.phraseology.numbers import digits_of
@@ -10,7 +11,16 @@ from agent.phraseology.tokens import Form, Token
 from agent.readback.flight_number import PADDING
 
 WAKE = ("heavy", "super", "重型")
+# Between two callsigns, it puts the second in the place of the first.
+CORRECTION = re.compile(r"(?:correction|disregard|sorry|i ?mean|更正|纠正|不对|不是|说错了?|作废)+", re.IGNORECASE)
 _MISSPELT = 0.85
+
+
+class Listed(NamedTuple):
+    """A callsign whose airline is in the table."""
+
+    icao: str
+    places: range
 
 
 def run_together(tokens: Sequence[Token]) -> str:
@@ -21,6 +31,10 @@ def as_characters(symbols: Sequence[str]) -> str:
     """Digits and letters as they are written, where "sixty" is 60 and "sixty two" 62."""
     run = "".join(symbols)
     return re.sub("ty(?=[1-9])", "", run).replace("ty", "0") if "ty" in run else run
+
+
+def where_numbers_begin(tokens: Sequence[Token], start: int = 0, stop: int | None = None) -> list[int]:
+    return [at for at in range(len(tokens))[start:stop] if tokens[at].is_digit and not (at and tokens[at - 1].is_digit)]
 
 
 def names_before(tokens: Sequence[Token], at: int) -> Iterator[tuple[int, str]]:
@@ -68,13 +82,21 @@ def plain_number(tokens: Sequence[Token], at: int) -> tuple[str, int]:
     return number, end
 
 
-def _unlisted_airline(tokens: Sequence[Token], at: int, airlines: Airlines) -> tuple[int, Airline] | None:
-    """A misspelt name, or an ICAO code that the table lacks."""
+def listed_callsign(tokens: Sequence[Token], at: int, airlines: Airlines) -> Listed | None:
+    """The one whose flight number starts here."""
+    if not (named := airline_before(tokens, at, airlines)):
+        return None
+    flight, end = plain_number(tokens, at)
+    return Listed(named[1].icao + flight, range(named[0], end)) if flight else None
+
+
+def _unlisted_airline(tokens: Sequence[Token], at: int, airlines: Airlines) -> str | None:
+    """The ICAO code for a misspelt name, or one that the table lacks."""
     said = run_together(tokens[:at])
     if at == 1 and re.fullmatch("[A-Z]{3}", tokens[0].word):
-        return 0, Airline(tokens[0].word)
+        return tokens[0].word
     name = most_like(said, airlines.names[said.isascii()], _MISSPELT if said.isascii() else 1)
-    return (0, airlines.by_name[name]) if name is not None else None
+    return airlines.by_name[name].icao if name is not None else None
 
 
 def _registration(tokens: Sequence[Token]) -> str | None:
@@ -89,14 +111,14 @@ def read_callsign(tokens: Sequence[Token], airlines: Airlines, loosely: bool) ->
     """In its ICAO form. `loosely` also takes a registration, or a name that the table does not have."""
     numbers = [at for at, token in enumerate(tokens) if at and token.word and (token.symbol or "").isdigit()]
     for at in numbers:
-        if (found := airline_before(tokens, at, airlines)) and (flight := plain_number(tokens, at)[0]):
-            return found[1].icao + flight
+        if listed := listed_callsign(tokens, at, airlines):
+            return listed.icao
     if not loosely:
         return None
-    for at in numbers[:1]:
-        if not _registration(tokens) and (found := _unlisted_airline(tokens, at, airlines)):
-            return found[1].icao + plain_number(tokens, at)[0]
-    return _registration(tokens)
+    if (registration := _registration(tokens)) or not numbers:
+        return registration
+    airline = _unlisted_airline(tokens, numbers[0], airlines)
+    return airline and airline + plain_number(tokens, numbers[0])[0]
 
 
 def words_after_callsign(said: Sequence[Token]) -> Sequence[Token]:

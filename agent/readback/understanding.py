@@ -1,5 +1,6 @@
 """From the network's clauses and checked items to what each aircraft was told. Every clause is accounted for."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
@@ -16,8 +17,9 @@ from agent.readback.context import Context
 from agent.readback.heads import Tags
 from agent.readback.heard import Addressee, Heard, Transmission
 from agent.readback.layout import Part
-from agent.readback.leftovers import changes_meaning, opens_with_a_lost_condition
-from agent.readback.remarks import as_the_pilot_says, remark_item
+from agent.readback.leftovers import changes_meaning, level_limit, opens_with_a_lost_condition
+from agent.readback.passed_over import stray_callsign
+from agent.readback.remarks import as_the_pilot_says, remark_item, with_whole_times
 from agent.readback.routings import in_flying_order
 from agent.readback.spoken_callsigns import WAKE, words_after_callsign
 from bridge.aviation.actions import ACTIONS
@@ -26,6 +28,7 @@ from bridge.traffic import Aircraft
 
 Placed = tuple[float, Item]  # with the token that it starts at
 _NOBODY = Aircraft(callsign="?")
+_ORDERS = (Part.INSTRUCTION, Part.REMARK)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Understanding:
         clauses = [clause for clause in self.tags.clauses if address.start <= clause.places.start < end]
         if self.items is None or not all(match.sure for match in address.matches):
             return Heard(language, addressees, doubts=("all",))
-        placed = [entry for entry in self.items if address.start <= entry[0] < end or entry[0] == end == float("inf")]
+        placed = [entry for entry in self.items if address.start <= entry[0] < end or entry[0] == end == math.inf]
         if relay := next((each for each in clauses if each.topic and each.topic.action == "relay"), None):
             # All that follows is the message, however like a clearance it is.
             last = max(each.places.stop for each in clauses if each.part not in (Part.COURTESY, Part.CALLSIGN))
@@ -66,6 +69,7 @@ class Understanding:
             clauses = [*clauses[: clauses.index(relay)], whole]
             placed = [entry for entry in placed if entry[0] <= relay.places.start - 1]
         clauses, placed = self._with_leftovers(*self._with_standard_phrases(clauses, placed))
+        placed = self._unless_for_another(address, clauses, placed)
         placed += [(clause.places.start, item) for clause in clauses if (item := self._item_of(clause, placed))]
         aircraft = addressees[0].aircraft if addressees else self.transmission.last_addressed or _NOBODY
         aircraft = self.transmission.with_chart(aircraft)
@@ -89,7 +93,10 @@ class Understanding:
         for clause in clauses:
             start, stop = clause.places.start, clause.places.stop
             settled = any(start - 1 < at < stop and not item.doubtful for at, item in placed)
-            if not settled and (phrase := self._standard_phrase(clause)):
+            if self.language == "zh" and clause.part in _ORDERS and (limit := level_limit(self._words(clause))):
+                placed = [*(each for each in placed if not start - 1 < each[0] < stop), (start, limit)]
+                clauses = [Clause(Part.INSTRUCTION, each.places) if each is clause else each for each in clauses]
+            elif not settled and (phrase := self._standard_phrase(clause)):
                 placed = [each for each in placed if not (each[1].doubtful and each[1].phrase.action == phrase.action)]
                 placed.append((start, Item(phrase)))
                 clauses = [Clause(Part.INSTRUCTION, each.places) if each is clause else each for each in clauses]
@@ -125,9 +132,18 @@ class Understanding:
                 placed = [(first.places.start - 0.5, Item(PHRASES["if_required"])), *placed]
         return clauses, placed
 
+    def _unless_for_another(self, address: Address, clauses: list[Clause], placed: list[Placed]) -> list[Placed]:
+        """What follows words that may be another aircraft's callsign is asked for."""
+        stray = stray_callsign(clauses, self.tags, placed, self.tokens, self.airlines)
+        unsure_from = min(address.unsure_from, stray or math.inf)
+        return [(at, item._replace(doubtful=True) if at > unsure_from else item) for at, item in placed]
+
+    def _repeated(self, tokens: Sequence[Token]) -> list[Token]:
+        return as_the_pilot_says(with_whole_times(tokens, self.transmission.text))
+
     def _context(self, aircraft: Aircraft, items: Sequence[Item]) -> Context:
         turned = [
-            item._replace(tokens=as_the_pilot_says(item.tokens)) if item.phrase.repeats_words else item
+            item._replace(tokens=self._repeated(item.tokens)) if item.phrase.repeats_words else item
             for item in in_flying_order(items, self.tokens)
         ]
         return Context(aircraft, self.tokens, turned, self.language, self.transmission.source == "typed")

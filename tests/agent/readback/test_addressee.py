@@ -88,6 +88,30 @@ def test_what_follows_the_callsign_of_an_absent_aircraft_is_not_flown_by_the_fir
     assert [command.action for command in heard.commands] == ["level"]
 
 
+@pytest.mark.parametrize(
+    "rest",
+    [
+        ", Delta 270, climb FL120",
+        ", Cargo King three six zero climb FL120",
+        " Pumpkin 388 climb FL120",
+        ", Speedbird one three alpha, reduce speed 210 knots",
+        ", November three zero two alpha bravo, reduce speed 210 knots",
+    ],
+)
+def test_what_may_be_for_a_second_aircraft_is_not_flown_by_the_first(listener, rest):
+    (heard,) = listener.hear([Transmission(f"Speedbird 12A contact tower 118.1{rest}", [Aircraft(callsign="BAW12A")])])
+    assert [command.action for command in heard.commands] == ["contact"]
+
+
+def test_a_spelled_fix_that_it_is_sent_to_is_no_callsign(listener):
+    (heard,) = listener.hear([Transmission("Finnair 62 direct Delta 270, climb FL120")])
+    assert [command.value for command in heard.commands] == ["D270", 12000]
+
+
+def test_a_registration_is_not_an_airline_s_garbled_name(listener):
+    assert addressed(listener, "November one two three alpha bravo turn left heading zero nine zero", "BAW12A") == []
+
+
 def test_two_that_fit_equally_are_both_named(listener):
     assert sorted(addressed(listener, "两幺幺八上到八幺", "CES2118", "CSN2118")) == ["CES2118", "CSN2118"]
 

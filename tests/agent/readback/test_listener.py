@@ -238,3 +238,44 @@ def test_an_aircraft_flies_only_its_own_part(listener, text, commands):
 def test_a_refusal_never_grants_a_request(listener, refusal):
     (heard,) = listener.hear([Transmission(f"{'Finnair 62' if refusal.isascii() else '南方6712'}, {refusal}")])
     assert heard.doubts or {command.action for command in heard.commands} in ({"deny"}, {"remark"})
+
+
+def commands_for(listener, text, **aircraft):
+    (heard,) = listener.hear([Transmission(text, [Aircraft(callsign="CSN6712", **aircraft)])])
+    return heard.commands
+
+
+@pytest.mark.parametrize(
+    ("said", "runways", "wanted"),
+    [
+        ("南方6712，跑道三，可以落地", None, []),
+        ("南方6712，跑道三，可以落地", ["03"], ["03"]),
+        ("南方6712，跑道3，可以落地", None, ["03"]),
+        ("China Southern 6712 runway four cleared to land", None, ["04"]),
+        ("China Southern 6712 runway to cleared to land", None, []),
+    ],
+)
+def test_one_digit_is_a_runway_only_where_that_is_proper(listener, said, runways, wanted):
+    assert [command.value for command in commands_for(listener, said, runways=runways)] == wanted
+
+
+@pytest.mark.parametrize("said", ["南方6712，现在位置等待", "China Southern 6712 hold present position"])
+@pytest.mark.parametrize(
+    ("on_ground", "action"), [(True, "hold_position"), (None, "hold_position"), (False, "hold_here")]
+)
+def test_holding_at_present_position_depends_on_where_that_is(listener, said, on_ground, action):
+    assert [command.action for command in commands_for(listener, said, on_ground=on_ground)] == [action]
+
+
+@pytest.mark.parametrize(
+    ("said", "bound"),
+    [("不要下降到3000以下", "at_least"), ("别下到三千米以下", "at_least"), ("不要上升到3000以上", "at_most")],
+)
+def test_a_level_that_must_not_be_passed_is_a_limit(listener, said, bound):
+    (command,) = commands_for(listener, f"南方6712，{said}")
+    assert (command.action, command.value, command.bound) == ("level_limit", 3000, bound)
+
+
+def test_a_time_with_a_colon_is_repeated_as_one_number(listener):
+    (command,) = commands_for(listener, "China Southern 6712, expect further clearance at 14:05")
+    assert command.value.endswith("at 1405")

@@ -170,6 +170,23 @@ def test_an_approach_whose_runway_was_not_made_out_is_asked_for(said, doubts):
     assert understood(f"CALLSIGN[Finnair 62] ils[{said}]").doubts == doubts
 
 
+@pytest.mark.parametrize(
+    ("clause", "types"),
+    [
+        ("ils[cleared eyeless runway: 22]", ["ILS"]),
+        ("rnav[cleared GPS runway: 22]", ["RNAV"]),
+        ("rnav[cleared RMP runway: 22]", [None]),
+        ("visual[cleared banana runway: 22]", [None]),
+        ("rnav[cleared VOR runway: 22]", []),
+        ("ils[cleared MLS runway: 22]", []),
+        ("approach[cleared TACAN runway: 22]", []),
+    ],
+)
+def test_an_approach_is_of_no_type_that_was_not_said(clause, types):
+    heard = understood(f"CALLSIGN[Finnair 62] {clause}")
+    assert ([command.type for command in heard.commands], bool(heard.doubts)) == (types, not types)
+
+
 def test_a_deviation_s_limit_is_no_denial():
     heard = understood("CALLSIGN[Finnair 62] left_deviation[deviate left] up_to_miles[not more than: 10]")
     assert told(heard)[1] == [("deviation", 10)]
@@ -181,8 +198,9 @@ def test_an_if_that_the_network_passed_over_still_holds_the_clearance_back(lead,
     assert bool(command.when) == waits
 
 
-def test_a_callsign_that_is_corrected_addresses_nobody():
-    heard = understood("CALLSIGN[Swiss 7] negative[correction] CALLSIGN[Finnair 62] climb[climb: FL90]")
+@pytest.mark.parametrize("word", ["correction", "sorry, I mean"])
+def test_a_callsign_that_is_corrected_addresses_nobody(word):
+    heard = understood(f"CALLSIGN[Swiss 7] negative[{word}] CALLSIGN[Finnair 62] climb[climb: FL90]")
     assert (told(heard), heard.others) == ((["FIN62"], [("level", 9000)]), ())
 
 

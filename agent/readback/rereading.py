@@ -1,0 +1,79 @@
+"""Items that the words around them put in doubt, or show to be another phrase."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from agent.phraseology.grammar import Item, fields_of
+from agent.phraseology.table import PHRASES
+from agent.phraseology.tokens import Token
+from agent.phraseology.words import Language
+from agent.readback.approach_types import as_named
+from agent.readback.spoken_callsigns import run_together
+from bridge.aviation.separation import is_on_ground
+from bridge.traffic import Aircraft
+
+_AROUND_A_TURN = (["left", "degrees"], ["right", "degrees"], ["转", "度"])
+_PRESENT_POSITION = ("presentposition", "currentposition", "现在位置", "当前位置")
+
+
+def names_a_runway(item: Item) -> bool:
+    return bool(item.tokens) and (item.phrase.on_a_runway or item.phrase.key == "runway")
+
+
+@dataclass(frozen=True)
+class Rereading:
+    """One transmission to one aircraft."""
+
+    aircraft: Aircraft
+    tokens: Sequence[Token]
+    items: Sequence[Item]
+    language: Language
+
+    def of(self, item: Item) -> Item:
+        phrase = item.phrase
+        if phrase.key == "speed" and self._is_an_odd_speed(item):
+            return item._replace(doubtful=True)
+        if phrase.action in ("approach", "expect_approach"):
+            return item._replace(doubtful=True) if self._lost_its_runway() else as_named(item, self.tokens)
+        if phrase.action == "heading" and self._is_a_turn(item):
+            return item._replace(phrase=PHRASES[f"{phrase.fixed['direction']}_turn"])
+        if phrase.key == "hold_position" and self._is_a_hold_in_the_air():
+            return item._replace(phrase=PHRASES["hold_here"])
+        if phrase.key == "when_other" and item.tokens and item.tokens[-1].key in ("以", "之"):  # half of 以后
+            return item._replace(tokens=[*item.tokens, *self._after(item)])
+        return item
+
+    def _before(self, item: Item) -> Sequence[Token]:
+        return self.tokens[: self.tokens.index(item.tokens[0])][-1:]
+
+    def _after(self, item: Item) -> Sequence[Token]:
+        return self.tokens[self.tokens.index(item.tokens[-1]) + 1 :][:1]
+
+    def _number(self, item: Item) -> int:
+        return int((fields_of(item, self.language) or {}).get("value", 0))
+
+    def _is_an_odd_speed(self, item: Item) -> bool:
+        """A recogniser hears "zero" as two or three far more often than a controller assigns 182 knots."""
+        spelled_out = self.language == "en" and bool(item.tokens) and item.tokens[-1].word.isalpha()
+        return spelled_out and self._number(item) % 5 != 0
+
+    def _is_a_turn(self, item: Item) -> bool:
+        """In "turn right 180 degrees" only the missing word "heading" tells a turn from a heading."""
+        if not item.tokens or "direction" not in item.phrase.fixed or item.tokens[0].key != "1":
+            return False
+        around = [token.key for token in (*self._before(item), *self._after(item))]
+        return around in _AROUND_A_TURN and 0 < self._number(item) <= 180
+
+    def _lost_its_runway(self) -> bool:
+        """It says "ILS runway", and no runway was made out."""
+        if any(map(names_a_runway, self.items)):
+            return False
+        keys = [token.key for token in self.tokens]
+        return "sight" not in keys and not {("ils", "runway"), ("approach", "runway")}.isdisjoint(pairwise(keys))
+
+    def _is_a_hold_in_the_air(self) -> bool:
+        """The words "hold present position" stop an aircraft on the ground, and make one that flies hold."""
+        aircraft, said = self.aircraft, run_together(self.tokens)
+        reported = aircraft.on_ground is not None or aircraft.groundspeed_kt is not None
+        return reported and not is_on_ground(aircraft) and any(words in said for words in _PRESENT_POSITION)
