@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from agent.phraseology.grammar import Item, fields_of
 from agent.phraseology.table import PHRASES, Phrase
@@ -18,6 +19,16 @@ IN_VALUES = frozenset(
     | {"左", "中", "右", "米", "英尺", "高度层", "修正海压", "标准气压"}
 )
 Pattern = tuple[str, ...]  # token keys, with VALUE where the value stands
+
+
+class _Match(NamedTuple):
+    """A phrase in the text. The best has the longest fixed opening, then goes furthest, and so on."""
+
+    opening: int
+    end: int
+    pattern_length: int
+    has_no_name: bool
+    item: Item
 
 
 def _spellings(wording: str) -> Iterator[str]:
@@ -79,23 +90,32 @@ def _value_ends(phrase: Phrase, tokens: Sequence[Token], start: int, language: L
     return [at for at in range(start + 1, end + 1) if at == end or not (tokens[at].exact and tokens[at - 1].exact)]
 
 
-def _match_at(tokens: Sequence[Token], at: int, language: Language, only: str | None = None) -> tuple[int, Item] | None:
-    """The phrase that starts here and its end: the one with the longest fixed opening, then the longest in all."""
+def _matches(
+    pattern: Pattern, phrase: Phrase, tokens: Sequence[Token], at: int, language: Language
+) -> Iterator[_Match]:
+    """Each way in which the pattern stands at `at`."""
+    opening = pattern.index(VALUE) if VALUE in pattern else len(pattern)
+    start = _past(pattern[:opening], tokens, at)
+    if start is not None and opening == len(pattern):
+        yield _Match(opening, start, len(pattern), True, Item(phrase))
+    elif start is not None and phrase.slot:
+        for value_end in _value_ends(phrase, tokens, start, language):
+            end = _past(pattern[opening + 1 :], tokens, value_end, pauses=not phrase.takes_name)
+            item = Item(phrase, tokens[start:value_end])
+            if end is not None and fields_of(item, language) is not None:
+                yield _Match(opening, end, len(pattern), not phrase.takes_name, item)
+
+
+def _match_at(tokens: Sequence[Token], at: int, language: Language, only: str | None = None) -> _Match | None:
+    """The best of the phrases that start here, or of the wordings of `only` one."""
     patterns = patterns_of(language)
-    found = []
-    for pattern, phrase in patterns.get(tokens[at].key, []) + patterns[VALUE]:
-        cut = pattern.index(VALUE) if VALUE in pattern else len(pattern)
-        start = _past(pattern[:cut], tokens, at) if only in (None, phrase.key) else None
-        if start is not None and cut == len(pattern):
-            found.append(((cut, start, len(pattern), True), Item(phrase)))
-        elif start is not None and phrase.slot:
-            for end in _value_ends(phrase, tokens, start, language):
-                past = _past(pattern[cut + 1 :], tokens, end, pauses=not phrase.slot.is_name)
-                item = Item(phrase, tokens[start:end])
-                if past is not None and fields_of(item, language) is not None:
-                    found.append(((cut, past, len(pattern), not phrase.slot.is_name), item))
-    best = max(found, key=lambda match: match[0], default=None)
-    return best and (best[0][1], best[1])
+    found = [
+        match
+        for pattern, phrase in patterns.get(tokens[at].key, []) + patterns[VALUE]
+        if only in (None, phrase.key)
+        for match in _matches(pattern, phrase, tokens, at, language)
+    ]
+    return max(found, key=lambda match: match[:-1], default=None)
 
 
 def is_misvalued(tokens: Sequence[Token], language: Language) -> bool:
@@ -115,12 +135,12 @@ def items_in(tokens: Sequence[Token], language: Language) -> list[Item]:
         pause = at == len(tokens) or tokens[at].key == ","
         inside_number = 0 < at < len(tokens) and tokens[at].exact and tokens[at - 1].exact and at > unread
         match = None if pause or inside_number else _match_at(tokens, at, language)
-        if match and match[1].phrase.key == "frequency" and not (items and items[-1].phrase.action == "contact"):
-            match = match if at == unread and any(token.key == "." for token in match[1].tokens) else None
+        if match and match.item.phrase.key == "frequency" and not (items and items[-1].phrase.action == "contact"):
+            match = match if at == unread and any(token.key == "." for token in match.item.tokens) else None
         if (pause or match) and any(token.key != "and" for token in tokens[unread:at]):
             items.append(Item(PHRASES["remark"], tokens[unread:at]))
         if match:
-            items.append(match[1])
-        at = match[0] if match else at + 1
+            items.append(match.item)
+        at = match.end if match else at + 1
         unread = at if pause or match else unread
     return items

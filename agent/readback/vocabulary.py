@@ -59,8 +59,8 @@ class Vocabulary:
             if key != symbol and key != ",":
                 sound, heard = self.nearest(key)
                 if not symbol and key not in self.ids:
-                    counts = at and read[at - 1].is_digit and read[at - 1].form in (Form.WORD, Form.COUNTED)
-                    symbol = heard or ("thousand" if key[0] == "t" and counts else None)
+                    after_a_digit = at and read[at - 1].is_digit and read[at - 1].form in (Form.WORD, Form.COUNTED)
+                    symbol = heard or ("thousand" if key[0] == "t" and after_a_digit else None)
                 read[at] = Token(word, key, symbol, form, start, sound, mark)
         return read
 
