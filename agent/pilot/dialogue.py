@@ -50,10 +50,16 @@ def _instructions(heard: Heard) -> tuple[list[Command], list[Command]]:
             withdrawals.append(command)
         elif command.traits.role != "dialogue":
             items.append(command)
+    if heard.unknown_fixes:
+        items += _unknown_routings(heard)
+    return items, withdrawals
+
+
+def _unknown_routings(heard: Heard) -> list[Command]:
+    """One for each unknown fix that no command names, so that it is queried."""
     asked_about = [each for command in heard.commands for each in (command, command.about) if each]
     named = {name for command in asked_about for name in judgement.fixes_named(command)}
-    unknown = [Command(action="direct", value=fix) for fix in heard.unknown_fixes if fix not in named]
-    return items + unknown, withdrawals
+    return [Command(action="direct", value=fix) for fix in heard.unknown_fixes if fix not in named]
 
 
 def _same(one: Command, other: Command) -> bool:

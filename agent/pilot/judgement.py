@@ -121,6 +121,8 @@ def fixes_named(command: Command) -> set[str]:
 def strange_fixes(command: Command, not_listed: set[str], crew: Crew) -> list[str]:
     """Those that it names which are neither among the aircraft's nor on the chart."""
     aircraft, charted = crew.aircraft, crew.chart.fixes
+    if not (charted or not_listed):
+        return []
     named = {name for name in fixes_named(command) if name not in crew.chart.airways and name not in crew.chart.stars}
     own = {*(aircraft.fixes or ()), *(aircraft.route or ()), *(aircraft.fix_names or {}).values()} if named else ()
     return sorted(fix for fix in named if fix not in charted and (fix in not_listed or (charted and fix not in own)))

@@ -35,7 +35,7 @@ def remember(commands: list[Command], crew: Crew, *, corrects: bool) -> None:
     given = {command.channel: command for command in standing(commands) if command.action != "report"}
     kept = {undo.channel: undo for undo in flight.undo}
     for channel, command in given.items():
-        replaced = [held for held in flight.clearances.values() if supersedes(command, held)]
+        replaced = [held.command for held in flight.cleared.values() if supersedes(command, held.command)]
         if corrects and channel in kept and _is_recent(kept[channel], crew):
             flown = kept[channel].commands
         else:

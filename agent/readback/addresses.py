@@ -49,7 +49,9 @@ class Addressing:
     def addresses(self) -> list[Address]:
         """What comes before the first callsign is its own too. A callsign that is said again starts nothing new."""
         spans = [Address(self._matches(places), self._words(places), places) for places in self._callsigns()]
-        first, *rest = [span for span in spans if not span.is_a_fragment] or spans[:1] or [Address()]
+        if len(spans) < 2:
+            return spans or [Address()]
+        first, *rest = [span for span in spans if not span.is_a_fragment] or spans[:1]
         found = [first]
         for span in rest:
             last = found[-1]
@@ -86,14 +88,13 @@ class Addressing:
     def _matches(self, places: range) -> list[Match]:
         """The span's edges may be a word out, so it takes in the neighbours that no value has."""
         words, source, traffic = self._words(places), self.transmission.source, self.transmission.traffic
-        numerals = sum(token.form == Form.JOINED for token in words) > 1 and source != "recognised"
+        numerals = [token.form for token in words].count(Form.JOINED) > 1 and source != "recognised"
         literal = self.language == "zh" or source == "typed" or numerals
         matches = Matcher(words, self.airlines, literal).best(traffic)
-        taken = taken_by(self.tags.proposals)
-        runs_on = places.stop not in taken and any(token.is_digit for token in self.tokens[places.stop :][:1])
-        if matches and all(match.sure for match in matches) and not (runs_on and traffic is None):
+        taken, start, stop = taken_by(self.tags.proposals), places.start, places.stop
+        runs_on = traffic is None and stop < len(self.tokens) and stop not in taken and self.tokens[stop].is_digit
+        if matches and all(match.sure for match in matches) and not runs_on:
             return matches
-        start, stop = places.start, places.stop
         while stop < min(places.stop + 2, len(self.tokens)) and stop not in taken and self.tokens[stop].symbol:
             stop += 1
         start -= start > 0 and start - 1 not in taken

@@ -17,7 +17,8 @@ from agent.readback.heads import Proposal, meaning_of
 MIN_CONFIDENCE, MIN_DOUBT = 0.3, 0.5
 SURE, LIKELY = 0.9, 0.1
 _STATIONS = ("contact", "monitor", "stand_by_for")
-_Placed = tuple[float, Proposal]
+Placed = tuple[float, Item]  # with the token that it starts at
+_Unmatched = tuple[float, Proposal]
 
 
 class TaggedWords(NamedTuple):
@@ -56,15 +57,15 @@ class TaggedWords(NamedTuple):
 
     def _wording(self, written: Phrase, found: Phrase) -> Phrase:
         """Which way a level or a rate is, and the type of an approach, is said only where the heads agree."""
-        if all(written.fixed.get(name) == found.fixed.get(name) for name in ("direction", "type")):
+        if written is found or all(written.fixed.get(name) == found.fixed.get(name) for name in ("direction", "type")):
             return written
         return PHRASES["maintain" if written.action == "level" else written.action]
 
     def _cuts_a_numeral(self, places: Sequence[int]) -> bool:
         """Typed digits that stand together are one number, all of it or none."""
-        edges = (at for place in places for at in (place, place + 1) if (at in places) != (at - 1 in places))
-        pairs = (self.tokens[at - 1 : at + 1] for at in edges if 0 < at < len(self.tokens))
-        return any(before.is_digit and after.is_digit and after.form == Form.JOINED for before, after in pairs)
+        edges = set(places) ^ {at + 1 for at in places}
+        pairs = [self.tokens[at - 1 : at + 1] for at in edges if 0 < at < len(self.tokens)]
+        return any(after.form == Form.JOINED and before.is_digit and after.is_digit for before, after in pairs)
 
 
 def _with_runways(proposals: Sequence[Proposal]) -> list[Proposal]:
@@ -84,7 +85,7 @@ def checked(
     tagged: Sequence[Proposal],
     drafted: Sequence[Proposal],
     instruction: TaggedWords,
-) -> list[tuple[float, Item]]:
+) -> list[Placed]:
     """The items in order, each with the token that it starts at. What only one head proposes is there as a doubt.
 
     `drafted` is `tagged` again, with the generator's probabilities. An item that greedy decoding missed still stands
@@ -95,10 +96,10 @@ def checked(
     for at, (found, second) in enumerate(zip(tagged, drafted, strict=False)):
         if (at not in agreed or agreed[at].doubtful) and found.confidence >= SURE and second.confidence >= LIKELY:
             agreed[at] = instruction.agreed(second._replace(confidence=1.0), found, found.places)
-    items: list[tuple[float, Item]] = [(tagged[at].start, item) for at, item in agreed.items()] + _doubts(
-        agreed, unmatched, tagged
-    )
-    return sorted((entry for entry in items if not entry[1].doubtful or _matters(entry[1].phrase)), key=itemgetter(0))
+    items: list[Placed] = [(tagged[at].start, item) for at, item in agreed.items()]
+    if unmatched or len(agreed) < len(tagged):
+        items += _doubts(agreed, unmatched, tagged)
+    return sorted([(at, item) for at, item in items if not item.doubtful or _matters(item.phrase)], key=itemgetter(0))
 
 
 def _matters(phrase: Phrase) -> bool:
@@ -108,16 +109,16 @@ def _matters(phrase: Phrase) -> bool:
 
 def _matched(
     generated: Sequence[Proposal], tagged: Sequence[Proposal], instruction: TaggedWords
-) -> tuple[dict[int, Item], list[_Placed]]:
+) -> tuple[dict[int, Item], list[_Unmatched]]:
     """What both heads have, by its place among the tagged items; and what only the generator has, between those."""
     agreed: dict[int, Item] = {}
-    unmatched: list[_Placed] = []
+    unmatched: list[_Unmatched] = []
     place = -1
     for written in generated:
-        traces = ((at, instruction.traced(written, found)) for at, found in enumerate(tagged) if at not in agreed)
-        if match := next(((at, places) for at, places in traces if places is not None), None):
-            place = match[0]
-            agreed[place] = instruction.agreed(written, tagged[place], match[1])
+        for at, found in enumerate(tagged):
+            if at not in agreed and (places := instruction.traced(written, found)) is not None:
+                place, agreed[at] = at, instruction.agreed(written, found, places)
+                break
         else:
             unmatched.append((_after(tagged, place), written))
     return agreed, unmatched
@@ -125,10 +126,12 @@ def _matched(
 
 def _after(tagged: Sequence[Proposal], place: int) -> float:
     """Just before the next tagged item, so that a doubtful condition holds that back."""
-    return tagged[place + 1].start - 0.5 if place + 1 < len(tagged) else tagged[-1].start + 0.5 if tagged else math.inf
+    if place + 1 < len(tagged):
+        return tagged[place + 1].start - 0.5
+    return tagged[-1].start + 0.5 if tagged else math.inf
 
 
-def _doubts(agreed: dict[int, Item], unmatched: list[_Placed], tagged: Sequence[Proposal]) -> list[tuple[float, Item]]:
+def _doubts(agreed: dict[int, Item], unmatched: list[_Unmatched], tagged: Sequence[Proposal]) -> list[Placed]:
     """What only one head proposes, unless it is unlikely or repeats an item that stands."""
     # Each condition or detail has a meaning of its own, so one never makes up for another.
     standing = [tagged[at] for at in agreed if tagged[at].phrase.traits]

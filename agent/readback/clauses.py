@@ -22,6 +22,10 @@ class Clause(NamedTuple):
     places: range
     topic: Phrase | None = None  # what a remark, a question or a piece of information is about
 
+    def holds(self, at: float) -> bool:
+        """Whether an item that starts there is its own. One may be placed half a token before its first."""
+        return self.places.start - 1 < at < self.places.stop
+
 
 def _change_cost(before: Token, token: Token) -> float:
     if token.form == Form.JOINED and token.is_digit:  # within a number

@@ -109,10 +109,10 @@ class Context:
             update |= {"value": fix.ident, "name": fix.name}
         elif isinstance(command.value, list) and command.traits.value == "fixes":
             update["value"] = [fix.ident if (fix := self._fix(said, needed=True)) else said for said in command.value]
-        elif command.fix and (
-            fix := self._fix(command.fix, needed=command.traits.role == "clearance" and command.action != "level")
-        ):
-            update |= {"fix": fix.ident, "name": fix.name}
+        elif command.fix:
+            needed = command.traits.role == "clearance" and command.action != "level"
+            if fix := self._fix(command.fix, needed):
+                update |= {"fix": fix.ident, "name": fix.name}
         return command.changed(**update) if any(update.values()) else command
 
     def _with_runway(self, command: Command) -> Command | None:

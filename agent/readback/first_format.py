@@ -9,12 +9,12 @@ from itertools import groupby
 
 from agent.phraseology.grammar import Item
 from agent.phraseology.tokens import Form, Token
+from agent.readback.check import Placed
 from agent.readback.clauses import Clause
 from agent.readback.folder import ModelFolder
 from agent.readback.heads import Heads, Proposal, Tags
 from agent.readback.layout import Part, Source
 from agent.readback.runtime import OnnxRuntime
-from agent.readback.understanding import Placed
 from agent.readback.vocabulary import REMARK, START, UNKNOWN
 
 SHIPPED_WORDS = 1848  # in the model of format 1 that shipped; a centre's own come after them

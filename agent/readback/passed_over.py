@@ -3,36 +3,36 @@
 from collections.abc import Iterator, Sequence
 
 from agent.phraseology.callsigns import Airlines
-from agent.phraseology.grammar import Item
 from agent.phraseology.tokens import Form, Token
+from agent.readback.check import Placed
 from agent.readback.clauses import Clause
 from agent.readback.heads import Proposal, Tags, taken_by
 from agent.readback.layout import Part
 from agent.readback.spoken_callsigns import airline_before, listed_callsign, plain_number, where_numbers_begin
 
 
-def with_every_callsign(
-    tags: Tags, items: Sequence[tuple[float, Item]], tokens: Sequence[Token], airlines: Airlines
-) -> Tags:
+def with_every_callsign(tags: Tags, items: Sequence[Placed], tokens: Sequence[Token], airlines: Airlines) -> Tags:
     """An airline's very name and a flight number that are in no value, and have an instruction after them."""
-    clauses = tags.clauses
     for span in _listed(tags, _standing(tags, items), tokens, airlines):
-        rest = [part for clause in clauses for part in _without(clause, span)]
-        clauses = sorted([*rest, Clause(Part.CALLSIGN, span)], key=lambda clause: clause.places.start)
-    return tags._replace(clauses=clauses)
+        rest = [part for clause in tags.clauses for part in _without(clause, span)]
+        tags = tags._replace(clauses=sorted([*rest, Clause(Part.CALLSIGN, span)], key=lambda each: each.places.start))
+    return tags
 
 
-def _standing(tags: Tags, items: Sequence[tuple[float, Item]]) -> list[Proposal]:
+def _standing(tags: Tags, items: Sequence[Placed]) -> list[Proposal]:
     starts = {start for start, item in items if not item.doubtful}
     return [found for found in tags.proposals if found.start in starts]
 
 
 def _listed(tags: Tags, found: Sequence[Proposal], tokens: Sequence[Token], airlines: Airlines) -> Iterator[range]:
-    taken, last = taken_by(found), max((each.start for each in found), default=0)
+    called = next((clause.places.stop for clause in tags.clauses if clause.part == Part.CALLSIGN), len(tokens))
+    last = found[-1].start if found else 0
+    if not (numbers := where_numbers_begin(tokens, called, last)):
+        return
+    taken = taken_by(found)
     # "Delta 270" passes for the spelled name of a fix, even where no word leads to one.
     kept = taken_by(each for each in found if each.phrase.key not in ("direct", "after_fix"))
-    called = next((clause.places.stop for clause in tags.clauses if clause.part == Part.CALLSIGN), len(tokens))
-    for at in where_numbers_begin(tokens, called, last):
+    for at in numbers:
         if at in kept or not (callsign := listed_callsign(tokens, at, airlines)):
             continue
         span, before = callsign.places, callsign.places.start - 1
@@ -58,7 +58,7 @@ def _without(clause: Clause, span: range) -> list[Clause]:
 def stray_callsign(
     clauses: Sequence[Clause],
     tags: Tags,
-    items: Sequence[tuple[float, Item]],
+    items: Sequence[Placed],
     tokens: Sequence[Token],
     airlines: Airlines,
 ) -> int | None:

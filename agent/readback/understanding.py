@@ -12,6 +12,7 @@ from agent.phraseology.table import PHRASES, Phrase
 from agent.phraseology.tokens import Token
 from agent.phraseology.words import Language
 from agent.readback.addresses import Address, Addressing
+from agent.readback.check import Placed
 from agent.readback.clauses import Clause
 from agent.readback.context import Context
 from agent.readback.heads import Tags
@@ -23,10 +24,9 @@ from agent.readback.remarks import as_the_pilot_says, remark_item, with_whole_ti
 from agent.readback.routings import in_flying_order
 from agent.readback.spoken_callsigns import WAKE, words_after_callsign
 from bridge.aviation.actions import ACTIONS
-from bridge.aviation.commands import Command
+from bridge.aviation.commands import Command, Direction
 from bridge.traffic import Aircraft
 
-Placed = tuple[float, Item]  # with the token that it starts at
 _NOBODY = Aircraft(callsign="?")
 _ORDERS = (Part.INSTRUCTION, Part.REMARK)
 
@@ -51,60 +51,61 @@ class Understanding:
         return self.tokens[clause.places.start : clause.places.stop]
 
     def _told(self, address: Address) -> Heard:
-        language, end, said = self.language, address.end, "".join(token.key for token in address.said)
-        wake = next((word for word in WAKE if word in said[1:]), "")
-        addressees = tuple(
-            Addressee(m.aircraft, self.airlines.words(m.aircraft, language, wake)) for m in address.matches
-        )
+        language, addressees = self.language, self._addressees(address)
         if address.said and not addressees:
             return Heard(language, for_others=True)
-        clauses = [clause for clause in self.tags.clauses if address.start <= clause.places.start < end]
         if self.items is None or not all(match.sure for match in address.matches):
             return Heard(language, addressees, doubts=("all",))
-        placed = [entry for entry in self.items if address.start <= entry[0] < end or entry[0] == end == math.inf]
-        if relay := next((each for each in clauses if each.topic and each.topic.action == "relay"), None):
-            # All that follows is the message, however like a clearance it is.
-            last = max(each.places.stop for each in clauses if each.part not in (Part.COURTESY, Part.CALLSIGN))
-            whole = relay._replace(places=range(relay.places.start, last))
-            clauses = [*clauses[: clauses.index(relay)], whole]
-            placed = [entry for entry in placed if entry[0] <= relay.places.start - 1]
-        clauses, placed = self._with_leftovers(*self._with_standard_phrases(clauses, placed))
-        placed = self._unless_for_another(address, clauses, placed)
-        placed += [(clause.places.start, item) for clause in clauses if (item := self._item_of(clause, placed))]
+        clauses, placed = self._accounted_for(address, self.items)
         aircraft = addressees[0].aircraft if addressees else self.transmission.last_addressed or _NOBODY
         aircraft = self.transmission.with_chart(aircraft)
-        context = self._context(aircraft, [item for _, item in sorted(placed, key=itemgetter(0))])
+        items = [item for _, item in sorted(placed, key=itemgetter(0))]
+        context = self._context(aircraft, items)
         commands, doubts = context.reading()
-        commands += [
-            asked for clause in clauses if clause.part == Part.QUESTION for asked in self._asked(clause, aircraft)
-        ]
+        for clause in clauses:
+            if clause.part == Part.QUESTION:
+                commands += self._asked(clause, aircraft)
         asked: list[Doubt] = [action for action in doubts if action == "all" or ACTIONS[action].read_back]
-        parts = {clause.part for clause in clauses} - {Part.CALLSIGN, Part.COURTESY}
-        if not (commands or asked) and (parts - {Part.INFORMATION} or words_after_callsign(address.said)):
+        if not (commands or asked) and _wants_a_reply(address, clauses):
             asked = ["all"]
-        sides = {item.phrase.fixed.get("direction") for _, item in placed if item.phrase.action == "heading"}
-        side = sides.pop() if "heading" in asked and len(sides) == 1 else None
-        return Heard(
-            language, addressees, False, tuple(commands), tuple(asked), tuple(context.unknown_fixes), side=side
-        )
+        side, unknown_fixes = _side_of_the_turn(items) if "heading" in asked else None, tuple(context.unknown_fixes)
+        return Heard(language, addressees, False, tuple(commands), tuple(asked), unknown_fixes, side=side)
+
+    def _addressees(self, address: Address) -> tuple[Addressee, ...]:
+        said = "".join([token.key for token in address.said])
+        wake = next((word for word in WAKE if word in said[1:]), "")
+        named = [match.aircraft for match in address.matches]
+        return tuple([Addressee(each, self.airlines.words(each, self.language, wake)) for each in named])
+
+    def _accounted_for(self, address: Address, items: Sequence[Placed]) -> tuple[list[Clause], list[Placed]]:
+        """The clauses that are for this address, and their items, with one for each that must be read back."""
+        start, end = address.start, address.end
+        clauses = [clause for clause in self.tags.clauses if start <= clause.places.start < end]
+        placed = [entry for entry in items if start <= entry[0] < end or entry[0] == end == math.inf]
+        clauses, placed = _with_a_whole_message(clauses, placed)
+        clauses, placed = self._with_standard_phrases(clauses, placed)
+        clauses, placed = self._with_leftovers(clauses, placed)
+        placed = self._unless_for_another(address, clauses, placed)
+        placed += [(clause.places.start, item) for clause in clauses if (item := self._item_of(clause, placed))]
+        return clauses, placed
 
     def _with_standard_phrases(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
         """Where the network is unsure of a clause that is word for word one standard phrase, it is that phrase."""
-        for clause in clauses:
-            start, stop = clause.places.start, clause.places.stop
-            settled = any(start - 1 < at < stop and not item.doubtful for at, item in placed)
-            if self.language == "zh" and clause.part in _ORDERS and (limit := level_limit(self._words(clause))):
-                placed = [*(each for each in placed if not start - 1 < each[0] < stop), (start, limit)]
-                clauses = [Clause(Part.INSTRUCTION, each.places) if each is clause else each for each in clauses]
+        for clause in [each for each in clauses if each.part in _ORDERS]:
+            settled = any(clause.holds(at) and not item.doubtful for at, item in placed)
+            if self.language == "zh" and (limit := level_limit(self._words(clause))):
+                placed = [*(each for each in placed if not clause.holds(each[0])), (clause.places.start, limit)]
             elif not settled and (phrase := self._standard_phrase(clause)):
                 placed = [each for each in placed if not (each[1].doubtful and each[1].phrase.action == phrase.action)]
-                placed.append((start, Item(phrase)))
-                clauses = [Clause(Part.INSTRUCTION, each.places) if each is clause else each for each in clauses]
+                placed.append((clause.places.start, Item(phrase)))
+            else:
+                continue
+            clauses = [Clause(Part.INSTRUCTION, each.places) if each is clause else each for each in clauses]
         return clauses, placed
 
     def _standard_phrase(self, clause: Clause) -> Phrase | None:
         """A clearance with no value, that stands between pauses or callsigns and is no phrase of a centre's own."""
-        if clause.part != Part.INSTRUCTION and not (clause.part == Part.REMARK and clause.topic and clause.topic.slot):
+        if clause.part == Part.REMARK and not (clause.topic and clause.topic.slot):
             return None
         called = {at for each in self.tags.clauses if each.part == Part.CALLSIGN for at in each.places}
         beside = [at for at in (clause.places.start - 1, clause.places.stop) if 0 <= at < len(self.tokens)]
@@ -118,19 +119,21 @@ class Understanding:
     def _with_leftovers(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
         """An instruction with a word left over that matters is a remark, with any aside that it runs on into."""
         for first in [clause for clause in clauses if clause.part == Part.INSTRUCTION]:
-            at = clauses.index(first)
-            aside = next(iter(clauses[at + 1 :]), None)
-            joined = aside and aside.part in (Part.INFORMATION, Part.REMARK) and self._words(aside)[0].key != ","
-            inside = [entry for entry in placed if first.places.start - 1 < entry[0] < first.places.stop]
-            items = [item for _, item in inside]
-            last = aside if aside and joined and items and items[-1].phrase.action == "approve" else first
-            remark = Clause(Part.REMARK, range(first.places.start, last.places.stop), PHRASES["remark"])
-            if changes_meaning(self._words(remark), items):
-                clauses = [*clauses[:at], remark, *clauses[clauses.index(last) + 1 :]]
-                placed = [entry for entry in placed if entry not in inside]
+            items = [item for at, item in placed if first.holds(at)]
+            last = self._run_on_from(first, clauses) if items and items[-1].phrase.action == "approve" else first
+            if changes_meaning(self.tokens[first.places.start : last.places.stop], items):
+                remark = Clause(Part.REMARK, range(first.places.start, last.places.stop), PHRASES["remark"])
+                clauses = [*clauses[: clauses.index(first)], remark, *clauses[clauses.index(last) + 1 :]]
+                placed = [entry for entry in placed if not first.holds(entry[0])]
             elif opens_with_a_lost_condition(self._words(first), items):
                 placed = [(first.places.start - 0.5, Item(PHRASES["if_required"])), *placed]
         return clauses, placed
+
+    def _run_on_from(self, clause: Clause, clauses: list[Clause]) -> Clause:
+        """The aside that follows it with no pause, or else itself."""
+        aside = next(iter(clauses[clauses.index(clause) + 1 :]), None)
+        joined = aside and aside.part in (Part.INFORMATION, Part.REMARK) and self._words(aside)[0].key != ","
+        return aside if aside and joined else clause
 
     def _unless_for_another(self, address: Address, clauses: list[Clause], placed: list[Placed]) -> list[Placed]:
         """What follows words that may be another aircraft's callsign is asked for."""
@@ -157,31 +160,53 @@ class Understanding:
             return remark_item(clause.topic, words, self.language)
         if clause.part == Part.INFORMATION and clause.topic and clause.topic.action == "traffic":
             return Item(clause.topic)
+        if clause.part != Part.INSTRUCTION or len(words) <= 2:
+            return None
         starts = [at for at, _ in placed] + [found.start for found in self.tags.proposals if found.confidence > 0.5]
-        found = any(clause.places.start - 1 < at < self._end_of(clause) for at in starts)
-        return (
-            Item(PHRASES["remark"], words) if clause.part == Part.INSTRUCTION and not found and len(words) > 2 else None
-        )
+        if any(map(self._with_its_correction(clause).holds, starts)):
+            return None
+        return Item(PHRASES["remark"], words)
 
-    def _end_of(self, clause: Clause) -> int:
+    def _with_its_correction(self, clause: Clause) -> Clause:
         """An instruction that breaks off for a correction goes on after it."""
         after = [each for each in self.tags.clauses if each.places.start >= clause.places.stop]
         if after and after[0].part == Part.WITHDRAWN:
             rest = next((each for each in after if each.part not in (Part.WITHDRAWN, Part.COURTESY)), None)
-            return rest.places.stop if rest and rest.part == Part.INSTRUCTION else clause.places.stop
-        return clause.places.stop
+            if rest and rest.part == Part.INSTRUCTION:
+                return clause._replace(places=range(clause.places.start, rest.places.stop))
+        return clause
 
     def _asked(self, clause: Clause, aircraft: Aircraft) -> list[Command]:
         """A question, once for each thing that it offers or wants confirmed."""
         assert clause.topic
         inside = [found for found in self.tags.offered if found.start in clause.places]
         items = [Item(found.phrase, [self.tokens[at] for at in found.places]) for found in inside]
-        offers = [
-            each for each in self._context(aircraft, items).reading().commands if each.traits.read_back or each.value
-        ]
+        commands = self._context(aircraft, items).reading().commands
+        offers = [each for each in commands if each.traits.read_back or each.value]
         question = Command(action="ask", **clause.topic.fixed)
         if question.value in ("distance", "estimate"):
-            return [question.changed(fix=each.value, name=each.name) for each in offers if each.action == "direct"] or [
-                question
-            ]
-        return [question.changed(about=each) for each in offers] or [question]
+            asked = [question.changed(fix=each.value, name=each.name) for each in offers if each.action == "direct"]
+        else:
+            asked = [question.changed(about=each) for each in offers]
+        return asked or [question]
+
+
+def _with_a_whole_message(clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
+    """All that follows "relay" is the message, however like a clearance it is."""
+    for at, relay in enumerate(clauses):
+        if relay.topic and relay.topic.action == "relay":
+            last = max(each.places.stop for each in clauses if each.part not in (Part.COURTESY, Part.CALLSIGN))
+            whole = relay._replace(places=range(relay.places.start, last))
+            return [*clauses[:at], whole], [entry for entry in placed if entry[0] <= relay.places.start - 1]
+    return clauses, placed
+
+
+def _wants_a_reply(address: Address, clauses: Sequence[Clause]) -> bool:
+    """Whether there is more to it than a callsign, a greeting and information."""
+    more = any(clause.part not in (Part.CALLSIGN, Part.COURTESY, Part.INFORMATION) for clause in clauses)
+    return more or bool(words_after_callsign(address.said))
+
+
+def _side_of_the_turn(items: Sequence[Item]) -> Direction | None:
+    sides = {item.phrase.fixed.get("direction") for item in items if item.phrase.action == "heading"}
+    return sides.pop() if len(sides) == 1 else None
