@@ -39,6 +39,7 @@ def replay(
     airlines: AirlinesFile = None,
 ) -> None:
     """Send a recording through the pilot again. Exits 1 if anything is now said otherwise."""
+    from agent.logs import configure_logs
     from agent.replay import playing
     from agent.replay.engine import Replay
     from agent.replay.times import parse_time
@@ -47,6 +48,7 @@ def replay(
     from bridge.recording.runs import listing, options_for
     from bridge.wire.serving import open_publisher
 
+    configure_logs("warning")
     changes = read_config(config) if config else {}
     changes |= {name: value for name, value in (("model", model), ("device", device), ("airlines", airlines)) if value}
     if (jsonl or quiet) and not outbound:
@@ -89,7 +91,7 @@ def _events(
         if run:
             return choose_run(recording, exercise, run).events(recording), []
         name = exercise and recording.choose(exercise)
-        runs = [each for each in runs_of(recording) if name in (None, each.exercise)]
+        runs = runs_of(recording, name)
         return recording.events(name, with_starts=True), runs if len(runs) > 1 else []
     if run:
         raise PilotseatError(f"{file} is not a recording, so it has no --run")

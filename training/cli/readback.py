@@ -71,6 +71,7 @@ def finetune(
     skip: Skip = False,
 ) -> None:
     """Teach a model a centre's own phrases, from pairs of instruction and readback."""
+    from agent.logs import configure_logs
     from agent.readback.listener import Listener
     from training.readback.evaluation import evaluate, generated_accuracy
     from training.readback.metrics import mean
@@ -81,6 +82,7 @@ def finetune(
     from training.readback.run import train_model
 
     train_model(chosen.model_copy(update={"continues": True}), out, pairs, airlines)
+    configure_logs("warning")
     for when, name in (("before", None if chosen.start == "shipped" else chosen.start), ("after", out)):
         listener = Listener(name, airlines=airlines)
         own = mean(result.scores for result in evaluate(listener, pairs[:1000])).total
@@ -99,12 +101,14 @@ def evaluate(
     skip: Skip = False,
 ) -> None:
     """Score a model on pairs of instruction and readback, and list its errors."""
+    from agent.logs import configure_logs
     from agent.readback.listener import Listener
     from bridge.files.output import check_free, write_new
     from bridge.files.tables import table_bytes
     from training.readback import evaluation
     from training.readback.metrics import mean
 
+    configure_logs("warning")
     if errors:
         check_free(errors)
     pairs = _usable_pairs(file, airlines, skip)

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,7 +19,7 @@ from bridge.messages import Call, Traffic
 from bridge.recording import Event, Recording
 from bridge.wire.sockets import free_endpoints
 from tools.bench_recording import play
-from tools.workload import drive
+from tools.workload import PILOTSEAT, drive
 from training.readback.pair_files import read_pairs
 
 LIVELY = {"seed": 3, "check_in": True, "error_rate": 0.3, "human_delay": True}
@@ -97,8 +98,9 @@ def test_pacing_follows_the_exercises_clock(monkeypatch):
 
 def test_a_transcript_is_answered(tmp_path):
     (path := tmp_path / "theirs.txt").write_text("ATC: Speedbird 12, descend flight level 120\nPilot: roger\n")
-    result = run("replay", path, "--jsonl")
-    assert (result.exit_code, [reply["callsign"] for reply in lines(result)]) == (0, ["BAW12"])
+    # In a process of its own, where a line of the log could get among the replies.
+    result = subprocess.run([PILOTSEAT, "replay", path, "--jsonl"], capture_output=True, timeout=120)
+    assert (result.returncode, [reply["callsign"] for reply in lines(result)]) == (0, ["BAW12"])
 
 
 def test_exported_pairs_hold_no_injected_error_and_are_never_overwritten(tmp_path, listener):
