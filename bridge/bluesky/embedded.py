@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from bridge.aviation.chart import Runway
 from bridge.aviation.units import FEET_PER_METRE
+from bridge.bluesky.coefficients import coefficients_path, use_kept_coefficients
 from bridge.bluesky.columns import COLUMNS, states
 from bridge.bluesky.scenario import CREATES, Scenario
 from bridge.bluesky.stack import stack_commands
@@ -45,11 +46,12 @@ def _bluesky() -> Any:
         install_plugin(workdir)
         defaults = bluesky.resource("default.cfg").read_text(encoding="utf-8")
         write_over(workdir / "settings.cfg", (defaults + _SETTINGS).encode())
-        if started.exists() and (workdir / "cache" / "navdata.p").exists():
+        if all(map(Path.exists, (started, workdir / "cache" / "navdata.p", coefficients_path(workdir)))):
             lock.close()  # with no cache to build, a class's many can start side by side
         else:  # a first start that was cut short leaves half a cache
             started.unlink(missing_ok=True)
             (workdir / "cache" / "navdata.p").unlink(missing_ok=True)
+        use_kept_coefficients(workdir)
         bluesky.init(mode="sim", detached=True, workdir=workdir)
         started.touch()
     return bluesky
