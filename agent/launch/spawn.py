@@ -9,17 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from agent.daemon.loop import serve
 from agent.launch.children import Child, start_child
-from agent.logs import configure_logs
-from agent.readback.listener import Listener
 from agent.settings import Settings, load_settings
 from bridge.client import Client
 from bridge.errors import PilotseatError
 from bridge.messages import DEFAULT_EXERCISE
 from bridge.wire.sockets import free_endpoints
+
+if TYPE_CHECKING:
+    from agent.readback.listener import Listener
 
 START_S = 120.0
 
@@ -75,10 +75,13 @@ def in_thread(
     inbound: str | None = None,
     outbound: str | None = None,
     *,
-    listener: Listener | None = None,
+    listener: "Listener | None" = None,
     **more: Any,
 ) -> Iterator[Running]:
     """The same daemon on a thread, ready. Given a listener that is already loaded, it starts at once."""
+    from agent.daemon.loop import serve  # not above, where it would hold up the start of every child
+    from agent.logs import configure_logs
+
     settings = _settings(record, inbound, outbound, more)
     configure_logs(settings.log_level)
     stop, ready = threading.Event(), threading.Event()

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from pydantic import TypeAdapter
+
 from agent.readback.heard import Heard
-from agent.seat import HEARD
 from bridge.messages import Fields
 from bridge.recording import Event
 
 EFFECTS = frozenset({"heard", "reply", "call", "instructor", "status", "ack"})
+_HEARD = TypeAdapter(Heard)  # not the seat's, which would load the network for a debrief
 
 
 @dataclass
@@ -22,7 +24,7 @@ class Step:
     @property
     def heard(self) -> Heard:
         """Of an instruction: how it was understood at the time."""
-        return HEARD.validate_python(self.recorded("heard")[0])
+        return _HEARD.validate_python(self.recorded("heard")[0])
 
 
 def steps(events: Iterable[Event]) -> Iterator[Step]:
