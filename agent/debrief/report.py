@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -12,8 +13,9 @@ import jinja2
 
 from agent.debrief import figures
 from agent.debrief.exchanges import Exchange
-from agent.debrief.review import WHOLE, Review, Spell
-from agent.debrief.rubric import Rubric
+from agent.debrief.kept import review_of
+from agent.debrief.review import WHOLE, Spell
+from agent.debrief.rubric import Rubric, rubric_of
 from agent.debrief.words import Wording
 from agent.phraseology.words import Language
 from agent.replay.times import clock
@@ -60,7 +62,8 @@ class Debrief:
         self._path, self._options = path, options or Options()
         with Recording(path) as recording:
             chosen = run if isinstance(run, Run) else choose_run(recording, exercise, run)
-            self.review = review = Review(recording, chosen, span_s, self._options.rubric, self._options.frequency)
+            rubric = self._options.rubric or rubric_of(path)
+            self.review = review = review_of(recording, chosen, span_s, rubric, self._options.frequency)
         if review.start_s > review.end_s:
             raise PilotseatError(f"--from {clock(review.start_s)} is after the end, {clock(review.end_s)}")
         review.trainee = self._options.trainee or review.trainee
@@ -174,6 +177,11 @@ def write_debrief(
 
 
 def render(template: str, words: Wording, **values: object) -> str:
+    return "<!doctype html>" + _templates().get_template(template).render(values, t=words)
+
+
+@cache
+def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -181,8 +189,8 @@ def render(template: str, words: Wording, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(clock=clock, utc=_utc, percent="{:.0%}".format)
-    environment.globals.update(Plan=figures.Plan, Scale=figures.Scale, t=words)
-    return "<!doctype html>" + environment.get_template(template).render(values)
+    environment.globals.update(Plan=figures.Plan, Scale=figures.Scale)
+    return environment
 
 
 def _utc(unix_s: float) -> str:

@@ -1,10 +1,10 @@
 """What happened in a run, gathered in one pass over its recording."""
 
+import copy
 import math
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import Self, get_args
 
 from agent.debrief.checks.airspace import CruisingLevels, Restricted, Terrain
 from agent.debrief.checks.answers import Answers
@@ -19,6 +19,7 @@ from agent.debrief.checks.wake import Wake
 from agent.debrief.corroboration import borne_out
 from agent.debrief.exchanges import Exchange, channels_of
 from agent.debrief.findings import Finding, Kind, give_keys
+from agent.debrief.pictures import Pictures
 from agent.debrief.rubric import Result, Rubric, assess, rubric_of, unmarked
 from agent.debrief.separation import Separation
 from agent.debrief.sky import Flight, Sky
@@ -33,7 +34,6 @@ from bridge.recording import Recording, Run
 from bridge.recording.notes import Timed, read_notes
 
 WHOLE = (0.0, math.inf)
-HIGHEST_FT = 100_000
 LOOK_S = 2.0  # between two looks at the picture by the checks
 TRACK_STEP_S = 5.0
 TRACK_POINTS = 720  # a longer exercise is sampled less often
@@ -72,7 +72,6 @@ class Review:
         self.exchanges: list[Exchange] = []
         self.spells: list[Spell] = []
         self.notices: list[tuple[float, dict[Language, str]]] = []
-        self.notes: list[Timed] = read_notes(recording, run)
         self.chart: Fields = {}
         self.minima = PilotSettings()
         self.gaps = 0
@@ -85,12 +84,21 @@ class Review:
         self._separation = Separation(self.minima)
         self._tracks: dict[Flight, Track] = {}
         self._track_step_s = max(TRACK_STEP_S, (self.end_s - self.start_s) / TRACK_POINTS)
+        self._pictures = Pictures()
         self._picture: list[Fields] = []
+        self._live_notes: list[Timed] = []
         self._looked_s = -math.inf
         self._live = False
         for step in steps(run.events(recording)):
             self._take(step)
         self._conclude(frequency)
+        self._mark(read_notes(recording, run))
+
+    def marked_again(self, recording: Recording) -> Self:
+        """A copy, with the notes that are now beside the recording."""
+        again = copy.copy(self)
+        again._mark(read_notes(recording, self.run))
+        return again
 
     @property
     def language(self) -> Language:
@@ -132,11 +140,14 @@ class Review:
         self.exchanges = [each for each in self.exchanges if self._within(each.elapsed_s)]
         self.emergencies = [each for each in self._emergencies.handled if self._within(each.at_s)]
         self.tracks = list(self._tracks.values())
-        in_span = (each for each in self.notes if self._within(min(each.at_s, self._sky.now_s)))
-        self.notes = sorted(in_span, key=lambda each: each.at_s)
         judged = [*map(self._losses.judge, self.losses)]
         give_keys([*self._sky.findings, *judged])
-        self.findings = self._apportion([*(each for each in self._sky.findings if self._within(each.at_s)), *judged])
+        self._found = [*(each for each in self._sky.findings if self._within(each.at_s)), *judged]
+
+    def _mark(self, stored: list[Timed]) -> None:
+        in_span = (each for each in (*stored, *self._live_notes) if self._within(min(each.at_s, self._sky.now_s)))
+        self.notes = sorted(in_span, key=lambda each: each.at_s)
+        self.findings = self._apportion(list(map(copy.copy, self._found)))
         self.result = self._result()
 
     def _result(self) -> Result:
@@ -146,7 +157,7 @@ class Review:
             return unmarked(self.rubric, "no_transmission")
         return assess(self.rubric, self.faults, self._tested(), [each.note for each in self.notes])
 
-    def _apportion(self, found: Sequence[Finding]) -> list[Finding]:
+    def _apportion(self, found: list[Finding]) -> list[Finding]:
         """Without the routine of other controllers' frequencies."""
         for finding in found:
             if self.frequency and not {None, self.frequency} & set(finding.frequencies):
@@ -183,7 +194,7 @@ class Review:
         if cause.elapsed_s < 0:
             return
         if cause.topic == "traffic":
-            self._see(cause.fields)
+            self._see(cause.body)
         elif cause.topic == "scene" and self._within(cause.elapsed_s):
             self._tag(cause.elapsed_s, cause.fields)
         self._follow_radio(step)
@@ -204,14 +215,9 @@ class Review:
         self.minima = minima if self._sky.now_s <= self.end_s else self.minima
         self._separation.change(minima)
 
-    def _see(self, traffic: Fields) -> None:
+    def _see(self, traffic: bytes) -> None:
         sky, self.crashed = self._sky, False
-        self._picture = [
-            one
-            for one in traffic["aircraft"]
-            if one.get("lat") is not None and one.get("lon") is not None and one.get("altitude_ft") is not None
-            if abs(float(one["altitude_ft"])) < HIGHEST_FT
-        ]
+        self._picture = self._pictures.aircraft(traffic)
         self._separation.see(sky.now_s, self._picture)
         known = sky.flights.keys()
         sky.see(self._picture)
@@ -247,7 +253,7 @@ class Review:
             if note["event"] == "notice" and self._within(now_s):
                 self.notices.append((now_s, {"en": note["message"], "zh": note.get("message_zh") or note["message"]}))
             elif note["event"] == "note":
-                self.notes.append(Timed(now_s, Annotation.model_validate(note["note"])))
+                self._live_notes.append(Timed(now_s, Annotation.model_validate(note["note"])))
         for call in step.recorded("call"):
             self._hear(Exchange(now_s, call))
 

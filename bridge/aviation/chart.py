@@ -43,8 +43,10 @@ class Runway(Written):
         return -along, right
 
     def established(self, position: Position, track_deg: float) -> bool:
+        if abs(turn_to(track_deg, self.course_deg)) >= 10:
+            return False
         to_go, right = self.final(position)
-        return 0 < to_go < 30 and abs(right) < 0.3 and abs(turn_to(track_deg, self.course_deg)) < 10
+        return 0 < to_go < 30 and abs(right) < 0.3
 
 
 class Station(Written):

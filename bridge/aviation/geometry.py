@@ -1,7 +1,8 @@
 """Bearings and distances over the few hundred miles of a sector. Bearings are true, in degrees."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 Position = tuple[float, float]  # latitude, longitude
 
@@ -52,18 +53,28 @@ def moved(origin: Position, course_deg: float, miles: float) -> Position:
 
 def inside(outline: Sequence[Position], point: Position) -> bool:
     """Whether a line due east from the point crosses the outline an odd number of times."""
-    corners = [((lon - point[1] + 180) % 360 - 180, lat - point[0]) for lat, lon in outline]
-    return sum(east > 0 for east in _crossings(corners)) % 2 == 1
+    lat, lon = point
+    crossings = [
+        _crossing(((lon0 - lon + 180) % 360 - 180, lat0 - lat), ((lon1 - lon + 180) % 360 - 180, lat1 - lat))
+        for (lat0, lon0), (lat1, lon1) in _sides(outline)
+        if (lat0 > lat) != (lat1 > lat)
+    ]
+    return sum(east > 0 for east in crossings) % 2 == 1
 
 
 def meeting_nm(start: Position, end: Position, outline: Sequence[Position]) -> float:
     """How far from `start` the way to `end` first meets the outline; infinity if it does not."""
     course, length = bearing_deg(start, end), distance_nm(start, end)
     corners = [along_and_right(start, course, corner) for corner in outline]
-    return min((miles for miles in _crossings(corners) if 0 <= miles <= length), default=math.inf)
+    crossings = (_crossing(one, other) for one, other in _sides(corners) if (one[1] > 0) != (other[1] > 0))
+    return min((miles for miles in crossings if 0 <= miles <= length), default=math.inf)
 
 
-def _crossings(corners: list[tuple[float, float]]) -> list[float]:
-    """Where the sides of a polygon cross its x axis."""
-    sides = zip(corners, corners[1:] + corners[:1], strict=True)
-    return [x0 - y0 * (x1 - x0) / (y1 - y0) for (x0, y0), (x1, y1) in sides if (y0 > 0) != (y1 > 0)]
+def _sides(corners: Sequence[Position]) -> Iterator[tuple[Position, Position]]:
+    return pairwise([*corners, *corners[:1]])
+
+
+def _crossing(one: tuple[float, float], other: tuple[float, float]) -> float:
+    """Where the line between two points crosses the x axis."""
+    (x0, y0), (x1, y1) = one, other
+    return x0 - y0 * (x1 - x0) / (y1 - y0)

@@ -87,6 +87,18 @@ def test_notes_made_live_and_afterwards_change_the_mark(flown):
     assert "waived by the instructor" in debrief.html() and path.read_text("utf-8").startswith("# by hand")
 
 
+def test_a_run_is_read_again_only_when_it_has_grown(flown):
+    first = flown.debrief(options=Options(trainee="Another")).review
+    note(flown, "I told her to ignore it", "--at", "0:20", "--waive")
+    waived = Debrief(flown.record).review
+    assert waived.exchanges is first.exchanges
+    assert (len(first.faults), len(waived.faults), waived.trainee) == (2, 0, "李 <b>Wei</b>")
+    notes_path(flown.record).unlink()
+    assert Debrief(flown.record).review.faults == first.faults
+    flown.say("Speedbird 12, squawk 4521")
+    assert len(flown.debrief().review.exchanges) == len(first.exchanges) + 1
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
