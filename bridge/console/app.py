@@ -99,7 +99,7 @@ def console_app(
     @app.get("/api/runs")
     def runs(recording: str, exercise: ExerciseName) -> Response:
         with Recording(recordings.path(recording)) as opened:
-            return _json([run for run in runs_of(opened) if run.exercise == exercise])
+            return _json(runs_of(opened, exercise))
 
     @app.get("/api/timeline")
     def timeline(
@@ -109,8 +109,13 @@ def console_app(
 
     @app.get("/api/frame")
     def frame(
-        recording: str, exercise: ExerciseName, at: Elapsed, before: float = math.inf, run: RunNumber = None
+        recording: str,
+        exercise: ExerciseName,
+        at: Elapsed,
+        before: float = math.inf,
+        run: RunNumber = None,
+        chart_n: int | None = None,
     ) -> Response:
-        return _json(timeline_of(recordings.path(recording), exercise, run).frame(at, before))
+        return _json(timeline_of(recordings.path(recording), exercise, run).frame(at, before, chart_n))
 
     return app

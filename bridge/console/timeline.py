@@ -7,7 +7,7 @@ from collections import defaultdict
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from bridge import messages
 from bridge.console import views
@@ -46,31 +46,29 @@ class Timeline:
         self._lock = threading.Lock()
         self.trainee = ""
         self._read_to = 0
+        self._latest: Event | None = None  # of the exercise, when it was last read
+        self._chart: _History[tuple[int, Fields]] = _History()
         self._end_s = 0.0
         self._entries: list[Fields] = []
         self._places: dict[str, _History[int]] = defaultdict(_History)
-        self._status: dict[str, _History[Any]] = defaultdict(_History)
+        self._last_chart: Fields | None = None  # it is told again to each page that opens
+        self._minima: _History[Fields] = _History()
         self._cleared: dict[str, _History[Fields]] = defaultdict(_History)
         self._picture = lru_cache(maxsize=4 * TRAIL_DOTS)(self._read_picture)
 
     def outline(self, skip: int = 0) -> Fields:
         """The length, and each transmission and note after the first `skip`, as far as the recording now goes."""
         with self._lock, Recording(self._path) as recording:
-            recording.choose(self._exercise)
-            if self._run:
-                events = choose_run(recording, self._exercise, self._run).events(recording, _TOPICS, self._read_to)
-            else:
-                events = recording.events(self._exercise, _TOPICS, after=self._read_to)
-            for event in events:
-                if event.elapsed_s >= 0 or event.topic == "status":  # of earlier runs, only the chart and minima last
-                    self._index(event)
-                self._read_to, self._end_s = event.n, max(event.elapsed_s, 0)
+            if (latest := recording.last(recording.choose(self._exercise))) != self._latest:
+                self._read_on(recording)
+                self._latest = latest
             return {"end_s": self._end_s, "entries": self._entries[skip:]}
 
-    def frame(self, at_s: float, before: float = math.inf) -> Fields:
+    def frame(self, at_s: float, before: float = math.inf, known_chart_n: int | None = None) -> Fields:
         """What the scope showed then: picture, trails, clearances, chart and scene.
 
         Much can be said in one second, as in a pause, so clearances are those from `before` that event number.
+        A chart may have megabytes, so it is left out if the caller has it already.
         """
         if not self._read_to:
             self.outline()
@@ -80,13 +78,26 @@ class Timeline:
             place, scene = (self._places[topic].at(at_s, reset) for topic in ("traffic", "scene"))
             picture = self._picture(place) if place else views.picture(at_s, [])
             callsigns = [aircraft["callsign"] for aircraft in picture["aircraft"]]
+            chart_n, chart = self._chart.at(at_s) or (0, None)
             return {
                 "picture": picture,
                 "trails": self._trails(at_s, reset),
                 "cleared": {callsign: self._cleared[callsign].at(at_s, whole, before) for callsign in callsigns},
                 "scene": self._read(scene) if scene else None,
-                **{name: self._status[name].at(at_s) for name in ("chart", "minima")},
+                "minima": self._minima.at(at_s),
+                "chart_n": chart_n,
+                **({} if chart_n == known_chart_n else {"chart": chart}),
             }
+
+    def _read_on(self, recording: Recording) -> None:
+        if self._run:
+            events = choose_run(recording, self._exercise, self._run).events(recording, _TOPICS, self._read_to)
+        else:
+            events = recording.events(self._exercise, _TOPICS, after=self._read_to)
+        for event in events:
+            if event.elapsed_s >= 0 or event.topic == "status":  # of earlier runs, only the chart and minima last
+                self._index(event)
+            self._read_to, self._end_s = event.n, max(event.elapsed_s, 0)
 
     def _index(self, event: Event) -> None:
         if event.topic in ("reply", "call"):
@@ -100,8 +111,11 @@ class Timeline:
             status = event.fields
             if status.get("whole"):
                 self._places["whole"].add(event, event.n)
-            for name in status.keys() & {"chart", "minima"}:
-                self._status[name].add(event, status[name])
+            if "chart" in status and status["chart"] != self._last_chart:
+                self._last_chart = status["chart"]
+                self._chart.add(event, (event.n, status["chart"]))
+            if "minima" in status:
+                self._minima.add(event, status["minima"])
             for callsign, cleared in status.get("cleared", {}).items() if event.elapsed_s >= 0 else ():
                 self._cleared[callsign].add(event, cleared)
         elif event.topic in ("reset", "expire"):

@@ -123,11 +123,12 @@ class Recording:
             for after, wall, name, elapsed_s, topic, body, base in rows:
                 yield Event(after, wall, name, elapsed_s, topic, self._expand(body, base))
 
-    def outline(self) -> Iterator[tuple[int, float, str, float, str]]:
-        """Every event without its body, which is much quicker to read."""
-        query = f"SELECT n, wall, exercise, elapsed_s, topic FROM events WHERE n > ? ORDER BY n LIMIT {16 * PAGE}"
+    def outline(self, exercise: str | None = None) -> Iterator[tuple[int, float, str, float, str]]:
+        """Every event, or an exercise's and the daemon's own, without its body, which is much quicker to read."""
+        where = "n > ? AND exercise IN ('', coalesce(?, exercise))"
+        query = f"SELECT n, wall, exercise, elapsed_s, topic FROM events WHERE {where} ORDER BY n LIMIT {16 * PAGE}"
         after = 0
-        while rows := self.rows(query, after):
+        while rows := self.rows(query, after, exercise):
             yield from rows
             after = rows[-1][0]
 

@@ -39,7 +39,7 @@ class Run:
             yield event._replace(elapsed_s=max(event.elapsed_s - self.start_s, 0) if event.n >= self.first_n else -1)
 
 
-def runs_of(recording: Recording) -> list[Run]:
+def runs_of(recording: Recording, exercise: str | None = None) -> list[Run]:
     runs: list[Run] = []
     going: dict[str, Run] = {}
     counts: Counter[str] = Counter()
@@ -47,7 +47,7 @@ def runs_of(recording: Recording) -> list[Run]:
     charts: dict[str, tuple[str, str]] = {}  # the name and the title
     clocks: dict[str, float] = {}
     resets_recorded = False  # format 1 did not record one when a simulator's clock went back
-    for n, wall, name, elapsed_s, topic in recording.outline():
+    for n, wall, name, elapsed_s, topic in recording.outline(exercise):
         run, ends = going.get(name), topic in ("reset", "expire")
         if topic == "start":
             resets_recorded = "format" in recording.event(n).fields
@@ -78,7 +78,7 @@ def runs_of(recording: Recording) -> list[Run]:
 def choose_run(recording: Recording, exercise: str | None = None, number: int | None = None) -> Run:
     """The only run that has that exercise and that number, either of which may be None."""
     name = exercise and recording.choose(exercise)
-    runs = [run for run in runs_of(recording) if name in (None, run.exercise)]
+    runs = runs_of(recording, name)
     if len(chosen := [run for run in runs if number in (None, run.number)]) == 1:
         return chosen[0]
     where = f"{recording.path}{f', exercise {name!r},' if name else ''}"

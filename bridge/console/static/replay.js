@@ -71,13 +71,14 @@ async function showFrame() {
   const before = () => entries.find(({ n }, at) => at > current && n)?.n ?? Infinity;
   const wanted = () => `/api/frame?${source}&${new URLSearchParams({ at: atS, before: before() })}`;
   const sent = wanted();
+  const of = source;
   fetching = true;
-  const frame = await request(sent).catch(fail);
+  const frame = await request("chart" in shown ? `${sent}&chart_n=${shown.chart}` : sent).catch(fail);
   fetching = false;
-  if (frame && source) {
-    const now = { chart: JSON.stringify(frame.chart), scene: frame.scene?.time };
+  if (frame && source === of) {
+    const now = { chart: frame.chart_n, scene: frame.scene?.time };
     scope.setPicture({ ...frame.picture, cleared: frame.cleared, trails: frame.trails });
-    if (now.chart !== shown.chart) showChart(frame.chart);
+    if ("chart" in frame) showChart(frame.chart);
     if (frame.minima) showMinima(frame.minima);
     if (now.scene !== shown.scene || !frame.scene) showScene(frame.scene);
     shown = now;

@@ -135,6 +135,16 @@ def test_a_replay_forgets_at_a_reset_and_grows_with_the_recording(site, simulato
     assert {lat for lat, _ in after["trails"]["BAW123"]} == {52}
 
 
+def test_a_frame_has_the_chart_only_if_the_page_has_another(site, simulator):
+    for time, title in ((0, "First"), (2, "Second")):
+        simulator.traffic(time, [])
+        simulator.control(chart={"title": title}, wait=True)
+    first = frame(site, 0)
+    assert first["chart"]["title"] == "First"
+    assert "chart" not in frame(site, f"1&chart_n={first['chart_n']}")
+    assert frame(site, f"2&chart_n={first['chart_n']}")["chart"]["title"] == "Second"
+
+
 def test_a_page_opened_while_the_daemon_is_down_gets_its_log_once(tmp_path, listener):
     endpoints, record = free_endpoints(), tmp_path / "today.db"
 
