@@ -17,13 +17,21 @@ MAX_UNIX_S = 1e10
 
 def numbers(cells: pd.Series, decimal: str = ".") -> pd.Series:
     """Floats, with NaN for what is not a number."""
-    if not pd.api.types.is_numeric_dtype(cells):
-        text = cells.astype("string").str.normalize("NFKC").str.replace(r"[\s'’]", "", regex=True).str.replace("−", "-")
-        text = text.str.replace(r"^\(?([\d.,]+)[)-]$", r"-\1", regex=True)  # a spreadsheet's (64) and 64-
-        mark = "," if decimal == "." else "."
-        grouped = text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{decimal}]\d*)?", na=False)
-        cells = pd.to_numeric(text.mask(grouped, text.str.replace(mark, "")).str.replace(",", "."), errors="coerce")
-    return cells.astype(float)
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.astype(float)
+    text = cells.astype("string")
+    if decimal != "." or not text.str.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", na=True).all():
+        text = _plain(text, decimal)
+    return pd.to_numeric(text, errors="coerce").astype(float)
+
+
+def _plain(text: pd.Series, decimal: str) -> pd.Series:
+    """With a decimal point, and no mark between the thousands."""
+    text = text.str.normalize("NFKC").str.replace(r"[\s'’]", "", regex=True).str.replace("−", "-")
+    text = text.str.replace(r"^\(?([\d.,]+)[)-]$", r"-\1", regex=True)  # a spreadsheet's (64) and 64-
+    mark = "," if decimal == "." else "."
+    grouped = text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{decimal}]\d*)?", na=False)
+    return text.mask(grouped, text.str.replace(mark, "")).str.replace(",", ".")
 
 
 def unix_times(cells: pd.Series, source: Path, date_order: DateOrder | None, decimal: str = ".") -> pd.Series:

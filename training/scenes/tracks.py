@@ -94,7 +94,8 @@ def _read(path: Path, text: Collection[str]) -> pd.DataFrame:
         return table
     if "position" in table and not any(name in table for name in COLUMNS["lat"]):
         table[["latitude", "longitude"]] = table["position"].str.extract(POSITION)
-    if "altitude" in table and "position" in table:  # in whole feet, so 12.025 is a spreadsheet's thousands
+    if "altitude" in table and "position" in table and not pd.api.types.is_integer_dtype(table["altitude"]):
+        # It is in whole feet, so 12.025 is a spreadsheet's thousands.
         feet = read_columns(path, KNOWN, text=[*text, "altitude"], aliases=CHINESE)["altitude"]
         table["altitude"] = feet.str.replace(r"^(\d\d?)\.(\d{3})$", r"\1\2", regex=True)
     if "no_position" in table:  # such a row repeats the last one
