@@ -187,7 +187,7 @@ class Cockpit:
             self._orders.append(SelectRate(self.state.callsign, command.number))
 
     def _cancel_restriction(self, command: Command, _: Said) -> None:
-        if command.fix and self.nav.index(command.fix) is None:
+        if command.fix and all(leg.fix != command.fix for _, leg in self.nav.legs_ahead()):
             raise CannotFlyError("not_on_route", command.fix)
         if command.type != "speed":
             self.autopilot.vertical.cancel(command.fix)

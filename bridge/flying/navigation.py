@@ -4,7 +4,7 @@ A manoeuvre is a generator. It is resumed once for each update and yields the tr
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from bridge.aviation.chart import Chart, Runway
@@ -85,6 +85,14 @@ class Navigator:
     def index(self, fix: object) -> int | None:
         """Of the first leg to this fix."""
         return next((at for at, leg in enumerate(self.route) if fix and leg.fix == fix), None)
+
+    def lift(self, limits: Iterable[str], at: Callable[[Leg], bool]) -> None:
+        """Takes published limits off some of the legs still to come, and off the one that it is turning at."""
+
+        def lifted(leg: Leg) -> Leg:
+            return leg.model_copy(update=dict.fromkeys(limits)) if at(leg) else leg
+
+        self.route[:], self.turning_at = map(lifted, self.route), self.turning_at and lifted(self.turning_at)
 
     def true_deg(self, magnetic_deg: float) -> float:
         return (magnetic_deg + self.chart.variation_deg) % 360

@@ -28,19 +28,29 @@ def _knots(value: float) -> Command:
 
 class Speeds:
     def __init__(self, nav: Navigator) -> None:
-        self.cruise_kt: float | None = None  # flown when no speed is assigned; None: the simulator's own
         self.assigned: list[Command] = []  # one, or a Mach number and knots, of which it flies the lower
         self.phase_kt: float | None = None  # of a circuit or a climb-out
         self.released = False  # from the limit below 10,000 ft
         self.given_low = False  # the speed was assigned for below 10,000 ft, which releases it too
         self.withdrawn = False  # a speed that was still to come has just been taken back
         self._nav = nav
+        self._cruise_kt: float | None = None
         self._crossing: tuple[Mark, Command] | None = None
         self._timing: tuple[Mark, Command, float] | None = None
+        self._star_kt: dict[str | None, float] = {}  # by fix: a STAR's highest speeds, which hold from there on
         self._told: set[str] = set()
 
+    @property
+    def cruise_kt(self) -> float | None:
+        """Flown when no speed is assigned. None: the simulator's own."""
+        return self._cruise_kt and min([self._cruise_kt, *self._star_kt.values()])
+
+    @cruise_kt.setter
+    def cruise_kt(self, knots: float | None) -> None:
+        self._cruise_kt, self._star_kt = knots, {}
+
     def take_over(self) -> None:
-        self.cruise_kt = self.cruise_kt or self._nav.state.airspeed_kt
+        self._cruise_kt = self._cruise_kt or self._nav.state.airspeed_kt
 
     def reset(self, cruise_kt: float) -> None:
         self.cruise_kt, self.assigned, self._crossing, self._timing = cruise_kt, [], None, None
@@ -87,8 +97,8 @@ class Speeds:
         self._told.discard("time")
 
     def cancel(self, fix: str | None) -> None:
-        nav, none = self._nav, {"min_kt": None, "max_kt": None}
-        nav.route[:] = [leg.model_copy(update=none) if fix in (None, leg.fix) else leg for leg in nav.route]
+        self._nav.lift(("min_kt", "max_kt"), lambda leg: fix in (None, leg.fix))
+        self._star_kt = {at: knots for at, knots in self._star_kt.items() if fix not in (None, at)}
         if self._crossing and fix in (None, self._crossing[0].fix):
             self._crossing = None
 
@@ -113,7 +123,7 @@ class Speeds:
         knots = min(knots, nav.hold_kt or math.inf, self.phase_kt or math.inf)
         if final_nm is not None:
             knots = min(knots, can.final_kt + next(more for within, more in _ON_APPROACH if final_nm < within))
-        knots = self._on_time(self._by_the_fix(knots))
+        knots = self._by_the_fix(self._on_time(knots))
         if self.assigned:
             knots = min(bounded(each, cleared_kt(each, feet), knots) for each in self.assigned)
             if self.limited and self._under_limit(knots, to_limit_s) < knots:
@@ -155,7 +165,7 @@ class Speeds:
             if leg.min_kt or leg.max_kt:
                 knots = self._in_time(knots, miles, leg.min_kt, leg.max_kt)
                 if leg.part_of == "STAR" and leg.max_kt and miles < 1 + 2 * nav.step_nm and leg.max_kt < free_kt:
-                    self.cruise_kt = leg.max_kt
+                    self._star_kt[leg.fix] = leg.max_kt
         return knots
 
     def _by_the_fix(self, knots: float) -> float:
@@ -166,8 +176,22 @@ class Speeds:
             speed = Command(action="speed", value=command.value, unit=command.unit, bound=command.bound)
             self._crossing, self.assigned = None, [speed]
             return knots
-        wanted = bounded(command, cleared_kt(command, self._nav.state.altitude_ft), knots)
-        return self._in_time(knots, mark.to_go_nm(), wanted, wanted)
+        state = self._nav.state
+        wanted = bounded(command, cleared_kt(command, state.altitude_ft), knots)
+        # The speed for a time may be one that it never reaches, so the change is then reckoned from the present one.
+        from_kt = state.airspeed_kt if self._timing else knots
+        return wanted if self._in_time(from_kt, mark.to_go_nm(), wanted, wanted) != from_kt else knots
+
+    def _last_change(self, fix: str) -> tuple[float, float]:
+        """The miles and seconds that it will take to change to the speed at which it is to cross this fix."""
+        if self._crossing is None or self._crossing[0].fix != fix:
+            return 0, 0
+        command, state = self._crossing[1], self._nav.state
+        feet, now_kt = state.altitude_ft, state.airspeed_kt
+        last_kt = bounded(command, cleared_kt(command, feet), now_kt)
+        gain_kt = true_kt(last_kt, feet) - true_kt(now_kt, feet)
+        miles = (state.groundspeed_kt + max(gain_kt, 0)) * self._change_s(now_kt, last_kt) / 3600 + 0.5
+        return miles, 3600 * miles / (state.groundspeed_kt + gain_kt / 2)
 
     def _on_time(self, knots: float) -> float:
         if self._timing is None:
@@ -177,6 +201,8 @@ class Speeds:
         if miles <= 0:
             self._timing = None
             return knots
+        changing_nm, changing_s = self._last_change(mark.fix)
+        miles, left_s = miles - changing_nm, left_s - changing_s
         if miles < 2:
             return state.airspeed_kt
         left_s += {"at_least": 10, "at_most": -10, None: 0}[command.bound]

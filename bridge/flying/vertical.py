@@ -134,10 +134,7 @@ class Vertical:
 
     def waive(self, fix: str | None) -> None:
         """The published levels at one fix, or at all."""
-        nav, none = self._nav, {"above_ft": None, "below_ft": None}
-        nav.route[:] = [leg.model_copy(update=none) if leg.fix and fix in (None, leg.fix) else leg for leg in nav.route]
-        if nav.turning_at and fix in (None, nav.turning_at.fix):
-            nav.turning_at = nav.turning_at.model_copy(update=none)
+        self._nav.lift(("above_ft", "below_ft"), lambda leg: bool(leg.fix) and fix in (None, leg.fix))
 
     def cancel(self, fix: str | None) -> None:
         self.waive(fix)

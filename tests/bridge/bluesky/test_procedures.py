@@ -60,6 +60,40 @@ def test_a_crossing_with_a_level_and_a_time_meets_both():
     assert (seconds, over.altitude_ft) == (pytest.approx(360, abs=20), pytest.approx(11000, abs=100))
 
 
+def test_a_crossing_with_a_speed_and_a_time_meets_both():
+    fix = MIDLAND.fixes["MARLO"]
+    start = {"position": moved(fix, 90, 35), "altitude_ft": 13000, "speed_kt": 270, "route": "MARLO"}
+    wanted = {"SLOWS": (250, 6), "HURRIES": (290, 7)}
+    sky = flying(MIDLAND, **dict.fromkeys(wanted, start))
+    say(sky, **{name: f"cross MARLO at {knots} knots at time 0{minute}" for name, (knots, minute) in wanted.items()})
+    sky.fly(450)
+    for name, (knots, minute) in wanted.items():
+        seconds, over = min(enumerate(sky.tracks[name]), key=lambda entry: distance_nm(entry[1].position, fix))
+        assert (seconds, over.airspeed_kt) == (pytest.approx(60 * minute, abs=15), pytest.approx(knots, abs=5))
+    assert told(sky) == []
+
+
+def test_cancelling_lifts_the_speed_of_the_fix_that_it_is_turning_at():
+    fields = MIDLAND.model_dump()
+    fields["fixes"] |= {"BEND": (53, 0), "FIRST": moved((53, 0), 270, 10), "LAST": moved((53, 0), 0, 40)}
+    fields["stars"]["BEND1"] = {"route": [{"fix": "FIRST"}, {"fix": "BEND", "max_kt": 230}, {"fix": "LAST"}]}
+    arrival = {"route": "FIRST BEND1", "altitude_ft": 13000, "speed_kt": 270}
+    sky = flying(MIDLAND.model_validate(fields), **dict.fromkeys(("ALL", "NAMED", "KEPT"), arrival))
+    sky.fly(1)
+    while "BEND" in sky.states["ALL"].route:
+        sky.fly(1)
+    sky.fly(2)
+    say(sky, ALL="cancel speed restrictions")
+    sky.fleet.obey("NAMED", [read("cancel speed restrictions")[0].changed(fix="BEND")])
+    sky.fly(120)
+    assert {name: round(state.airspeed_kt) for name, state in sky.states.items()} == {
+        "ALL": 270,
+        "NAMED": 270,
+        "KEPT": 230,
+    }
+    assert told(sky) == []
+
+
 def test_a_procedures_levels_hold_only_while_it_is_cleared_via_them():
     arrival = {"route": "NORBO NORBO1A", "altitude_ft": 11000, "speed_kt": 270}
     sky = flying(MIDLAND, **dict.fromkeys(("SILENT", "PLAIN", "VECTOR", "WRONG", "FAST"), arrival))
