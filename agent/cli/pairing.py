@@ -53,8 +53,8 @@ def conform(
         if client.heartbeat is None:
             print(f"Starting a daemon at {settings.inbound} and {settings.outbound}.", flush=True)
             record = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="pilotseat-")), "conform.db")
-            more = {"keys": settings.keys, "scene_period_s": 0}
-            held.enter_context(spawn(record, settings.inbound, settings.outbound, **more))
+            more = settings.model_dump(include={"keys", "model", "device", "airlines"})
+            held.enter_context(spawn(record, settings.inbound, settings.outbound, scene_period_s=0, **more))
         print(f"Waiting for the traffic of the exercise {name!r}.", flush=True)
         for verdict in held.enter_context(Check(client, pace, wait)).verdicts():
             counts[verdict.result] += 1

@@ -88,3 +88,11 @@ def test_conform_starts_a_daemon_and_finds_what_a_simulator_gets_wrong():
     assert "\nflown      level " in printed
     assert "\nwrong      metric_level   BAW12, descend to 4800 metres: it did not reach 15700 ft" in printed
     assert "\nnot tried  speed          the traffic has no airspeed_kt" in printed
+
+
+def test_conform_s_own_daemon_has_the_airlines_of_its_config(tmp_path):
+    (tmp_path / "ours.csv").write_text("icao,telephony\nTOOLONG,Trainer\n")
+    (tmp_path / "daemon.toml").write_text('airlines = "ours.csv"')
+    inbound, outbound = free_endpoints()
+    options = ["--config", tmp_path / "daemon.toml", "--in", inbound, "--out", outbound, "--wait", "0"]
+    assert "TOOLONG" in subprocess.run([*PILOTSEAT, "conform", *options], capture_output=True, text=True).stderr
