@@ -5,7 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent.phraseology.phrases import read_back
-from agent.readback.heard import Transmission
+from agent.phraseology.words import Words, join
+from agent.readback.heard import Heard, Transmission
 from agent.readback.listener import Listener
 from bridge.aviation.commands import Command
 from bridge.traffic import Aircraft
@@ -33,12 +34,20 @@ def _keywords(commands: Sequence[Command]) -> list[Command]:
     ]
 
 
+def _worded(heard: Heard, callsign_first: bool) -> str:
+    """The callsign goes where the right readback has it, or ROUGE would count its place against the model."""
+    names = [each.words for each in heard.addressees]
+    if not callsign_first:
+        return read_back(heard.commands, heard.doubts, names, heard.language)
+    return join([*names, Words.plain(read_back(heard.commands, heard.doubts, (), heard.language))], heard.language).text
+
+
 def evaluate(listener: Listener, pairs: Sequence[Pair], beta: float = PAPER_BETA) -> list[Result]:
     from training.readback.segmentation import segment
 
     results = []
     for pair, heard in zip(pairs, listener.hear([Transmission(pair.instruction) for pair in pairs]), strict=True):
-        got = read_back(heard.commands, heard.doubts, (each.words for each in heard.addressees), heard.language)
+        got = _worded(heard, pair.callsign_first)
         callsign = heard.addressees[0].aircraft.callsign if heard.addressees else None
         asked = [Command(action="say_again")] if heard.doubts else []
         ours = Readback(segment(got), callsign, _keywords(heard.commands) + asked)

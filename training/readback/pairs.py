@@ -10,11 +10,12 @@ from agent.phraseology.reader import is_misvalued, items_in
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Token, language_of, tokenize
 from agent.phraseology.words import Language
-from agent.readback.heads import part_of
+from agent.readback.heads import Tags, part_of
 from agent.readback.heard import Transmission
 from agent.readback.layout import MAX_SOURCE, Part
 from agent.readback.listener import Listener
 from agent.readback.matching import Matcher
+from agent.readback.source import source_of
 from agent.readback.spoken_callsigns import WAKE, read_callsign, words_after_callsign
 from bridge.aviation.commands import Command
 from bridge.errors import PilotseatError
@@ -32,6 +33,7 @@ class Pair(NamedTuple):
     tokens: list[Token]  # the instruction's
     callsign_places: Sequence[int]
     items: list[Item]  # the readback's
+    callsign_first: bool = False  # in the readback
 
     @property
     def commands(self) -> list[Command]:
@@ -55,9 +57,8 @@ def _callsign_span(said: list[Token], callsign: str, airlines: Airlines) -> slic
     raise BadRowError(f"the readback does not name {callsign}")
 
 
-def _without_callsign(said: list[Token], callsign: str, language: Language, airlines: Airlines) -> list[Token]:
+def _without_callsign(said: list[Token], span: slice, language: Language) -> list[Token]:
     """A readback ends with its callsign, or begins with it. Its wake category goes too."""
-    span = _callsign_span(said, callsign, airlines)
     inside = items_in(said[span], language)  # a callsign alone can pass for one item, as AT120 does
     if len(inside) > 1 and any(part_of(item.phrase) == Part.INSTRUCTION for item in inside):
         raise BadRowError("the callsign must be at the end of the readback, or at its start")
@@ -92,6 +93,13 @@ def _items(said: Sequence[Token], language: Language, heard: set[str]) -> list[I
     return items
 
 
+def _tags(instruction: str, listener: Listener) -> Tags:
+    """From the network's first pass alone, since no readback is wanted of it."""
+    utterance = listener.prepare(Transmission(instruction))
+    read, words = listener.runtime.read([source_of(utterance, listener.folder.vocabulary)]), len(utterance.tokens)
+    return listener.heads.tagged(utterance.tokens, read.roles[0, 1 : words + 1], read.phrases[0, 1 : words + 1])
+
+
 def parse_pair(line: int, instruction: str, readback: str, listener: Listener) -> Pair:
     """The listener's model finds the instruction's callsign."""
     language, tokens, said = language_of(instruction), tokenize(instruction), tokenize(readback)
@@ -99,12 +107,14 @@ def parse_pair(line: int, instruction: str, readback: str, listener: Listener) -
         raise BadRowError("the readback is not in the instruction's language")
     if len(tokens) >= MAX_SOURCE - 1:
         raise BadRowError(f"the instruction is over {MAX_SOURCE - 2} words and digits")
-    (decoded,) = listener.decode([listener.prepare(Transmission(instruction))])
-    places = next((clause.places for clause in decoded.tags.clauses if clause.part == Part.CALLSIGN), range(0))
+    tags = _tags(instruction, listener)
+    places = next((clause.places for clause in tags.clauses if clause.part == Part.CALLSIGN), range(0))
     places = places[: len(places) - len(words_after_callsign(tokens[places.start : places.stop]))]
     callsign = read_callsign(tokens[places.start : places.stop], listener.airlines, loosely=True)
     if places and not callsign:
         raise BadRowError("its callsign's airline is not in the table (see --airlines)")
-    said = _without_callsign(said, callsign, language, listener.airlines) if callsign else said
-    items = _items(said, language, {found.phrase.action for found in decoded.tags.proposals})
-    return Pair(line, instruction, readback, language, callsign, tokens, places, items)
+    span = _callsign_span(said, callsign, listener.airlines) if callsign else None
+    rest = _without_callsign(said, span, language) if span else said
+    items = _items(rest, language, {found.phrase.action for found in tags.proposals})
+    first = span is not None and span.start < len(said) - span.stop
+    return Pair(line, instruction, readback, language, callsign, tokens, places, items, first)

@@ -131,3 +131,10 @@ def test_evaluation_finds_the_row_that_the_model_reads_otherwise(tmp_path, liste
         (1, 1),
         (0, 1),
     ]
+
+
+@pytest.mark.parametrize("readback", ["Finnair 62, heading 210", "heading 210, Finnair 62"])
+def test_the_callsign_s_place_in_a_readback_costs_no_score(tmp_path, listener, readback):
+    pairs, _ = pairs_from(tmp_path, listener, ("Finnair 62 fly heading 210", readback))
+    (result,) = evaluate(listener, pairs)
+    assert (result.got, set(result.scores)) == (readback, {1})
