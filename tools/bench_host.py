@@ -5,6 +5,7 @@ python -m tools.bench_host [INSTRUCTIONS]
 The figures are the processor time of the daemon's thread, with recording on, less the time inside ONNX Runtime.
 """
 
+import gc
 import sys
 import tempfile
 import time
@@ -43,6 +44,7 @@ def host_ms(count, exercises, aircraft, texts=()):
         tempfile.TemporaryDirectory() as folder,
         in_thread(Path(folder, "bench.db"), listener=listener, log_level="warning") as daemon,
     ):
+        gc.freeze()  # as `pilotseat run` does; one walk of all that is loaded would add 0.2 ms to whichever row it hit
         passes.clear()
         hearings.clear()
         drive(daemon, count, exercises, aircraft, texts=texts).check()
