@@ -8,7 +8,7 @@ from agent.phraseology import names
 from agent.phraseology.names import Fields as Fields
 from agent.phraseology.names import Tokens
 from agent.phraseology.numbers import count, digits_of, quantity, spell
-from agent.phraseology.tokens import Form
+from agent.phraseology.tokens import Form, is_clock_time
 from agent.phraseology.words import Language, Words, join
 from bridge.aviation.levels import METRIC_SPOKEN, feet_of
 from bridge.aviation.units import FPM_PER_M_S, NM_PER_KM
@@ -33,7 +33,7 @@ def _digits(tokens: Tokens, language: Language) -> str:
 def _read_level(tokens: Tokens, language: Language) -> Fields | None:
     marks = {"FL", "ft", "M", "qnh", "standard"}.intersection(_symbols(tokens))
     digits = _digits([token for token in tokens if token.symbol not in marks], language)
-    if not digits.isdigit() or len(digits) < 2 or {"ft", "M"} <= marks:
+    if not digits.isdigit() or len(digits) < 2 or {"ft", "M"} <= marks or is_clock_time(tokens):
         return None
     number = int(digits)
     datum = "qnh" if "qnh" in marks else "standard" if "standard" in marks else None

@@ -5,6 +5,7 @@ Digits are single tokens, because only the context shows where one number ends a
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from string import ascii_letters, ascii_uppercase, digits
@@ -126,6 +127,7 @@ _HAN = re.compile("[\u4e00-\u9fff]")
 _TOKEN = re.compile(
     r"(?P<word>\b(?:i[ .-]l[ .-]s|q n h|d m e|v o r|x[ -]ray|r[ -]nav|take[ -]off)\b|[a-z]+(?:'[a-z]+)?)"
     r"|(?P<minus>(?<![^ \u4e00-\u9fff])-(?=[0-9]))"
+    r"|(?P<time>(?<![a-z0-9.])(?:[01]?[0-9]|2[0-3]):[0-5][0-9](?!\.?[0-9]))"
     r"|(?P<numeral>[0-9]|\.(?=[0-9]))"
     r"|(?P<han>修正海压|标准气压|高度层|修压|海压|标压|英尺|[\u4e00-\u9fff〇])"
     r"|(?P<thousands>(?<=[0-9]),(?=[0-9]00(?![0-9]))(?<![0-9]{3},))"
@@ -175,12 +177,26 @@ def tokenize(text: str) -> list[Token]:
     return tokens[:-1] if last == "," else tokens
 
 
+def _clock_time(word: str) -> tuple[Token, ...]:
+    """9:35 has the four digits of 0935. The colon stays in the word of the third."""
+    time, padding = word.zfill(5), 5 - len(word)
+    parts = (0, time[0], Form.TYPED), (1, time[1], Form.JOINED), (2, time[2:4], Form.JOINED), (4, time[4], Form.JOINED)
+    return tuple(Token(part, part[-1], part[-1], form, max(at - padding, 0)) for at, part, form in parts)
+
+
+def is_clock_time(tokens: Sequence[Token]) -> bool:
+    """Whether a value was written with a colon."""
+    return len(tokens) > 3 and tokens[-2].word.startswith(":")
+
+
 @lru_cache(maxsize=16_384)
 def _tokens_of(kind: str | None, word: str, joined: bool) -> tuple[Token, ...]:
     """As if the word began the text."""
     typed = Form.JOINED if joined else Form.TYPED
     if kind == "numeral":
         return (Token(word, word, word, typed, 0),)
+    if kind == "time":
+        return _clock_time(word)
     if kind == "minus":
         return (Token(word, "minus", None, Form.WORD, 0),)
     if kind == "pause":

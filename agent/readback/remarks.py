@@ -7,11 +7,10 @@ from dataclasses import replace
 from agent.phraseology.grammar import Item
 from agent.phraseology.names import read_words
 from agent.phraseology.table import PHRASES, Phrase
-from agent.phraseology.tokens import Form, Token, normalise
+from agent.phraseology.tokens import Token
 from agent.phraseology.words import Language
 
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_TIME = re.compile(r"(?<![\d:])(?P<hour>[012]?\d):[0-5]\d(?!\d)")
 # As the pilot says them. "You" after one of these words is "us".
 _PERSONS = {
     "you": "we",
@@ -37,13 +36,6 @@ def as_the_pilot_says(tokens: Sequence[Token]) -> list[Token]:
         other = "us" if word == "you" and at and tokens[at - 1].key in _BEFORE_US else _PERSONS.get(word)
         said.append(token._replace(word=other, key=other, symbol=None) if other else token)
     return said
-
-
-def with_whole_times(tokens: Sequence[Token], text: str) -> Sequence[Token]:
-    """The colon of 09:35 is no pause, and the time is repeated as 0935. `text` is what the tokens were made of."""
-    colons = {found.end("hour") for found in _TIME.finditer(normalise(text))}
-    kept = (token for token in tokens if token.start not in colons)
-    return [token._replace(form=Form.JOINED) if token.start - 1 in colons else token for token in kept]
 
 
 def remark_item(topic: Phrase, tokens: Sequence[Token], language: Language) -> Item:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from agent.phraseology.grammar import Item, fields_of
 from agent.phraseology.table import PHRASES
-from agent.phraseology.tokens import Token
+from agent.phraseology.tokens import Token, is_clock_time
 from agent.phraseology.words import Language
 from agent.readback.approach_types import as_named
 from agent.readback.spoken_callsigns import run_together
@@ -38,6 +38,8 @@ class Rereading:
             return item._replace(doubtful=True) if self._lost_its_runway() else as_named(item, self.tokens)
         if phrase.action == "heading" and self._is_a_turn(item):
             return item._replace(phrase=PHRASES[f"{phrase.fixed['direction']}_turn"])
+        if phrase.key == "cross_level" and is_clock_time(item.tokens):
+            return item._replace(phrase=PHRASES["cross_time"])
         if phrase.key == "hold_position" and self._is_a_hold_in_the_air():
             return item._replace(phrase=PHRASES["hold_here"])
         if phrase.key == "when_other" and item.tokens and item.tokens[-1].key in ("以", "之"):  # half of 以后

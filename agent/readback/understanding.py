@@ -20,7 +20,7 @@ from agent.readback.heard import Addressee, Heard, Transmission
 from agent.readback.layout import Part
 from agent.readback.leftovers import changes_meaning, level_limit, opens_with_a_lost_condition
 from agent.readback.passed_over import stray_callsign
-from agent.readback.remarks import as_the_pilot_says, remark_item, with_whole_times
+from agent.readback.remarks import as_the_pilot_says, remark_item
 from agent.readback.routings import in_flying_order
 from agent.readback.spoken_callsigns import WAKE, words_after_callsign
 from bridge.aviation.actions import ACTIONS
@@ -141,12 +141,9 @@ class Understanding:
         unsure_from = min(address.unsure_from, stray or math.inf)
         return [(at, item._replace(doubtful=True) if at > unsure_from else item) for at, item in placed]
 
-    def _repeated(self, tokens: Sequence[Token]) -> list[Token]:
-        return as_the_pilot_says(with_whole_times(tokens, self.transmission.text))
-
     def _context(self, aircraft: Aircraft, items: Sequence[Item]) -> Context:
         turned = [
-            item._replace(tokens=self._repeated(item.tokens)) if item.phrase.repeats_words else item
+            item._replace(tokens=as_the_pilot_says(item.tokens)) if item.phrase.repeats_words else item
             for item in in_flying_order(items, self.tokens)
         ]
         return Context(aircraft, self.tokens, turned, self.language, self.transmission.source == "typed")

@@ -38,6 +38,8 @@ def test_flight_numbers_in_groups_read_back(number):
         ("two hundred ten", "210"),
         ("one nineteen point niner", "119.9"),
         ("12,000", "12000"),
+        ("23:59", "2359"),
+        ("9:05", "0905"),
         ("八千四", "8400"),
         ("五百五", "550"),
         ("一万零一百", "10100"),
@@ -55,6 +57,11 @@ def test_the_ways_people_say_numbers(said, digits):
 
 def test_a_chinese_comma_never_joins_two_numbers():
     assert [token.key for token in tokenize("跑道3，600")] == ["跑", "道", "3", ",", "6", "0", "0"]
+
+
+@pytest.mark.parametrize("text", ["5424:30", "FL20:30", "45:30", "12: 30", "12:300", "12:75", "1:18.1"])
+def test_a_colon_in_what_is_no_time_is_a_pause(text):
+    assert "," in [token.key for token in tokenize(text)]
 
 
 def test_traditional_and_full_width_characters_become_plain():

@@ -84,6 +84,10 @@ def test_short_metric_levels_count_hundreds(text, metres):
     assert [(found.value, found.unit) for found in read(text)] == [(metres, "m")]
 
 
+def test_a_clock_time_is_no_level():
+    assert [found.action for found in read("climb to 12:00")] == ["remark"]
+
+
 def test_a_flight_level_in_chinese_is_in_feet():
     assert [(found.value, found.unit) for found in read("上到高度层幺两洞")] == [(12000, "ft")]
 

@@ -276,6 +276,17 @@ def test_a_level_that_must_not_be_passed_is_a_limit(listener, said, bound):
     assert (command.action, command.value, command.bound) == ("level_limit", 3000, bound)
 
 
-def test_a_time_with_a_colon_is_repeated_as_one_number(listener):
-    (command,) = commands_for(listener, "China Southern 6712, expect further clearance at 14:05")
-    assert command.value.endswith("at 1405")
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Finnair 62, expect further clearance at 14:05", "at 1405"),
+        ("Finnair 62 call the company at 09:35", "at 0935"),
+        ("Finnair 62 cross PIKAS at 9:35", "at time 0935"),
+        ("Finnair 62 cross PIKAS at 12:00", "at time 1200"),
+        ("南方6712，过PIKAS时间09：35", "时间0935"),
+    ],
+)
+def test_a_time_with_a_colon_is_one_number(listener, text, words):
+    answer = reply(listener, text)
+    assert answer.kind == "readback"
+    assert words in answer.text
