@@ -10,7 +10,7 @@ from agent.pilot.crew import Crew
 from agent.pilot.handoffs import is_channel
 from agent.pilot.memory import DIALOGUE_S, Undo
 from bridge.aviation.actions import Action
-from bridge.aviation.clearances import cancels, standing, supersedes
+from bridge.aviation.clearances import cancels, clearances_in, supersedes
 from bridge.aviation.commands import Command
 from bridge.aviation.geometry import whole_heading
 from bridge.aviation.levels import Terms, level_at
@@ -32,7 +32,7 @@ def remember(commands: list[Command], crew: Crew, *, corrects: bool) -> None:
     Only a recent clearance can be the one that is corrected.
     """
     flight = crew.flight
-    given = {command.channel: command for command in standing(commands) if command.action != "report"}
+    given = {command.channel: command for command in clearances_in(commands)}
     kept = {undo.channel: undo for undo in flight.undo}
     for channel, command in given.items():
         replaced = [held.command for held in flight.cleared.values() if supersedes(command, held.command)]

@@ -16,8 +16,9 @@ def _concerns(command: Command, earlier: Command) -> bool:
 
 def cancels(command: Command, earlier: Command) -> bool:
     """Whether it takes the place of an earlier transmission's command, in a way that "disregard" can undo."""
-    cancelled = command.traits.cancels if command.channel == (command.traits.channel or command.action) else ()
-    return earlier.channel == command.channel or (earlier.channel in cancelled and _concerns(command, earlier))
+    traits, own, other = command.traits, command.channel, earlier.channel
+    on_its_usual_channel = own == (traits.channel or command.action)
+    return other == own or (other in traits.cancels and on_its_usual_channel and _concerns(command, earlier))
 
 
 def _completes(command: Command, earlier: Command) -> bool:
@@ -35,20 +36,28 @@ def same_clearance(one: Command | None, other: Command | None) -> bool:
 
 
 def after(held: InForce, commands: Iterable[Command]) -> dict[Channel, Command]:
-    """What is in force after one transmission's commands.
+    """What is in force after one transmission's commands."""
+    given, kept = clearances_in(commands), dict(held)
+    for command in given:
+        traits = command.traits
+        kept.pop(command.channel, None)
+        for name in (*traits.cancels, *traits.completes, *traits.ends):
+            if name in kept and supersedes(command, kept[name]):
+                del kept[name]
+    for command in _foremost_last(given) if len(given) > 1 else given:
+        kept[command.channel] = command
+    return kept
 
-    Of two on a channel, the one that applies first counts, and a crossing is only a restriction on the way.
-    """
-    given = [command for command in standing(commands) if command.action != "report"]
+
+def _foremost_last(given: list[Command]) -> list[Command]:
+    """Of two on a channel, the one that applies first counts, and a crossing is only a restriction on the way."""
     lasting = [
         command
         for at, command in enumerate(given)
         if not any(_completes(later, command) and not later.when for later in given[at + 1 :])
     ]
     at_once = sorted((command for command in lasting if not command.when), key=lambda each: each.action != "cross")
-    first_last = [command for command in reversed(lasting) if command.when] + at_once
-    kept = {name: old for name, old in held.items() if not any(supersedes(command, old) for command in given)}
-    return kept | {command.channel: command for command in first_last}
+    return [command for command in reversed(lasting) if command.when] + at_once
 
 
 def in_case_of(contingency: str | None, commands: Iterable[Command]) -> list[Command]:
@@ -66,6 +75,11 @@ def in_case_of(contingency: str | None, commands: Iterable[Command]) -> list[Com
 def standing(commands: Iterable[Command]) -> list[Command]:
     """Without those that replace no clearance: their case may never arise, or no simulator can tell when it has."""
     return [command for command in in_case_of(None, commands) if not (command.when and command.when.event == "other")]
+
+
+def clearances_in(commands: Iterable[Command]) -> list[Command]:
+    """Those of one transmission that take up a channel."""
+    return [command for command in standing(commands) if command.action != "report"]
 
 
 def tuned(frequency: object) -> str | None:
