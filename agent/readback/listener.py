@@ -22,7 +22,7 @@ from agent.readback.heads import Heads, Tags
 from agent.readback.heard import Heard, Transmission
 from agent.readback.layout import MAX_SOURCE, MAX_TARGET
 from agent.readback.passed_over import with_every_callsign
-from agent.readback.runtime import OnnxRuntime, Runtime
+from agent.readback.runtime import OnnxRuntime, Read, Runtime
 from agent.readback.source import Utterance, source_of
 from agent.readback.understanding import Understanding
 from agent.readback.vocabulary import END
@@ -124,12 +124,21 @@ class Listener:
         decoded = [entry for batch in each(partial(self._decode, runtime), batches) for entry in batch]
         return [decoded[at] for at in sorted(range(len(order)), key=order.__getitem__)]
 
-    def _decode(self, runtime: Runtime, instructions: Sequence[Utterance]) -> list[Decoded]:
+    def tags_of(self, transmission: Transmission) -> Tags:
+        """From the network's first pass alone, where no readback is wanted."""
+        _, (tags,) = self._read(self.runtime, [self.prepare(transmission)])
+        return tags
+
+    def _read(self, runtime: Runtime, instructions: Sequence[Utterance]) -> tuple[Read, list[Tags]]:
         read = runtime.read([source_of(utterance, self.folder.vocabulary) for utterance in instructions])
         tags = [  # without the start token
             self.heads.tagged(tokens, read.roles[row, 1 : len(tokens) + 1], read.phrases[row, 1 : len(tokens) + 1])
             for row, (tokens, _, _) in enumerate(instructions)
         ]
+        return read, tags
+
+    def _decode(self, runtime: Runtime, instructions: Sequence[Utterance]) -> list[Decoded]:
+        read, tags = self._read(runtime, instructions)
         drafts = [self.heads.draft(each) for each in tags]
         return list(map(Decoded, tags, drafts, verify(runtime, read, drafts, _MOST_PASSES)))
 

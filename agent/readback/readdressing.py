@@ -11,10 +11,10 @@ from agent.readback.flight_number import fit
 from agent.readback.matching import Matcher
 from agent.readback.spoken_callsigns import (
     CORRECTION,
-    WAKE,
     listed_callsign,
     read_callsign,
     run_together,
+    wake_length,
     where_numbers_begin,
 )
 from bridge.traffic import Aircraft
@@ -69,7 +69,7 @@ class Readdressing:
         if not ends:
             return None
         end, callsign = max(ends)
-        return end + next((size for size in (1, 2) if run_together(tokens[end : end + size]) in WAKE), 0), callsign
+        return end + wake_length(tokens, end), callsign
 
     def _callsign(self, aircraft: Aircraft) -> Callsign:
         return self._airlines.callsign(aircraft.callsign, aircraft.telephony)

@@ -27,6 +27,11 @@ def run_together(tokens: Sequence[Token]) -> str:
     return "".join([token.word for token in tokens if token.key != ","]).lower()
 
 
+def wake_length(tokens: Sequence[Token], at: int) -> int:
+    """How many tokens a wake category takes that starts here; 0 with none."""
+    return next((size for size in (1, 2) if run_together(tokens[at : at + size]) in WAKE), 0)
+
+
 def as_characters(symbols: Sequence[str]) -> str:
     """Digits and letters as they are written, where "sixty" is 60 and "sixty two" 62."""
     run = "".join(symbols)

@@ -37,9 +37,8 @@ def _keywords(commands: Sequence[Command]) -> list[Command]:
 def _worded(heard: Heard, callsign_first: bool) -> str:
     """The callsign goes where the right readback has it, or ROUGE would count its place against the model."""
     names = [each.words for each in heard.addressees]
-    if not callsign_first:
-        return read_back(heard.commands, heard.doubts, names, heard.language)
-    return join([*names, Words.plain(read_back(heard.commands, heard.doubts, (), heard.language))], heard.language).text
+    rest = Words.plain(read_back(heard.commands, heard.doubts, (), heard.language))
+    return join([*names, rest] if callsign_first else [rest, *names], heard.language).text
 
 
 def evaluate(listener: Listener, pairs: Sequence[Pair], beta: float = PAPER_BETA) -> list[Result]:

@@ -10,16 +10,16 @@ from agent.phraseology.reader import is_misvalued, items_in
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Token, language_of, tokenize
 from agent.phraseology.words import Language
-from agent.readback.heads import Tags, part_of
+from agent.readback.heads import part_of
 from agent.readback.heard import Transmission
 from agent.readback.layout import MAX_SOURCE, Part
 from agent.readback.listener import Listener
 from agent.readback.matching import Matcher
-from agent.readback.source import source_of
-from agent.readback.spoken_callsigns import WAKE, read_callsign, words_after_callsign
+from agent.readback.spoken_callsigns import read_callsign, wake_length, words_after_callsign
 from bridge.aviation.commands import Command
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
+from training.readback.habits import in_standard_words, without_courtesies
 
 _LONGEST_CALLSIGN = 12  # tokens
 
@@ -62,9 +62,7 @@ def _without_callsign(said: list[Token], span: slice, language: Language) -> lis
     inside = items_in(said[span], language)  # a callsign alone can pass for one item, as AT120 does
     if len(inside) > 1 and any(part_of(item.phrase) == Part.INSTRUCTION for item in inside):
         raise BadRowError("the callsign must be at the end of the readback, or at its start")
-    before, after = said[: span.start], said[span.stop :]
-    wake = next((size for size in (1, 2) if "".join(token.key for token in after[:size]) in WAKE), 0)
-    return before + after[wake:]
+    return said[: span.start] + said[span.stop + wake_length(said, span.stop) :]
 
 
 def _is_local(clause: Sequence[Token], language: Language, heard: set[str]) -> bool:
@@ -81,7 +79,8 @@ def _is_local(clause: Sequence[Token], language: Language, heard: set[str]) -> b
 def _items(said: Sequence[Token], language: Language, heard: set[str]) -> list[Item]:
     items: list[Item] = []
     standard: list[Token] = []
-    for clause in (list(run) for _, run in groupby(said, lambda token: token.key == ",")):
+    for _, run in groupby(without_courtesies(said), lambda token: token.key == ","):
+        clause = in_standard_words(list(run), language, heard)
         if _is_local(clause, language, heard):
             items += [*items_in(standard, language), Item(PHRASES["remark"], clause)]
             standard = []
@@ -93,13 +92,6 @@ def _items(said: Sequence[Token], language: Language, heard: set[str]) -> list[I
     return items
 
 
-def _tags(instruction: str, listener: Listener) -> Tags:
-    """From the network's first pass alone, since no readback is wanted of it."""
-    utterance = listener.prepare(Transmission(instruction))
-    read, words = listener.runtime.read([source_of(utterance, listener.folder.vocabulary)]), len(utterance.tokens)
-    return listener.heads.tagged(utterance.tokens, read.roles[0, 1 : words + 1], read.phrases[0, 1 : words + 1])
-
-
 def parse_pair(line: int, instruction: str, readback: str, listener: Listener) -> Pair:
     """The listener's model finds the instruction's callsign."""
     language, tokens, said = language_of(instruction), tokenize(instruction), tokenize(readback)
@@ -107,7 +99,7 @@ def parse_pair(line: int, instruction: str, readback: str, listener: Listener) -
         raise BadRowError("the readback is not in the instruction's language")
     if len(tokens) >= MAX_SOURCE - 1:
         raise BadRowError(f"the instruction is over {MAX_SOURCE - 2} words and digits")
-    tags = _tags(instruction, listener)
+    tags = listener.tags_of(Transmission(instruction))
     places = next((clause.places for clause in tags.clauses if clause.part == Part.CALLSIGN), range(0))
     places = places[: len(places) - len(words_after_callsign(tokens[places.start : places.stop]))]
     callsign = read_callsign(tokens[places.start : places.stop], listener.airlines, loosely=True)

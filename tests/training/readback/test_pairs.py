@@ -84,6 +84,8 @@ def test_bad_rows_are_named_by_line(tmp_path, listener):
         ("去二号空域，保持1200", "前往2号空域，保持1200", [("remark", "前往2号空域"), ("level", 1200)]),
         ("holdover time 25 minutes", "hold over time 25 minutes", [("remark", "hold over time 25 minutes")]),
         ("走青龙峡，保持3000", "走青龙峡保持3000", [("remark", "走青龙峡"), ("level", 3000)]),
+        ("use the zorbat lane", "following the zorbat lane", [("remark", "following the zorbat lane")]),
+        ("lights on", "turning the lights on, thanks", [("remark", "turning the lights on")]),
         ("after PIKAS descend FL90", "after PIKAS, descend to FL90", [("level", 9000)]),
     ],
 )
@@ -138,3 +140,20 @@ def test_the_callsign_s_place_in_a_readback_costs_no_score(tmp_path, listener, r
     pairs, _ = pairs_from(tmp_path, listener, ("Finnair 62 fly heading 210", readback))
     (result,) = evaluate(listener, pairs)
     assert (result.got, set(result.scores)) == (readback, {1})
+
+
+@pytest.mark.parametrize(
+    ("instruction", "readback"),
+    [
+        ("Finnair 62 turn left heading 210, descend FL80", "turning left heading 210, descending FL80, Finnair 62"),
+        ("Finnair 62 descend FL80", "descending FL80 good day Finnair 62"),
+        ("Finnair 62 climb and maintain 5000 feet", "Finnair 62, climbing and maintaining altitude 5000 feet"),
+        ("Finnair 62 reduce speed 210 knots", "Good morning, reducing speed to 210 knots now, Finnair 62"),
+        ("Finnair 62 contact tower 118.1, good day", "contacting tower 118.1, good day, Finnair 62"),
+        ("Finnair 62 taxi via A to holding point runway 22", "taxiing via A to holding point runway 22, Finnair 62"),
+        ("海南7001，联系塔台118.1，再见", "联系塔台118.1，再见，海南7001"),
+    ],
+)
+def test_a_readback_as_pilots_word_it_is_no_error(tmp_path, listener, instruction, readback):
+    pairs, _ = pairs_from(tmp_path, listener, (instruction, readback))
+    assert [result.scores.total for result in evaluate(listener, pairs)] == [1]
