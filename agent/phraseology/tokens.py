@@ -119,7 +119,9 @@ READINGS = _by_word(
         "9": "non nein 酒 久 勾",
     }
 )
-_SPELLINGS = {"fourty": "forty", "rwy": "runway", "localiser": "localizer", "kts": "knots", "kt": "knots"}
+_SPELLINGS = _by_word(
+    {"forty": "fourty", "runway": "rwy", "taxiway": "twy", "localizer": "localiser", "knots": "kts kt"}
+)
 _SHORT_WORDS = frozenset({"fl", "ft", "kt", "to", "at", "on", "of", "or", "up", "in", "is", "by", "no", "go", "ok"})
 
 _JOINING = frozenset(f"{ascii_letters}{digits}.")

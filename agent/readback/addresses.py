@@ -14,6 +14,8 @@ from agent.readback.matching import Match, Matcher
 from agent.readback.spoken_callsigns import CORRECTION, run_together
 
 _AND = frozenset({"and", "和", "与"})
+_NOT = frozenset({"not", "不是"})
+_DISREGARD = frozenset({"disregard", "作废"})  # between two callsigns, it is said to the first
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Address:
     places: range = range(0)
     start: float = 0
     end: float = math.inf
-    unsure_from: float = math.inf  # where a callsign follows that may be its own again, or another's
+    unsure_from: float = math.inf  # where a callsign follows that may be another aircraft's, or may not
 
     @property
     def named(self) -> set[str]:
@@ -55,14 +57,14 @@ class Addressing:
         found = [first]
         for span in rest:
             last = found[-1]
-            if not span.named.isdisjoint(last.named):
-                if not all(match.sure for match in span.matches):
-                    found[-1] = replace(last, unsure_from=min(last.unsure_from, span.places.start))
-                continue
             between = run_together(self.tokens[last.places.stop : span.places.start])
-            if between in _AND:  # "A and B, reduce speed"
+            denied = between in _NOT and self.tokens[span.places.start - 1].key != ","  # "A, not B, reduce speed"
+            if denied or not span.named.isdisjoint(last.named):
+                if denied or not all(match.sure for match in span.matches):
+                    found[-1] = replace(last, unsure_from=min(last.unsure_from, span.places.start))
+            elif between in _AND:  # "A and B, reduce speed"
                 found.append(replace(span, start=last.start))
-            elif CORRECTION.fullmatch(between):  # "A, correction, B, reduce speed"
+            elif CORRECTION.fullmatch(between) and between not in _DISREGARD:  # "A, correction, B, reduce speed"
                 found[-1] = replace(span, start=span.places.start)
             else:
                 found = [replace(each, end=min(each.end, span.places.start)) for each in found]
@@ -74,8 +76,10 @@ class Addressing:
 
     def _callsigns(self) -> Iterator[range]:
         """A clause holds two where "and" stands between one's number and the other's name."""
-        tokens = self.tokens
-        for places in (clause.places for clause in self.tags.clauses if clause.part == Part.CALLSIGN):
+        tokens, clauses = self.tokens, self.tags.clauses
+        if clauses and clauses[0].part == Part.WITHDRAWN and self._is_told_to_disregard(clauses[0].places):
+            yield clauses[0].places
+        for places in (clause.places for clause in clauses if clause.part == Part.CALLSIGN):
             joins = [
                 at
                 for at in places[1:-2]
@@ -84,6 +88,11 @@ class Addressing:
             for start, stop in zip([places.start - 1, *joins], [*joins, places.stop], strict=True):
                 if any(token.key != "," for token in tokens[start + 1 : stop]):
                     yield range(start + 1, stop)
+
+    def _is_told_to_disregard(self, places: range) -> bool:
+        """The network takes the first callsign of "A, disregard, B" for a slip, which would leave B to disregard."""
+        second = next((each.places.start for each in self.tags.clauses if each.part == Part.CALLSIGN), 0)
+        return run_together(self.tokens[places.stop : second]) in _DISREGARD and bool(self._matches(places))
 
     def _matches(self, places: range) -> list[Match]:
         """The span's edges may be a word out, so it takes in the neighbours that no value has."""

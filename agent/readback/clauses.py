@@ -27,6 +27,13 @@ class Clause(NamedTuple):
         return self.places.start - 1 < at < self.places.stop
 
 
+def with_clause(clauses: Sequence[Clause], new: Clause) -> list[Clause]:
+    """The new clause takes its words from those that had them."""
+    before = [each._replace(places=each.places[: max(new.places.start - each.places.start, 0)]) for each in clauses]
+    after = [each._replace(places=each.places[max(new.places.stop - each.places.start, 0) :]) for each in clauses]
+    return [each for each in (*before, new, *after) if each.places]
+
+
 def _change_cost(before: Token, token: Token) -> float:
     if token.form == Form.JOINED and token.is_digit:  # within a number
         return math.inf

@@ -7,6 +7,7 @@ from agent.phraseology.grammar import Item, Reading, assemble, fields_of
 from agent.phraseology.tokens import Form, Token
 from agent.phraseology.words import Language
 from agent.readback.fixes import Fix, find_fix
+from agent.readback.heard import Transmission
 from agent.readback.rereading import Rereading, names_a_runway
 from bridge.aviation.commands import Command, Condition
 from bridge.traffic import Aircraft
@@ -24,17 +25,23 @@ class Context:
     """One transmission to one aircraft."""
 
     def __init__(
-        self, aircraft: Aircraft, tokens: Sequence[Token], items: Sequence[Item], language: Language, typed: bool
+        self,
+        transmission: Transmission,
+        aircraft: Aircraft,
+        tokens: Sequence[Token],
+        items: Sequence[Item],
+        language: Language,
     ) -> None:
+        self._rereading = Rereading(transmission, aircraft, tokens, items, language)
         self.aircraft, self.tokens, self.items, self.language = aircraft, tokens, items, language
         self.runways = {_runway_key(runway) for runway in aircraft.runways or ()}
         self.unknown_fixes: list[str] = []
         named = [token for item in items if _names_a_fix(item) for token in item.tokens]
-        self.heard = language == "en" and not typed and not all(token.exact or token.word.isupper() for token in named)
+        spelled = all(token.exact or token.word.isupper() for token in named)
+        self.heard = language == "en" and transmission.source != "typed" and not spelled
 
     def reading(self) -> Reading:
-        reread = map(Rereading(self.aircraft, self.tokens, self.items, self.language).of, self.items)
-        read, doubts = assemble([self._fitted(item) for item in reread], self.language)
+        read, doubts = assemble([self._fitted(self._rereading.of(item)) for item in self.items], self.language)
         commands = []
         for command in read:
             if settled := self._with_runway(self._with_fixes(command)):

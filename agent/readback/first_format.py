@@ -10,10 +10,10 @@ from itertools import groupby
 from agent.phraseology.grammar import Item
 from agent.phraseology.tokens import Form, Token
 from agent.readback.check import Placed
-from agent.readback.clauses import Clause
+from agent.readback.clauses import Clause, with_clause
 from agent.readback.folder import ModelFolder
 from agent.readback.heads import Heads, Proposal, Tags
-from agent.readback.layout import Part, Source
+from agent.readback.layout import MAX_SOURCE, Part, Source
 from agent.readback.runtime import OnnxRuntime
 from agent.readback.vocabulary import REMARK, START, UNKNOWN
 
@@ -32,22 +32,21 @@ class CentrePhrases:
         """The tags and items again, with the centre's reading of each stretch that holds one of its phrases."""
         for stretch in _stretches(tags.clauses):
             places = range(stretch[0].places.start, stretch[-1].places.stop)
-            words = tokens[places.start : places.stop]
+            whole, words = Clause(Part.INSTRUCTION, places), tokens[places.start : places.stop]
             local = any(token.key in self._words for token in words)
             found = self._proposed(words) if local or any(each.part != Part.INSTRUCTION for each in stretch) else []
             if found and (local or any(each.phrase.key.startswith(REMARK) for each in found)):
-                items = [entry for entry in items if not places.start - 1 < entry[0] < places.stop]
+                items = [entry for entry in items if not whole.holds(entry[0])]
                 for each in found:
                     item = Item(each.phrase, [words[at] for at in each.places], each.confidence < _LIKELY)
                     items.append((places.start + each.start, item))
-                kept = [clause for clause in tags.clauses if clause not in stretch]
-                tags = tags._replace(
-                    clauses=sorted([*kept, Clause(Part.INSTRUCTION, places)], key=lambda c: c.places.start)
-                )
+                tags = tags._replace(clauses=with_clause(tags.clauses, whole))
         return tags, items
 
     def _proposed(self, words: Sequence[Token]) -> list[Proposal]:
         ids = [START, *(self._ids.get(key, self._ids[UNKNOWN]) for key in (*_OPENING, *(word.key for word in words)))]
+        if len(ids) > MAX_SOURCE:
+            return []
         forms = [Form.WORD if word.form == Form.CAPITALS else word.form for word in words]
         first = len(ids) - len(words)
         read = self._runtime.read([Source(ids, [Form.WORD] * first + forms)])

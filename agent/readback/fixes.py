@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from rapidfuzz.distance import JaroWinkler
+from rapidfuzz.distance import Indel, JaroWinkler
 
 from agent.phraseology.beacons import BEACONS
 from agent.phraseology.callsigns import name_key
@@ -23,7 +23,14 @@ _BEACON_IDENTS = frozenset(BEACONS.values())
 class Fix(NamedTuple):
     ident: str
     name: str | None = None
-    alike: float = 1.0
+
+
+class _Near(NamedTuple):
+    """How like a fix's name the word is. Its consonants may speak for one fix, and its spelling for another."""
+
+    by_sound: float
+    by_spelling: float
+    fix: Fix
 
 
 def _ways_to_say(aircraft: Aircraft) -> Iterator[tuple[str, str, str | None]]:
@@ -80,6 +87,10 @@ def _alike(said: str, name: str) -> float:
     return 0.7 * likeness(said, name) + 0.3 * JaroWinkler.similarity(*beats)
 
 
+def _spelled_alike(said: str, name: str) -> float:
+    return Indel.normalized_similarity(sound_of(said)[0], sound_of(name)[0])
+
+
 def find_fix(said: str, aircraft: Aircraft, heard: bool) -> Fix | None:
     """None when the aircraft has fixes and this is none of them, or may be either of two."""
     for way, ident, name in _ways_to_say(aircraft):
@@ -87,12 +98,15 @@ def find_fix(said: str, aircraft: Aircraft, heard: bool) -> Fix | None:
             return Fix(ident, name)
     digits = _NOT_DIGITS.sub("", said)
     near = [
-        Fix(ident, name, _alike(said, way))
+        _Near(_alike(said, way), _spelled_alike(said, way), Fix(ident, name))
         for way, ident, name in _ways_to_say(aircraft)
         if way.isascii() == said.isascii() and _NOT_DIGITS.sub("", way) == digits
     ]
-    best = max(near, key=lambda fix: fix.alike, default=None)
-    if best and best.alike >= (_HEARD_ALIKE if heard else _TYPED_ALIKE):
-        second = max((fix.alike for fix in near if fix.ident != best.ident), default=0.0)
-        return best if best.alike - second >= _MARGIN else None
-    return None if aircraft.fixes or aircraft.fix_names else Fix(said, alike=0.0)
+    best = max(near, key=lambda each: each.by_sound, default=None)
+    if best and best.by_sound >= (_HEARD_ALIKE if heard else _TYPED_ALIKE):
+        others = [each for each in near if each.fix.ident != best.fix.ident]
+        rivalled = any(
+            best.by_sound - each.by_sound < _MARGIN or each.by_spelling > best.by_spelling for each in others
+        )
+        return None if rivalled else best.fix
+    return None if aircraft.fixes or aircraft.fix_names else Fix(said)

@@ -153,7 +153,8 @@ class Listener:
             if self._centre:
                 tags, items = self._centre.heard_in(tokens, tags, items)
             tags = with_every_callsign(tags, items, tokens, self.airlines)
-        return Understanding(transmission, language, tokens, tags, items, self.airlines).heard()
+        known = self.folder.vocabulary.ids
+        return Understanding(transmission, language, tokens, tags, items, self.airlines, known).heard()
 
 
 def _language(transmission: Transmission, utterance: Utterance) -> Language:

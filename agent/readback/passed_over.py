@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.tokens import Form, Token
 from agent.readback.check import Placed
-from agent.readback.clauses import Clause
+from agent.readback.clauses import Clause, with_clause
 from agent.readback.heads import Proposal, Tags, taken_by
 from agent.readback.layout import Part
 from agent.readback.spoken_callsigns import airline_before, listed_callsign, plain_number, where_numbers_begin
@@ -14,8 +14,7 @@ from agent.readback.spoken_callsigns import airline_before, listed_callsign, pla
 def with_every_callsign(tags: Tags, items: Sequence[Placed], tokens: Sequence[Token], airlines: Airlines) -> Tags:
     """An airline's very name and a flight number that are in no value, and have an instruction after them."""
     for span in _listed(tags, _standing(tags, items), tokens, airlines):
-        rest = [part for clause in tags.clauses for part in _without(clause, span)]
-        tags = tags._replace(clauses=sorted([*rest, Clause(Part.CALLSIGN, span)], key=lambda each: each.places.start))
+        tags = tags._replace(clauses=with_clause(tags.clauses, Clause(Part.CALLSIGN, span)))
     return tags
 
 
@@ -47,12 +46,6 @@ def _listed(tags: Tags, found: Sequence[Proposal], tokens: Sequence[Token], airl
         alone = span.stop >= clause.places.stop or any(each.start in clause.places for each in found)
         if clause.part == Part.INSTRUCTION or (opens and alone):
             yield span
-
-
-def _without(clause: Clause, span: range) -> list[Clause]:
-    start, stop = clause.places.start, clause.places.stop
-    parts = range(start, min(stop, span.start)), range(max(start, span.stop), stop)
-    return [clause._replace(places=places) for places in parts if places]
 
 
 def stray_callsign(

@@ -9,6 +9,8 @@ from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import Token, is_clock_time
 from agent.phraseology.words import Language
 from agent.readback.approach_types import as_named
+from agent.readback.heard import Transmission
+from agent.readback.procedure_names import with_its_name
 from agent.readback.spoken_callsigns import run_together
 from bridge.aviation.separation import is_on_ground
 from bridge.traffic import Aircraft
@@ -25,6 +27,7 @@ def names_a_runway(item: Item) -> bool:
 class Rereading:
     """One transmission to one aircraft."""
 
+    transmission: Transmission
     aircraft: Aircraft
     tokens: Sequence[Token]
     items: Sequence[Item]
@@ -36,9 +39,11 @@ class Rereading:
             return item._replace(doubtful=True)
         if phrase.action in ("approach", "expect_approach"):
             return item._replace(doubtful=True) if self._lost_its_runway() else as_named(item, self.tokens)
+        if phrase.action == "procedure":
+            return with_its_name(item, self.transmission, self.language)
         if phrase.action == "heading" and self._is_a_turn(item):
             return item._replace(phrase=PHRASES[f"{phrase.fixed['direction']}_turn"])
-        if phrase.key == "cross_level" and is_clock_time(item.tokens):
+        if phrase.key == "cross_level" and self._is_a_time(item):
             return item._replace(phrase=PHRASES["cross_time"])
         if phrase.key == "hold_position" and self._is_a_hold_in_the_air():
             return item._replace(phrase=PHRASES["hold_here"])
@@ -66,6 +71,11 @@ class Rereading:
             return False
         around = [token.key for token in (*self._before(item), *self._after(item))]
         return around in _AROUND_A_TURN and 0 < self._number(item) <= 180
+
+    def _is_a_time(self, item: Item) -> bool:
+        """In "cross ODINA at 12:00" and "at 0900", only the colon or the first zero tells it from a level."""
+        four_digits = len(item.tokens) == 4 and all(token.is_digit for token in item.tokens)
+        return is_clock_time(item.tokens) or (four_digits and item.tokens[0].key == "0" and self.language == "en")
 
     def _lost_its_runway(self) -> bool:
         """It says "ILS runway", and no runway was made out."""

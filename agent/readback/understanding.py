@@ -1,7 +1,7 @@
 """From the network's clauses and checked items to what each aircraft was told. Every clause is accounted for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
@@ -15,6 +15,7 @@ from agent.readback.addresses import Address, Addressing
 from agent.readback.check import Placed
 from agent.readback.clauses import Clause
 from agent.readback.context import Context
+from agent.readback.garbled import lost_a_taxiway, spoilt_clearances
 from agent.readback.heads import Tags
 from agent.readback.heard import Addressee, Heard, Transmission
 from agent.readback.layout import Part
@@ -39,6 +40,7 @@ class Understanding:
     tags: Tags
     items: Sequence[Placed] | None  # None: the readback did not come to an end
     airlines: Airlines
+    known: Container[str]  # the network's words
 
     def heard(self) -> Heard:
         if any(clause.part == Part.BROADCAST for clause in self.tags.clauses):
@@ -83,24 +85,30 @@ class Understanding:
         clauses = [clause for clause in self.tags.clauses if start <= clause.places.start < end]
         placed = [entry for entry in items if start <= entry[0] < end or entry[0] == end == math.inf]
         clauses, placed = _with_a_whole_message(clauses, placed)
+        if self.language == "zh":
+            clauses, placed = self._with_level_limits(clauses, placed)
         clauses, placed = self._with_standard_phrases(clauses, placed)
         clauses, placed = self._with_leftovers(clauses, placed)
         placed = self._unless_for_another(address, clauses, placed)
-        placed += [(clause.places.start, item) for clause in clauses if (item := self._item_of(clause, placed))]
+        placed = self._unless_a_taxiway_is_lost(clauses, placed)
+        placed += [(clause.places.start, item) for clause in clauses for item in self._items_of(clause, placed)]
+        return clauses, placed
+
+    def _with_level_limits(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
+        for clause in clauses:
+            if clause.part in _ORDERS and (limit := level_limit(self._words(clause))):
+                placed = [*(each for each in placed if not clause.holds(each[0])), (clause.places.start, limit)]
+                clauses = _as_an_instruction(clause, clauses)
         return clauses, placed
 
     def _with_standard_phrases(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
         """Where the network is unsure of a clause that is word for word one standard phrase, it is that phrase."""
         for clause in [each for each in clauses if each.part in _ORDERS]:
             settled = any(clause.holds(at) and not item.doubtful for at, item in placed)
-            if self.language == "zh" and (limit := level_limit(self._words(clause))):
-                placed = [*(each for each in placed if not clause.holds(each[0])), (clause.places.start, limit)]
-            elif not settled and (phrase := self._standard_phrase(clause)):
+            if not settled and (phrase := self._standard_phrase(clause)):
                 placed = [each for each in placed if not (each[1].doubtful and each[1].phrase.action == phrase.action)]
                 placed.append((clause.places.start, Item(phrase)))
-            else:
-                continue
-            clauses = [Clause(Part.INSTRUCTION, each.places) if each is clause else each for each in clauses]
+                clauses = _as_an_instruction(clause, clauses)
         return clauses, placed
 
     def _standard_phrase(self, clause: Clause) -> Phrase | None:
@@ -139,30 +147,39 @@ class Understanding:
         """What follows words that may be another aircraft's callsign is asked for."""
         stray = stray_callsign(clauses, self.tags, placed, self.tokens, self.airlines)
         unsure_from = min(address.unsure_from, stray or math.inf)
+        if unsure_from == math.inf:
+            return placed
         return [(at, item._replace(doubtful=True) if at > unsure_from else item) for at, item in placed]
+
+    def _unless_a_taxiway_is_lost(self, clauses: list[Clause], placed: list[Placed]) -> list[Placed]:
+        taxi = [item for _, item in placed if item.phrase.action == "taxi"]
+        if not (taxi and lost_a_taxiway(clauses, placed, self.tokens, self.known)):
+            return placed
+        return [(at, item._replace(doubtful=True) if item in taxi else item) for at, item in placed]
 
     def _context(self, aircraft: Aircraft, items: Sequence[Item]) -> Context:
         turned = [
             item._replace(tokens=as_the_pilot_says(item.tokens)) if item.phrase.repeats_words else item
             for item in in_flying_order(items, self.tokens)
         ]
-        return Context(aircraft, self.tokens, turned, self.language, self.transmission.source == "typed")
+        return Context(self.transmission, aircraft, self.tokens, turned, self.language)
 
-    def _item_of(self, clause: Clause, placed: Sequence[Placed]) -> Item | None:
+    def _items_of(self, clause: Clause, placed: Sequence[Placed]) -> list[Item]:
         """For a clause that has no items of its own. An instruction in which none was found is repeated as it was."""
         words = self._words(clause)
         if clause.part == Part.REMARK and clause.topic:
             if all(each.is_digit or each.key in ",." for each in words):  # a number alone is nothing to repeat
-                return Item(PHRASES["remark"], doubtful=True) if any(each.is_digit for each in words) else None
-            return remark_item(clause.topic, words, self.language)
+                return [Item(PHRASES["remark"], doubtful=True)] if any(each.is_digit for each in words) else []
+            spoilt = spoilt_clearances(words, self.known, self.language) if clause.topic.slot else []
+            return spoilt or [remark_item(clause.topic, words, self.language)]
         if clause.part == Part.INFORMATION and clause.topic and clause.topic.action == "traffic":
-            return Item(clause.topic)
+            return [Item(clause.topic)]
         if clause.part != Part.INSTRUCTION or len(words) <= 2:
-            return None
+            return []
         starts = [at for at, _ in placed] + [found.start for found in self.tags.proposals if found.confidence > 0.5]
         if any(map(self._with_its_correction(clause).holds, starts)):
-            return None
-        return Item(PHRASES["remark"], words)
+            return []
+        return spoilt_clearances(words, self.known, self.language) or [Item(PHRASES["remark"], words)]
 
     def _with_its_correction(self, clause: Clause) -> Clause:
         """An instruction that breaks off for a correction goes on after it."""
@@ -186,6 +203,10 @@ class Understanding:
         else:
             asked = [question.changed(about=each) for each in offers]
         return asked or [question]
+
+
+def _as_an_instruction(clause: Clause, clauses: list[Clause]) -> list[Clause]:
+    return [Clause(Part.INSTRUCTION, each.places) if each is clause else each for each in clauses]
 
 
 def _with_a_whole_message(clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:

@@ -283,10 +283,11 @@ def test_a_level_that_must_not_be_passed_is_a_limit(listener, said, bound):
         ("Finnair 62 call the company at 09:35", "at 0935"),
         ("Finnair 62 cross PIKAS at 9:35", "at time 0935"),
         ("Finnair 62 cross PIKAS at 12:00", "at time 1200"),
+        ("Finnair 62 cross PIKAS at 0900", "at time 0900"),
         ("南方6712，过PIKAS时间09：35", "时间0935"),
     ],
 )
-def test_a_time_with_a_colon_is_one_number(listener, text, words):
+def test_a_clock_time_is_one_number_and_no_level(listener, text, words):
     answer = reply(listener, text)
     assert answer.kind == "readback"
     assert words in answer.text

@@ -10,17 +10,20 @@ from agent.phraseology.grammar import Item
 from agent.phraseology.table import PHRASES
 from agent.phraseology.tokens import tokenize
 from agent.readback.clauses import Clause, clauses_of
-from agent.readback.fixes import mark_fixes
+from agent.readback.fixes import find_fix, mark_fixes
+from agent.readback.folder import ModelFolder
 from agent.readback.heads import Proposal, Tags, part_of
 from agent.readback.heard import Transmission
 from agent.readback.layout import Part
 from agent.readback.understanding import Understanding
+from bridge.aviation.chart import Chart
 from bridge.traffic import Aircraft
 
 TRAFFIC = [Aircraft(callsign=callsign, fixes=["BNFSH", "ODINA"]) for callsign in ("FIN62", "SWR7", "DAL270")]
+KNOWN = ModelFolder().vocabulary.ids
 
 
-def understood(marked, source=None):
+def understood(marked, source=None, chart=None):
     """`marked` has `name[words]` for each clause. The name is a part, or a phrase, whose value follows a colon."""
     tokens, clauses, items, offered = [], [], [], []
     for name, words in re.findall(r"(\w+)\[(.*?)]", marked):
@@ -37,8 +40,8 @@ def understood(marked, source=None):
             items.append((start, Item(phrase, tokens[middle:])))
         elif value:
             offered.append(Proposal(PHRASES["heading"], (), 1.0, range(middle, len(tokens)), middle))
-    said = Transmission(marked, TRAFFIC, source=source)
-    return Understanding(said, "en", tokens, Tags(clauses, [], offered, []), items, Airlines()).heard()
+    said = Transmission(marked, TRAFFIC, source=source, chart=chart)
+    return Understanding(said, "en", tokens, Tags(clauses, [], offered, []), items, Airlines(), KNOWN).heard()
 
 
 def told(heard):
@@ -232,6 +235,77 @@ def test_information_alone_needs_no_question():
 )
 def test_a_weak_match_of_a_fix_is_not_flown(said, source, unknown):
     assert understood(f"CALLSIGN[Finnair 62] direct[direct: {said}]", source).unknown_fixes == unknown
+
+
+@pytest.mark.parametrize(("said", "ident"), [("BELOW", None), ("BALTO", "BALTU"), ("MELLOW", "OMELO")])
+def test_a_word_that_sounds_like_one_fix_and_is_spelled_like_another_is_neither(said, ident):
+    fix = find_fix(said, Aircraft(callsign="FIN62", fixes=["OMELO", "BALTU", "RUDAP"]), heard=True)
+    assert (fix and fix.ident) == ident
+
+
+@pytest.mark.parametrize(
+    ("clause", "source", "names"),
+    [
+        ("arrival[cleared: one whiskey]", "recognised", []),
+        ("descend_via[descend: via the two]", "recognised", []),
+        ("arrival[follow the: lm one romeo]", "recognised", []),
+        ("arrival[follow the: lm 1R]", "typed", ["lm 1R"]),
+        ("arrival[follow the: lima mike one romeo]", "recognised", ["LM1R"]),
+        ("descend_via[descend via: the Odina arrival]", "recognised", ["Odina"]),
+        ("descend_via[descend via: the arrival]", "recognised", [None]),
+        ("departure[cleared: nine alpha]", "recognised", ["9A"]),
+    ],
+)
+def test_a_procedure_with_no_name_is_asked_for_unless_the_chart_has_it(clause, source, names):
+    chart = Chart(fixes={"ODINA": (46, 8)}, sids={"9A": {"route": "ODINA"}})
+    heard = understood(f"CALLSIGN[Finnair 62] {clause}", source, chart)
+    assert ([command.value for command in heard.commands], heard.doubts) == (names, () if names else ("procedure",))
+
+
+@pytest.mark.parametrize(
+    ("clauses", "doubts"),
+    [
+        ("taxi[taxi via: alpha] taxi_runway[qwerty to runway: 22]", ("taxi",)),
+        ("taxi[taxi via qwerty and: alpha]", ("taxi",)),
+        ("taxi[taxi via: alpha] DEBRIS[qwerty]", ("taxi",)),
+        ("taxi_runway[taxi via qwerty to runway: 22]", ("taxi",)),
+        ("taxi_runway[taxi to runway: 22] approach_via[via: qwerty]", ("taxi", "approach")),
+        ("taxi[taxi via twy: A]", ()),
+        ("taxi[qwerty taxi via: alpha] hold_short[hold short runway: 22]", ()),
+        ("taxi[taxi via: alpha] COURTESY[qwerty]", ()),
+        ("taxi[taxi via: alpha] taxi_to[towards: qwerty]", ()),
+    ],
+)
+def test_a_taxi_route_with_a_garbled_word_in_it_is_asked_for(clauses, doubts):
+    heard = understood(f"CALLSIGN[Finnair 62] {clauses}")
+    assert (heard.doubts, "taxi" in dict(told(heard)[1])) == (doubts, not doubts)
+
+
+@pytest.mark.parametrize(
+    ("said", "doubts"),
+    [
+        ("turn right heading one five zero qwerty", ("heading",)),
+        ("descend flight level eight zero qwerty speed 210", ("level", "speed")),
+        ("heading 150 qwerty QNH 1009", ("heading", "qnh")),
+        ("maintain 3000 feet in the qwerty area", ()),
+        ("follow the qwerty lane", ()),
+    ],
+)
+def test_a_clearance_with_a_garbled_word_is_asked_for_and_not_repeated(said, doubts):
+    heard = understood(f"CALLSIGN[Finnair 62] remark[{said}]")
+    assert (heard.doubts, told(heard)[1]) == (doubts, [] if doubts else [("remark", said)])
+
+
+@pytest.mark.parametrize("part", ["CALLSIGN", "WITHDRAWN"])
+def test_disregard_between_two_callsigns_is_for_the_first(part):
+    heard = understood(f"{part}[Swiss 7] disregard[disregard] CALLSIGN[Finnair 62] climb[climb: FL90]")
+    wanted = [(["SWR7"], [("disregard", None)]), (["FIN62"], [("level", 9000)])]
+    assert [told(each) for each in (heard, *heard.others)] == wanted
+
+
+def test_an_aircraft_that_is_named_after_not_flies_nothing():
+    heard = understood("CALLSIGN[Finnair 62] WITHDRAWN[not] CALLSIGN[Swiss 7] climb[climb: FL90]")
+    assert (told(heard), heard.doubts, heard.others) == ((["FIN62"], []), ("level",), ())
 
 
 def chances(*parts):
