@@ -1,6 +1,6 @@
 """Voice: how well and how fast it hears, what it makes of noise, and whether the pilots can be understood.
 
-python -m tools.bench_voice [PART ...] [--clips N]    the parts are hearing, noise, pilots, speed and process
+python -m tools.bench_voice [PART ...] [--clips N]    the parts are hearing, slips, noise, pilots, speed and process
 """
 
 import argparse
@@ -8,7 +8,7 @@ import statistics
 import tempfile
 import time
 from collections import Counter
-from functools import cache, partial
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -19,8 +19,7 @@ from agent.launch.children import start_child
 from agent.launch.spawn import spawn
 from agent.readback.listener import Listener
 from agent.request import parse_request, reply_to
-from agent.voice.hints import hints_of
-from agent.voice.requests import load_recogniser, reply_to_sound
+from agent.voice.requests import load_transcriber, reply_to_sound
 from agent.voice.verdicts import values_of, verdict
 from bridge.files.places import cache_folder
 from bridge.voice.client import VoiceClient
@@ -32,13 +31,13 @@ from bridge.voice.synthesiser import Synthesiser, Voice
 from bridge.wire.sockets import unbound_endpoints
 from tools.speech.clips import UNSEEN_VOICES, spoken
 from tools.speech.other_sounds import noises, other_talk
-from tools.speech.transmissions import AIRLINES, routine, varied
+from tools.speech.transmissions import SLIPS, misspoken, routine, varied
 from tools.speech.trials import trials, understood
 
 SEED = 2027  # tuning uses others
 
 listener = cache(lambda: Listener(device="cpu"))
-recogniser = cache(lambda: load_recogniser(RECOGNISER))
+transcriber = cache(lambda: load_transcriber(RECOGNISER, "auto", listener()))
 
 
 def _shares(verdicts):
@@ -49,15 +48,27 @@ def _shares(verdicts):
 
 def hearing(clips):
     for kind in (routine, varied):
-        tried = islice(trials(kind(SEED), UNSEEN_VOICES, recogniser(), listener()), clips)
+        tried = islice(trials(kind(SEED), UNSEEN_VOICES, transcriber()), clips)
         print(f"{kind.__name__} transmissions, {_shares(trial.verdict for trial in tried)}")
+
+
+def slips(clips):
+    """A trainee's slip must be questioned or go unanswered, as it is when typed, and never be put right and flown."""
+    for slip in SLIPS:
+        flown = []
+        for fields, sound in islice(spoken(misspoken(SEED, slip), UNSEEN_VOICES), clips // 5):
+            request = parse_request({**fields, "source": "typed"})
+            flown.append(
+                verdict(reply_to(request, listener()), reply_to_sound(sound, request, transcriber())) == "wrong"
+            )
+        print(f"{slip.__name__.replace('_', ' ')}: {sum(flown)} of {len(flown)} flown or accepted")
 
 
 def noise(clips):
     talk = list(islice(other_talk(SEED, UNSEEN_VOICES), 3 * clips // 10))
     sounds = chain(talk, islice(noises(SEED), clips - len(talk)))
     replies = [
-        reply_to_sound(sound, parse_request(request), recogniser(), listener())
+        reply_to_sound(sound, parse_request(request), transcriber())
         for (_, sound), request in zip(sounds, routine(SEED), strict=False)
     ]
     flown, answered = (sum(bool(getattr(each, field)) for each in replies) for field in ("commands", "text"))
@@ -73,7 +84,7 @@ def pilots(clips):
         reply = reply_to(request, listener())
         if values_of(meant := reply_to(request.model_copy(update={"text": reply.spoken}), listener())):
             sound = np.concatenate([*synthesiser.speak(reply.spoken, reply.callsign)])
-            verdicts.append(verdict(meant, reply_to_sound(sound, request, recogniser(), listener())))
+            verdicts.append(verdict(meant, reply_to_sound(sound, request, transcriber())))
     print(f"the pilots' own readbacks, {_shares(verdicts)}")
 
 
@@ -97,13 +108,14 @@ def _timed(work, *arguments):
 
 
 def speed(clips):
-    plain, ours, times = _plain_whisper(), recogniser(), []
+    plain, ours, times = _plain_whisper(), transcriber(), []
     for request, sound in islice(spoken(routine(SEED), UNSEEN_VOICES), clips // 5):
-        hinting = partial(hints_of, AIRLINES, parse_request(request).traffic, None)
-        times.append([*_timed(plain, sound), *_timed(ours.recognise, sound, hinting)])
+        traffic = parse_request(request).traffic
+        times.append([*_timed(plain, sound), *_timed(ours.transcribe, sound, traffic, None, None)])
     medians = np.median(times, axis=0)
     for name, (theirs_s, ours_s) in (("wall", medians[::2]), ("processor", medians[1::2])):
         print(f"median {name} time: plain {theirs_s:.2f} s, ours {ours_s:.2f} s, {theirs_s / ours_s:.1f}x")
+    print(f"the slowest of ours took {max(each[2] for each in times):.2f} s")
 
 
 def process(clips):
@@ -136,7 +148,7 @@ def process(clips):
     print(f"the voice process holds at most {most_bytes / 2**20:.0f} MB between its answers")
 
 
-PARTS = {part.__name__: part for part in (hearing, noise, pilots, speed, process)}
+PARTS = {part.__name__: part for part in (hearing, slips, noise, pilots, speed, process)}
 
 
 def main():

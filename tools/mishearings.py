@@ -13,7 +13,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 
 from agent.readback.listener import Listener
-from agent.voice.requests import load_recogniser
+from agent.voice.requests import load_transcriber
 from bridge.voice.settings import RECOGNISER
 from bridge.voice.steering import units_of
 from tools.speech.clips import TUNING_VOICES
@@ -33,7 +33,8 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--recogniser", default=RECOGNISER)
     arguments, counts = parser.parse_args(), Counter()
-    tried = trials(varied(arguments.seed), TUNING_VOICES, load_recogniser(arguments.recogniser), Listener(device="cpu"))
+    transcriber = load_transcriber(arguments.recogniser, "auto", Listener(device="cpu"))
+    tried = trials(varied(arguments.seed), TUNING_VOICES, transcriber)
     for trial in islice(tried, arguments.count):
         if found := slips(trial.text, trial.got.heard):
             counts.update(found)

@@ -28,7 +28,7 @@ from agent.phraseology.words import Language
 from agent.replay.steps import Step, steps
 from bridge.aviation.chart import Chart
 from bridge.aviation.clearances import tuned
-from bridge.messages import Fields
+from bridge.messages import SPOKEN, Fields
 from bridge.messages.controls import RADIO_FAILURES, Annotation, PilotSettings
 from bridge.recording import Recording, Run
 from bridge.recording.notes import Timed, read_notes
@@ -259,7 +259,7 @@ class Review:
 
     def _instruction(self, step: Step, notes: list[Fields]) -> Exchange:
         (reply,) = step.recorded("reply")
-        exchange = Exchange(self._sky.now_s, reply, step.heard, step.cause.fields.get("source") == "recognised")
+        exchange = Exchange(self._sky.now_s, reply, step.heard, step.cause.fields.get("source") in SPOKEN)
         exchange.confirmed = borne_out(exchange.instruction, step.heard)
         exchange.to_mute = any(each.kind in RADIO_FAILURES for each in self._emergencies.going_on(exchange.addressed))
         exchange.error = next((note["error"] for note in notes if note["event"] == "error_injected"), "")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from agent.phraseology.callsigns import Airlines
 from agent.phraseology.tokens import Form, Token
@@ -12,6 +13,7 @@ from agent.readback.heard import Transmission
 from agent.readback.layout import Part
 from agent.readback.matching import Match, Matcher
 from agent.readback.spoken_callsigns import CORRECTION, run_together
+from bridge.messages import SPOKEN
 
 _AND = frozenset({"and", "和", "与"})
 _NOT = frozenset({"not", "不是"})
@@ -97,9 +99,10 @@ class Addressing:
     def _matches(self, places: range) -> list[Match]:
         """The span's edges may be a word out, so it takes in the neighbours that no value has."""
         words, source, traffic = self._words(places), self.transmission.source, self.transmission.traffic
-        numerals = [token.form for token in words].count(Form.JOINED) > 1 and source != "recognised"
+        numerals = [token.form for token in words].count(Form.JOINED) > 1 and source not in SPOKEN
         literal = self.language == "zh" or source == "typed" or numerals
-        matches = Matcher(words, self.airlines, literal).best(traffic)
+        matcher = partial(Matcher, airlines=self.airlines, literal=literal, steered=source == "steered")
+        matches = matcher(words).best(traffic)
         taken, start, stop = taken_by(self.tags.proposals), places.start, places.stop
         runs_on = traffic is None and stop < len(self.tokens) and stop not in taken and self.tokens[stop].is_digit
         if matches and all(match.sure for match in matches) and not runs_on:
@@ -107,4 +110,4 @@ class Addressing:
         while stop < min(places.stop + 2, len(self.tokens)) and stop not in taken and self.tokens[stop].symbol:
             stop += 1
         start -= start > 0 and start - 1 not in taken
-        return Matcher(self.tokens[start:stop], self.airlines, literal).best(traffic) or matches
+        return matcher(self.tokens[start:stop]).best(traffic) or matches

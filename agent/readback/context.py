@@ -10,6 +10,7 @@ from agent.readback.fixes import Fix, find_fix
 from agent.readback.heard import Transmission
 from agent.readback.rereading import Rereading, names_a_runway
 from bridge.aviation.commands import Command, Condition
+from bridge.messages import TextSource
 from bridge.traffic import Aircraft
 
 
@@ -38,7 +39,7 @@ class Context:
         self.unknown_fixes: list[str] = []
         named = [token for item in items if _names_a_fix(item) for token in item.tokens]
         spelled = all(token.exact or token.word.isupper() for token in named)
-        self.heard = language == "en" and transmission.source != "typed" and not spelled
+        self._source: TextSource = "typed" if spelled or language != "en" else transmission.source or "recognised"
 
     def reading(self) -> Reading:
         read, doubts = assemble([self._fitted(self._rereading.of(item)) for item in self.items], self.language)
@@ -77,10 +78,10 @@ class Context:
         return item
 
     def _fitted_fix(self, item: Item) -> Item:
-        if find_fix(self._said(item), self.aircraft, self.heard):
+        if find_fix(self._said(item), self.aircraft, self._source):
             return item
         longer = (other for other in self._longer(item) if other.tokens[0] == item.tokens[0])
-        return next((other for other in longer if find_fix(self._said(other), self.aircraft, heard=False)), item)
+        return next((other for other in longer if find_fix(self._said(other), self.aircraft, "typed")), item)
 
     def _fitted_runway(self, item: Item) -> Item:
         """A possible runway may gain a word that sounds like its digit or side, but never loses one."""
@@ -95,7 +96,7 @@ class Context:
         return len(digits) == 1 and (self.language == "zh" or not digits[0].exact)
 
     def _fix(self, said: object, needed: bool) -> Fix | None:
-        fix = find_fix(str(said), self.aircraft, self.heard)
+        fix = find_fix(str(said), self.aircraft, self._source)
         if fix is None and needed:
             self.unknown_fixes.append(str(said))
         return fix

@@ -11,10 +11,12 @@ from agent.phraseology.beacons import BEACONS
 from agent.phraseology.callsigns import name_key
 from agent.phraseology.sounds import likeness, sound_of
 from agent.phraseology.tokens import ALPHABET, Form, Token, normalise
+from bridge.messages import TextSource
 from bridge.traffic import Aircraft
 
-# A recogniser spells a name any way it likes. One that was typed, or spelled out, must be nearly exact.
-_HEARD_ALIKE, _TYPED_ALIKE, _MARGIN = 0.68, 0.92, 0.04
+# A recogniser spells a name any way it likes, unless it knew the names. One that was typed must be nearly exact.
+_ALIKE = {"recognised": 0.68, "steered": 0.8, "typed": 0.92}
+_MARGIN = 0.04
 _LONGEST = 7  # letters and digits of a name
 _NOT_DIGITS = re.compile(r"\D")
 _BEACON_IDENTS = frozenset(BEACONS.values())
@@ -91,7 +93,7 @@ def _spelled_alike(said: str, name: str) -> float:
     return Indel.normalized_similarity(sound_of(said)[0], sound_of(name)[0])
 
 
-def find_fix(said: str, aircraft: Aircraft, heard: bool) -> Fix | None:
+def find_fix(said: str, aircraft: Aircraft, source: TextSource) -> Fix | None:
     """None when the aircraft has fixes and this is none of them, or may be either of two."""
     for way, ident, name in _ways_to_say(aircraft):
         if way.upper() == said or (not way.isalnum() and name_key(way) == said.lower()):
@@ -103,7 +105,7 @@ def find_fix(said: str, aircraft: Aircraft, heard: bool) -> Fix | None:
         if way.isascii() == said.isascii() and _NOT_DIGITS.sub("", way) == digits
     ]
     best = max(near, key=lambda each: each.by_sound, default=None)
-    if best and best.by_sound >= (_HEARD_ALIKE if heard else _TYPED_ALIKE):
+    if best and best.by_sound >= _ALIKE[source]:
         others = [each for each in near if each.fix.ident != best.fix.ident]
         rivalled = any(
             best.by_sound - each.by_sound < _MARGIN or each.by_spelling > best.by_spelling for each in others

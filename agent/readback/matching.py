@@ -56,9 +56,11 @@ def _forms(callsign: Callsign) -> list[_Form]:
 class Matcher:
     """For the tokens of one callsign."""
 
-    def __init__(self, tokens: Sequence[Token], airlines: Airlines, literal: bool) -> None:
-        """`literal` is for text that did not come from an English recogniser, whose usual slips are allowed for."""
-        self.tokens, self.airlines, self.literal = tokens, airlines, literal
+    def __init__(self, tokens: Sequence[Token], airlines: Airlines, literal: bool, steered: bool = False) -> None:
+        """`literal` is for text that did not come from an English recogniser, whose usual slips are allowed for. One
+        that was `steered` has already tried each flight number, so a number that differs may well be another's.
+        """
+        self.tokens, self.airlines, self.literal, self.steered = tokens, airlines, literal, steered
 
     def best(self, traffic: Sequence[Aircraft] | None) -> list[Match]:
         """The aircraft that fit best; several if they fit equally."""
@@ -134,6 +136,7 @@ class Matcher:
         another = (alike == 1 or self.literal) and self._is_another(at, number, form.flight)
         another |= self._begins_earlier(at, form.names)
         another |= bool(number.changed) and not registration and self._is_american(at)
+        another |= self.steered and bool(number.changed or runs_in)
         sure = number.changed <= len(form.flight) // 3 and not another and (alike >= _GARBLED or not has_name)
         return Match(aircraft, score, sure)
 

@@ -7,7 +7,7 @@ from agent.phraseology.grammar import Item
 from agent.phraseology.tokens import Form, Token
 from agent.readback.layout import Source
 from agent.readback.vocabulary import NAME, PAD, SPECIALS, START, UNKNOWN, Vocabulary, phrase_token
-from bridge.messages import TextSource
+from bridge.messages import SPOKEN, TextSource
 
 # The phrase that a bare value gives, when it answers the pilot's request to say an action again.
 BARE_ANSWERS = {
@@ -15,7 +15,7 @@ BARE_ANSWERS = {
     **{key: key for key in ("heading", "speed", "vertical_rate", "squawk", "qnh", "direct", "hold")},
     "contact": "frequency",
 }
-_FROM = {None: Form.WORD, "typed": Form.FROM_A_KEYBOARD, "recognised": Form.FROM_A_RECOGNISER}
+_FROM = {None: Form.WORD, "typed": Form.FROM_A_KEYBOARD} | dict.fromkeys(SPOKEN, Form.FROM_A_RECOGNISER)
 
 
 class Utterance(NamedTuple):

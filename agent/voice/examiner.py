@@ -1,18 +1,15 @@
 """A check of a microphone and an accent: instructions to read aloud, and whether each was understood."""
 
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
 from agent.phraseology.tokens import language_of
-from agent.readback.listener import Listener
 from agent.request import Request, reply_to
 from agent.voice.requests import reply_to_sound
+from agent.voice.transcriber import Transcriber
 from agent.voice.verdicts import verdict
 from bridge.aviation.chart import Language
 from bridge.messages import Fields, RefusedError
 from bridge.traffic import Aircraft
-from bridge.voice.recogniser import Recogniser
 from bridge.voice.sound import Sound
 
 CALLSIGNS = {
@@ -24,9 +21,8 @@ RUNWAYS = ["09", "27", "18L", "36R"]
 
 
 class Examiner:
-    def __init__(self, recogniser: Recogniser, listener: Callable[[], Listener]) -> None:
-        """The listener is loaded for the first check."""
-        self._recogniser, self._listener = recogniser, cache(listener)
+    def __init__(self, transcriber: Transcriber) -> None:
+        self._transcriber = transcriber
 
     def prompts(self, language: Language) -> list[str]:
         return prompts(language)
@@ -35,8 +31,9 @@ class Examiner:
         if number >= len(texts := prompts(language)):
             raise RefusedError("bad_field", f"check: the prompts are numbered from 0 to {len(texts) - 1}")
         request = prompted(texts[number], language)
-        got = reply_to_sound(sound, request, self._recogniser, self._listener())
-        return {"heard": got.heard, "reply": got.text, "verdict": verdict(reply_to(request, self._listener()), got)}
+        got = reply_to_sound(sound, request, self._transcriber)
+        meant = reply_to(request, self._transcriber.listener)
+        return {"heard": got.heard, "reply": got.text, "verdict": verdict(meant, got)}
 
 
 def prompts(language: Language) -> list[str]:

@@ -1,6 +1,6 @@
 """Requests that name a sound file."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from bridge.voice import require_installed
 from bridge.voice.settings import Device
 
 if TYPE_CHECKING:
-    from bridge.voice.recogniser import Recogniser
+    from agent.voice.transcriber import Transcriber
     from bridge.voice.sound import Sound
 
 
@@ -20,23 +20,21 @@ class SpokenReply(RequestReply):
     confidence: float
 
 
-def load_recogniser(name: str, device: Device = "auto") -> "Recogniser":
+def load_transcriber(recogniser: str, device: Device, listener: Listener) -> "Transcriber":
     require_installed()
 
     from agent.voice.phrasebooks import phrasebooks
+    from agent.voice.transcriber import Transcriber
     from bridge.voice.recogniser import Recogniser
     from bridge.voice.whisper import Whisper
 
-    return Recogniser(Whisper(name, device), phrasebooks())
+    return Transcriber(Recogniser(Whisper(recogniser, device), phrasebooks()), listener)
 
 
-def reply_to_sound(sound: "Sound", request: Request, recogniser: "Recogniser", listener: Listener) -> SpokenReply:
-    from agent.voice.hints import hints_of
-
-    hinting = partial(hints_of, listener.airlines, request.traffic or (), None)
-    heard = recogniser.recognise(sound, hinting, request.language)
+def reply_to_sound(sound: "Sound", request: Request, transcriber: "Transcriber") -> SpokenReply:
+    heard = transcriber.transcribe(sound, request.traffic, None, request.language)
     said = parse_request({**heard.instruction(), "traffic": request.traffic})
-    reply = reply_to(said, listener) if heard.text else RequestReply(kind="silence")
+    reply = reply_to(said, transcriber.listener) if heard.text else RequestReply(kind="silence")
     return SpokenReply(**dict(reply), heard=heard.text, confidence=heard.confidence)
 
 
@@ -52,13 +50,13 @@ class SpokenRequests:
         from bridge.voice.sound import read_sound
 
         sound = read_sound(Path(str(request.audio)))
-        if isinstance(self._recogniser, PilotseatError):
-            raise self._recogniser
-        return reply_to_sound(sound, request, self._recogniser, self._listener)
+        if isinstance(self._transcriber, PilotseatError):
+            raise self._transcriber
+        return reply_to_sound(sound, request, self._transcriber)
 
     @cached_property
-    def _recogniser(self) -> "Recogniser | PilotseatError":
+    def _transcriber(self) -> "Transcriber | PilotseatError":
         try:
-            return load_recogniser(self._name, self._device)
+            return load_transcriber(self._name, self._device, self._listener)
         except PilotseatError as error:  # so that each line does not wait for the hub again
             return error

@@ -17,7 +17,8 @@ MAX_NAME = 200  # characters in an id or an exercise's name
 Fields = dict[str, Any]
 Label = Annotated[str, Field(min_length=1, max_length=MAX_NAME, strict=True)]
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
-TextSource = Literal["typed", "recognised"]
+TextSource = Literal["typed", "recognised", "steered"]  # the last by a recogniser that knew the traffic
+SPOKEN = ("recognised", "steered")
 Speaker = Literal["instructor"]  # of an instruction that is not the trainee's
 Seconds = Annotated[float, Field(ge=-1e11, le=1e11, strict=True)]
 Seq = Annotated[int, Field(ge=0, lt=2**62, strict=True)]

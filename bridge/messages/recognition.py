@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from bridge.messages.base import Text
 
-MAX_ALTERNATIVES = 4
+MAX_ALTERNATIVES = 6
 
 
 class Recognition(BaseModel):

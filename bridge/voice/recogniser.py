@@ -2,29 +2,31 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bridge.aviation.chart import Language
 from bridge.messages import Fields
-from bridge.messages.recognition import MAX_ALTERNATIVES
 from bridge.voice.readings import HALF, with_lost_digits
 from bridge.voice.search import Search, Vocabulary, log_chances
 from bridge.voice.settings import RATE
-from bridge.voice.sound import Sound
-from bridge.voice.spectrum import Speech, speech_in
+from bridge.voice.sound import Sound, resampled
+from bridge.voice.spectrum import HOP, Speech, speech_in
 from bridge.voice.spelling import recased, respelled
 from bridge.voice.steering import Hinting, Hints, Phrasebook, Steering
 from bridge.voice.whisper import Decoding, Whisper
 
 NO_SPEECH = 0.8  # Whisper's own chance that there is none
 RIVAL = 0.15  # an alternative is at least this likely, beside the best
+MOST_RIVALS = 4
 FEWEST_LETTERS = 6  # for each second of voice; with fewer, some of it was passed over
 MOST_UNHEARD_S = 0.5
 PROMPT_TOKENS = 110
 TOKENS_A_SECOND = {"en": 8, "zh": 16}  # more than anyone says
+SLOWED = ((0.85, HOP), (1.0, HOP * 2 // 3))  # the pitch and the samples in a frame: as a tape, and at its own pitch
+LONGEST_SLOWED_S = 15
 _WRITTEN = {"en": re.compile(r"[ A-Za-z',.?-]+"), "zh": re.compile(r"[ A-Za-z,.?，。？、\u4e00-\u9fff\ufffd]+")}
 
 
@@ -33,10 +35,12 @@ class Recognised:
     text: str = ""  # empty where nothing was said
     confidence: float = 0.0
     alternatives: Sequence[str] = ()
+    faint: Collection[str] = ()  # those of them that cast doubt, but are too unlikely to be taken
 
     def instruction(self) -> Fields:
         """Its fields in an instruction or a request."""
-        return {**vars(self), "alternatives": list(self.alternatives), "source": "recognised"}
+        how = {"confidence": self.confidence, "alternatives": list(self.alternatives)}
+        return {"text": self.text, "source": "steered", **how}
 
 
 class Recogniser:
@@ -44,32 +48,44 @@ class Recogniser:
         self._whisper, self._books = whisper, books
         end, tokenizer = whisper.special("endoftext"), whisper.tokenizer
         pieces = tokenizer.decode_batch([[token] for token in range(end)])
-        self._allowed = {
-            # Numerals are barred: Whisper would write "two three zero" as "to 30".
-            language: [token for token, piece in enumerate(pieces) if written.fullmatch(piece)] + [end]
-            for language, written in _WRITTEN.items()
-        }
         self._vocabularies: dict[Language, Vocabulary] = {}
+        for language, written in _WRITTEN.items():
+            # Numerals are barred: Whisper would write "two three zero" as "to 30".
+            barred = np.full(whisper.vocabulary_size, -np.inf, np.float32)
+            barred[[end, *(token for token, piece in enumerate(pieces) if written.fullmatch(piece))]] = 0
+            self._vocabularies[language] = Vocabulary(barred, end, tokenizer.decode)
 
-    def recognise(self, sound: Sound, hinting: Hinting, language: Language | None = None) -> Recognised:
-        """With no `language`, it is English or Chinese, as it sounds."""
+    def hearings(self, sound: Sound, hinting: Hinting, language: Language | None = None) -> Iterator[Recognised]:
+        """Of the sound as it is, and then slowed down, as Whisper then makes other mistakes. There are none where
+        nothing was said. With no `language`, it is English or Chinese, as it sounds.
+        """
         if (speech := speech_in(sound)) is None:
-            return Recognised()
-        whisper, decoding = self._whisper, self._whisper.listen(speech.sound)
+            return
+        decoding = self._whisper.listen(speech.sound)
+        if (language := self._language(decoding, language)) is None:
+            return
+        hints = hinting(language)
+        if (first := self._words(decoding, speech, language, hints)) is None:
+            return
+        yield first
+        for pitch, hop in SLOWED if len(speech.sound) < LONGEST_SLOWED_S * RATE else ():
+            if slowed := speech_in(resampled(sound, RATE * pitch)):
+                decoding = self._whisper.listen(slowed.sound, hop)
+                if words := self._words(decoding, slowed, language, hints):
+                    yield words
+
+    def _language(self, decoding: Decoding, named: Language | None) -> Language | None:
+        """None where Whisper hears no speech."""
+        whisper = self._whisper
         # With no prompt, which would make it sure that there is speech, and in the prompt's language.
         chances = log_chances(decoding.begin([whisper.special("startoftranscript")]).logits)
         if chances[whisper.special("nospeech", "nocaptions")] > math.log(NO_SPEECH):
-            return Recognised()
+            return None
         if not whisper.multilingual:
-            language = "en"
-        language = language or max(self._books, key=lambda each: chances[whisper.special(each)])
-        if language not in self._vocabularies:
-            barred = np.full(len(chances), -np.inf, np.float32)
-            barred[self._allowed[language]] = 0
-            self._vocabularies[language] = Vocabulary(barred, whisper.special("endoftext"), whisper.tokenizer.decode)
-        return self._words(decoding, speech, language, hinting(language))
+            return "en"
+        return named or max(self._books, key=lambda each: chances[whisper.special(each)])
 
-    def _words(self, decoding: Decoding, speech: Speech, language: Language, hints: Hints) -> Recognised:
+    def _words(self, decoding: Decoding, speech: Speech, language: Language, hints: Hints) -> Recognised | None:
         book = self._books[language]
         steering, prompt = Steering(book, hints), self._prompt(book, hints, language)
         most = min(
@@ -78,18 +94,20 @@ class Recogniser:
         search = Search(decoding, speech, self._vocabularies[language], steering)
         found = search.run(prompt, most)
         if not found or not found[0].units:
-            return Recognised()
-        best = found[0]
-        rivals = [each.text for each in search.rivals(found) if each.score > best.score + math.log(RIVAL)]
-        rivals += with_lost_digits(best, steering.miscounted)
-        # Only a few can be sent, and another digit or letter matters most.
-        rivals.sort(key=lambda text: book.value_words(text) == book.value_words(best.text))
-        spelling = respelled if language == "zh" else recased
-        written = (spelling(text.replace(HALF, "").strip(" .,"), book, hints) for text in (best.text, *rivals))
-        texts = list(dict.fromkeys(written))
+            return None
+
+        def written(text: str) -> str:
+            return (respelled if language == "zh" else recased)(text.replace(HALF, "").strip(" .,"), book, hints)
+
+        best, text = found[0], written(found[0].text)
+        near = [written(each.text) for each in search.rivals(found) if each.score > best.score + math.log(RIVAL)]
+        faint = [written(each) for each in with_lost_digits(best, steering.miscounted)]
+        rivals = [each for each in dict.fromkeys(near + faint) if each != text]
+        # Only a few are kept, and another digit or letter matters most.
+        rivals.sort(key=lambda each: book.value_words(each) == book.value_words(text))
         confidence = min(math.exp(best.sound / len(best.tokens)), 1.0)
         whole = len("".join(best.units)) >= FEWEST_LETTERS * speech.voiced_s() and best.unheard_s < MOST_UNHEARD_S
-        return Recognised(texts[0], round(confidence, 3) * whole, texts[1 : 1 + MAX_ALTERNATIVES])
+        return Recognised(text, round(confidence, 3) * whole, rivals[:MOST_RIVALS], set(faint) - set(near))
 
     def _prompt(self, book: Phrasebook, hints: Hints, language: Language) -> list[int]:
         """As if it had just been said: the names that there is room for, then the example."""

@@ -118,11 +118,12 @@ class Search:
         )
 
     def _heard_already(self, parent: Hypothesis, sample: int, word: str) -> bool:
-        """Whisper cannot count: it writes a last digit again, from the same stretch of sound or from the silence."""
+        """Whisper cannot count: it writes a last digit again from the same stretch of sound, or any in the silence."""
+        silent = self.speech.voiced_s(sample) < LEAST_VOICE_S
         if not parent.units or parent.units[-1].removesuffix("r") != word.removesuffix("r"):  # "niner"
-            return False
+            return silent and self.steering.is_digit(word)
         too_soon = sample - parent.samples[-1] < SHORTEST_WORD_S * RATE
-        return too_soon or self.speech.voiced_s(sample) < LEAST_VOICE_S or self.steering.miscounts(parent.units, word)
+        return too_soon or silent or self.steering.miscounts(parent.units, word)
 
     def _unheard_s(self, samples: Sequence[int]) -> float:
         """The voice in the gaps between these places, up to the last. Whisper may glance ahead and come back."""

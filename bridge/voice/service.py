@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
 import structlog
@@ -36,10 +35,9 @@ from bridge.voice.messages import (
     frames_of,
     read_request,
 )
-from bridge.voice.recogniser import Recogniser
+from bridge.voice.recogniser import Recognised
 from bridge.voice.settings import MAX_SECONDS, RATE
 from bridge.voice.sound import Sound, from_file, from_pcm, to_pcm, to_wav
-from bridge.voice.steering import Hints
 from bridge.voice.synthesiser import Synthesiser, language_spoken
 from bridge.wire.sockets import open_socket
 
@@ -51,6 +49,12 @@ log = structlog.get_logger()
 Steps = Iterator[Answer | None]  # None while it waits for the daemon
 
 
+class Transcriber(Protocol):
+    def transcribe(
+        self, sound: Sound, traffic: Sequence[Aircraft] | None, chart: Chart | None, language: Language | None
+    ) -> Recognised: ...
+
+
 class Examiner(Protocol):
     def prompts(self, language: Language) -> list[str]: ...
 
@@ -59,11 +63,10 @@ class Examiner(Protocol):
 
 @dataclass(frozen=True)
 class Equipment:
-    """What only the pilot knows is passed in: radio words for the traffic, and the listener's part in a check."""
+    """The transcriber and the examiner are passed in, as they need the pilot's listener."""
 
-    recogniser: Recogniser
+    transcriber: Transcriber
     synthesiser: Synthesiser
-    hints: Callable[[Sequence[Aircraft], Chart | None, Language], Hints]
     examiner: Examiner
     keep_audio: bool = False
 
@@ -108,8 +111,8 @@ class Service:
                 yield from self._transmit(instruction, followed)
 
     def _hear(self, request: Hear, sound: Sound, followed: Followed) -> Fields | None:
-        hinting = partial(self._has.hints, followed.traffic(request.frequency), followed.chart)
-        heard = self._has.recogniser.recognise(sound, hinting, request.language)
+        traffic = followed.traffic(request.frequency) or None
+        heard = self._has.transcriber.transcribe(sound, traffic, followed.chart, request.language)
         if not heard.text:
             return None
         id = str(uuid.uuid4())

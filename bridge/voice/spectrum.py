@@ -47,10 +47,10 @@ def speech_in(sound: Sound) -> Speech | None:
     return Speech(np.asarray((speech - speech.mean()) * (0.08 / speech.std()), np.float32), voiced[start // HOP :])
 
 
-def log_mel(sound: Sound, bands: int, frames: int) -> NDArray[np.float32]:
+def log_mel(sound: Sound, bands: int, frames: int, hop: int = HOP) -> NDArray[np.float32]:
     """[band, frame], of the sound followed by silence."""
-    padded = np.pad(np.pad(sound, (0, frames * HOP - len(sound))), WINDOW // 2, "reflect")
-    power = np.abs(np.fft.rfft(sliding_window_view(padded, WINDOW)[::HOP][:frames] * np.hanning(WINDOW + 1)[:-1])) ** 2
+    padded = np.pad(np.pad(sound, (0, frames * hop - len(sound))), WINDOW // 2, "reflect")
+    power = np.abs(np.fft.rfft(sliding_window_view(padded, WINDOW)[::hop][:frames] * np.hanning(WINDOW + 1)[:-1])) ** 2
     decades = np.log10(np.maximum(_filters(bands) @ power.T.astype(np.float32), 1e-10))
     return np.asarray((np.maximum(decades, decades.max() - 8) + 4) / 4, np.float32)
 

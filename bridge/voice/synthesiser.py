@@ -73,7 +73,8 @@ class Synthesiser:
         """Each clause is made when it is asked for, so the first can be played while the next is made."""
         voice, speaker, pitch = self.person(callsign, language_spoken(spoken))
         for clause in re.findall(r"[^,，;；]*\w[^,，;；]*[,，]?", spoken):
-            said = voice.say(pronounceable(clause), pace, pitch, speaker)
+            clear = re.sub(r"\bpapa\b", "poppa", pronounceable(clause))  # Piper would swallow its first half
+            said = voice.say(clear, pace, pitch, speaker)
             yield over_the_radio(np.pad(said, (0, int(PAUSE_S / pace * RATE))))
 
 

@@ -20,12 +20,12 @@ from bridge.files.places import cache_folder
 from bridge.voice.models import on_gpu, open_session, weights_in, whisper_folder
 from bridge.voice.settings import Device
 from bridge.voice.sound import Sound
-from bridge.voice.spectrum import log_mel
+from bridge.voice.spectrum import HOP, log_mel
 
 Floats = NDArray[np.float32]
 GRAPHS = ("encoder", "decoder")
 GRAPHS_VERSION = 3  # a change to graphs.py needs a new one
-PLACES, PLACE = 1500, 320  # the encoder's 30 seconds, and the samples in each place
+PLACES = 1500  # the encoder's 30 seconds, of two frames each
 AFTER, LAST = 50, 15
 
 
@@ -36,6 +36,7 @@ class Whisper:
             config = _config(folder)
             self._bands: int = config["num_mel_bins"]
             self.most_tokens: int = config["max_target_positions"]
+            self.vocabulary_size: int = config["vocab_size"]
             self.multilingual: bool = config["is_multilingual"]
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             files = _graph_files(folder, quantised=not gpu)
@@ -48,11 +49,14 @@ class Whisper:
         known = (self.tokenizer.token_to_id(f"<|{name}|>") for name in names)
         return int(next(token for token in known if token is not None))
 
-    def listen(self, sound: Sound) -> "Decoding":
-        """Of the silence that fills the 30 seconds, only the first and the last places are worked on."""
-        places = np.union1d(np.arange(min(len(sound) // PLACE + AFTER, PLACES)), np.arange(PLACES - LAST, PLACES))
-        mel = log_mel(sound, self._bands, frames=2 * len(places))
-        return Decoding(self, self._encoder.run(None, {"mel": mel[None], "places": places}))
+    def listen(self, sound: Sound, hop: int = HOP) -> "Decoding":
+        """Of the silence that fills the 30 seconds, only the first and the last places are worked on. With a shorter
+        `hop` from frame to frame, the speech seems slower.
+        """
+        place = 2 * hop
+        places = np.union1d(np.arange(min(len(sound) // place + AFTER, PLACES)), np.arange(PLACES - LAST, PLACES))
+        mel = log_mel(sound, self._bands, 2 * len(places), hop)
+        return Decoding(self, self._encoder.run(None, {"mel": mel[None], "places": places}), place)
 
     def decode(self, inputs: dict[str, NDArray[np.generic]]) -> list[Floats]:
         return list(self._decoder.run(None, inputs))
@@ -73,8 +77,9 @@ class Next(NamedTuple):
 class Decoding:
     """One sound, and the tokens that have been tried on it."""
 
-    def __init__(self, whisper: Whisper, sound: Sequence[Floats]) -> None:
-        self._whisper, self._read = whisper, 0
+    def __init__(self, whisper: Whisper, sound: Sequence[Floats], place: int) -> None:
+        """`place` is how many samples each place of the `sound` stands for."""
+        self._whisper, self._place, self._read = whisper, place, 0
         self._sound = {f"sound{number}": part for number, part in enumerate(sound)}
         self._past = [part[:, :0] if number % 2 else part[:, :, :0] for number, part in enumerate(sound)]
 
@@ -96,7 +101,7 @@ class Decoding:
         inputs = {name: np.array(values, np.int64) for name, values in numbers.items()}
         past = {f"past{number}": part for number, part in enumerate(self._past)}
         logits, looking, *self._past = self._whisper.decode({**inputs, "mask": mask, **self._sound, **past})
-        middles = (looking.cumsum(axis=1) < 0.5).sum(axis=1) * PLACE
+        middles = (looking.cumsum(axis=1) < 0.5).sum(axis=1) * self._place
         return [Next(trails[row], logits[at], int(middles[at])) for at, row in enumerate(wanted)]
 
 

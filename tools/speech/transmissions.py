@@ -96,3 +96,33 @@ def varied(seed):
             fixes = sorted({*traffic[0]["fixes"], *names})
             traffic = [{**each, "fixes": fixes} for each in [{"callsign": sample.callsign}, *traffic[1:]]]
             yield {"text": sample.text, "traffic": sorted(traffic, key=lambda each: each["callsign"])}
+
+
+def _called(aircraft):
+    return AIRLINES.words(Aircraft(**aircraft), "en").spoken.replace("niner", "nine")
+
+
+def a_flight_number_one_digit_out(text, traffic, dice):
+    called = next(each for each in traffic if text.startswith(_called(each)))
+    *_, last = re.finditer(r"\d", callsign := called["callsign"])
+    other = f"{callsign[: last.start()]}{(int(last[0]) + dice.randint(0, 7)) % 9 + 1}{callsign[last.end() :]}"
+    return text.replace(_called(called), _called({"callsign": other}))
+
+
+def a_fix_that_is_not_there(text, traffic, dice):
+    return re.sub(r"(direct (?:to )?)[A-Z]\w+", lambda direct: direct[1] + _fix(dice).capitalize(), text)
+
+
+def a_heading_or_code_a_digit_short(text, traffic, dice):
+    return re.sub(r"(heading \w+ \w+|squawk \w+ \w+ \w+) \w+", r"\1", text)
+
+
+SLIPS = (a_flight_number_one_digit_out, a_fix_that_is_not_there, a_heading_or_code_a_digit_short)
+
+
+def misspoken(seed, slip):
+    dice = Random(seed)
+    for request in routine(seed):
+        text = request["text"].replace("niner", "nine")
+        if (slipped := slip(text, request["traffic"], dice)) != text:
+            yield {**request, "text": slipped}

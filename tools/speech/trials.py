@@ -24,7 +24,8 @@ def understood(requests, listener):
     return (each for each in requests if reply_to(parse_request(each), listener).kind in ("readback", "answer"))
 
 
-def trials(requests, voices, recogniser, listener):
+def trials(requests, voices, transcriber):
+    listener = transcriber.listener
     for fields, sound in spoken(understood(requests, listener), voices):
         request = parse_request(fields)
-        yield Trial(request.text, reply_to(request, listener), reply_to_sound(sound, request, recogniser, listener))
+        yield Trial(request.text, reply_to(request, listener), reply_to_sound(sound, request, transcriber))

@@ -239,7 +239,7 @@ def test_a_weak_match_of_a_fix_is_not_flown(said, source, unknown):
 
 @pytest.mark.parametrize(("said", "ident"), [("BELOW", None), ("BALTO", "BALTU"), ("MELLOW", "OMELO")])
 def test_a_word_that_sounds_like_one_fix_and_is_spelled_like_another_is_neither(said, ident):
-    fix = find_fix(said, Aircraft(callsign="FIN62", fixes=["OMELO", "BALTU", "RUDAP"]), heard=True)
+    fix = find_fix(said, Aircraft(callsign="FIN62", fixes=["OMELO", "BALTU", "RUDAP"]), "recognised")
     assert (fix and fix.ident) == ident
 
 

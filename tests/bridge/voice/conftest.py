@@ -1,8 +1,8 @@
 import pytest
 
-from agent.voice.requests import load_recogniser
+from agent.voice.requests import load_transcriber
 
 
 @pytest.fixture(scope="session")
-def recogniser(small_models):
-    return load_recogniser(small_models["recogniser"], "cpu")
+def transcriber(small_models, listener):
+    return load_transcriber(small_models["recogniser"], "cpu", listener)

@@ -11,7 +11,7 @@ from agent.request import parse_request, reply_to
 from agent.voice.examiner import prompted, prompts
 from agent.voice.hints import hints_of
 from agent.voice.phrasebooks import phrasebooks
-from agent.voice.requests import load_recogniser, reply_to_sound
+from agent.voice.requests import load_transcriber, reply_to_sound
 from agent.voice.verdicts import values_of
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
@@ -26,9 +26,9 @@ TURN = "Lufthansa four zero seven, turn left heading two seven zero"
 
 
 @pytest.fixture
-def answer(recogniser, listener):
+def answer(transcriber):
     request = parse_request({"text": "", "traffic": TRAFFIC})
-    return partial(reply_to_sound, request=request, recogniser=recogniser, listener=listener)
+    return partial(reply_to_sound, request=request, transcriber=transcriber)
 
 
 def test_a_request_may_name_a_sound_file(say, small_models, tmp_path):
@@ -64,9 +64,14 @@ def test_a_callsign_that_is_not_here_is_not_bent_into_one_that_is(answer, say):
     assert reply.commands == []
 
 
-def test_english_talk_heard_as_chinese_flies_nothing(recogniser, listener, say):
+def test_a_sound_is_heard_again_more_slowly_to_the_same_effect(transcriber, say):
+    hearings = transcriber.recogniser.hearings(say(TURN), lambda _: Hints(["Lufthansa four zero seven"]))
+    assert [(units_of(each.text), each.confidence > 0.3) for each in hearings] == [(units_of(TURN), True)] * 3
+
+
+def test_english_talk_heard_as_chinese_flies_nothing(transcriber, say):
     request = prompted("", "zh")
-    assert reply_to_sound(say("Good morning, everybody"), request, recogniser, listener).commands == []
+    assert reply_to_sound(say("Good morning, everybody"), request, transcriber).commands == []
 
 
 def test_noise_and_other_talk_fly_nothing(answer, say):
@@ -133,6 +138,6 @@ def test_each_prompt_of_the_check_is_understood_as_text(language, listener):
     assert [text for text, reply in replies.items() if reply.kind != "readback" or not values_of(reply)] == []
 
 
-def test_a_folder_with_no_model_is_one_clear_line(tmp_path):
+def test_a_folder_with_no_model_is_one_clear_line(tmp_path, listener):
     with pytest.raises(PilotseatError, match=r"^\S+ is not a Whisper model.*it has no config\.json.*safetensors$"):
-        load_recogniser(str(tmp_path))
+        load_transcriber(str(tmp_path), "cpu", listener)

@@ -38,10 +38,10 @@ class Script:
         return "".join(f" {self.words[token]}" for token in tokens)
 
 
-def searched(*parts):
+def searched(*parts, silent_words=0):
     steps = [step for part in parts for step in (part.split() if isinstance(part, str) else [part])]
     script, length = Script(steps), len(steps) * WORD
-    speech = Speech(np.zeros(length, np.float32), np.ones(length // HOP, bool))
+    speech = Speech(np.zeros(length, np.float32), np.arange(0, length, HOP) < length - silent_words * WORD)
     vocabulary = Vocabulary(np.zeros(len(script.words), np.float32), 0, script.text_of)
     search = Search(script, speech, vocabulary, Steering(phrasebooks()["en"], Hints(["Iberia six two kilo"])))
     found = search.run([], 40)
@@ -86,6 +86,12 @@ def test_a_faint_digit_is_a_rival_only_where_a_value_lacks_one(parts, filled):
 def test_a_last_digit_that_is_written_once_too_often_is_left_out():
     assert searched("squawk four six zero zero zero")[0].text == " squawk four six zero zero"
     assert searched("squawk four zero zero zero")[0].text == " squawk four zero zero zero"
+
+
+def test_a_value_that_is_a_digit_short_is_not_made_whole_out_of_the_silence():
+    ending = {END: 0, "two": -0.5}
+    assert searched("heading three one", ending, silent_words=1)[0].text == " heading three one"
+    assert searched("heading three one", ending)[0].text == " heading three one two"
 
 
 def test_voice_that_is_passed_over_in_the_middle_is_counted():

@@ -2,7 +2,6 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ from agent.launch.children import start_child
 from agent.launch.spawn import in_thread
 from agent.launch.voice import Watch
 from agent.voice.examiner import Examiner
-from agent.voice.hints import hints_of
 from bridge.errors import PilotseatError
 from bridge.messages import RefusedError, Response
 from bridge.recording.audio import audio_file, audio_folder, delete_audio
@@ -20,7 +18,7 @@ from bridge.voice.models import usable_voices
 from bridge.voice.service import Equipment, serve
 from bridge.voice.settings import RATE
 from bridge.voice.sound import from_pcm, to_pcm, to_wav
-from bridge.voice.steering import Hints, units_of
+from bridge.voice.steering import units_of
 from bridge.voice.synthesiser import Synthesiser
 from bridge.wire.sockets import unbound_endpoints
 
@@ -46,13 +44,12 @@ def serving(equipment, connect):
 
 
 @pytest.fixture(scope="module")
-def client(daemon, recogniser, voice, listener):
-    hints, examiner = partial(hints_of, listener.airlines), Examiner(recogniser, lambda: listener)
-    with serving(Equipment(recogniser, Synthesiser([voice]), hints, examiner), daemon.client) as connected:
+def client(daemon, transcriber, voice):
+    with serving(Equipment(transcriber, Synthesiser([voice]), Examiner(transcriber)), daemon.client) as connected:
         yield connected
 
 
-def test_speech_is_flown_and_answered_aloud_and_not_kept(client, daemon, say, recogniser):
+def test_speech_is_flown_and_answered_aloud_and_not_kept(client, daemon, say, transcriber):
     with daemon.client(topics=["status"]) as simulator:
         simulator.traffic(0, [])
         assert simulator.receive(60).whole  # which the voice process asks for as it attaches
@@ -68,7 +65,7 @@ def test_speech_is_flown_and_answered_aloud_and_not_kept(client, daemon, say, re
     sound = from_pcm(b"".join(each.sound for each in sounds), RATE)
     power, hertz = np.abs(np.fft.rfft(sound)) ** 2, np.fft.rfftfreq(len(sound), 1 / RATE)
     assert power[(hertz < 150) | (hertz > 4000)].sum() < power.sum() / 200
-    assert "left heading two seven zero" in recogniser.recognise(sound, lambda _: Hints()).text
+    assert "left heading two seven zero" in transcriber.transcribe(sound, None, None, None).text
     assert not audio_folder(daemon.record).exists()
 
 
