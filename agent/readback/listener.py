@@ -85,9 +85,7 @@ class Listener:
             cause = str(error).strip().partition("\n")[0] or type(error).__name__
             if needed:
                 raise PilotseatError(f"cannot use the GPU: {cause}; use the device auto or cpu") from None
-            if isinstance(error, NoGpuError):
-                log.debug("using the CPU", cause=cause)
-            else:
+            if not isinstance(error, NoGpuError):
                 log.warning("cannot use the GPU; using the CPU", cause=cause)
                 self.warnings.append(f"cannot use the GPU: {cause}; using the CPU, as --device cpu does")
 

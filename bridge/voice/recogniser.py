@@ -27,7 +27,10 @@ PROMPT_TOKENS = 110
 TOKENS_A_SECOND = {"en": 8, "zh": 16}  # more than anyone says
 SLOWED = ((0.85, HOP), (1.0, HOP * 2 // 3))  # the pitch and the samples in a frame: as a tape, and at its own pitch
 LONGEST_SLOWED_S = 15
-_WRITTEN = {"en": re.compile(r"[ A-Za-z',.?-]+"), "zh": re.compile(r"[ A-Za-z,.?，。？、\u4e00-\u9fff\ufffd]+")}
+_WRITTEN: dict[Language, re.Pattern[str]] = {
+    "en": re.compile(r"[ A-Za-z',.?-]+"),
+    "zh": re.compile(r"[ A-Za-z,.?，。？、\u4e00-\u9fff\ufffd]+"),
+}
 
 
 @dataclass(frozen=True)
