@@ -159,7 +159,10 @@ class Speeds:
     def _published(self, knots: float) -> float:
         """A SID's highest speed holds up to its fix, and a STAR's from its fix on. The nearest outweighs."""
         nav, free_kt = self._nav, knots
-        for miles, leg in reversed(nav.legs_ahead() if nav.on_route or nav.turning_at else []):
+        legs = [*nav.route, *filter(None, [nav.turning_at])] if nav.on_route or nav.turning_at else []
+        if not any(leg.min_kt or leg.max_kt for leg in legs):  # so that a long route is not measured for nothing
+            return knots
+        for miles, leg in reversed(nav.legs_ahead()):
             if leg.part_of == "SID":
                 knots = min(knots, leg.max_kt or math.inf)
             if leg.min_kt or leg.max_kt:
