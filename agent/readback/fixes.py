@@ -15,7 +15,7 @@ from bridge.messages import TextSource
 from bridge.traffic import Aircraft
 
 # A recogniser spells a name any way it likes, unless it knew the names. One that was typed must be nearly exact.
-_ALIKE = {"recognised": 0.68, "steered": 0.8, "typed": 0.92}
+_ALIKE = {"recognised": 0.68, "steered": 0.85, "typed": 0.92}
 _MARGIN = 0.04
 _LONGEST = 7  # letters and digits of a name
 _NOT_DIGITS = re.compile(r"\D")

@@ -18,12 +18,19 @@ _NEGATIVE = frozenset(
 _IF = re.compile(r"(?:if|如 果|万 一|要 是) (?!able|possible|you (?:can|like|wish|read|hear)\b|(?:你 )?[可能方听收])")
 _LIMIT = re.compile(r"(?:不[要得能许]|别|禁止)(?:(?P<down>下)降?|上升?)[到至]?(?P<level>#+)以(?(down)下|上)")
 _BOUNDS = frozenset({("以", "上"), ("以", "下")})
+_FORBIDDEN = re.compile(r"\b(?:not|don'?t) (climb|descend) maintain\b")
 
 
 def level_limit(words: Sequence[Token]) -> Item | None:
     """The last word of 不要下降到3000以下 makes a limit of what would forbid the whole descent."""
     found = _LIMIT.fullmatch("".join("#" if token.symbol and token.key != "要" else token.key[0] for token in words))
     return found and Item(PHRASES["not_below" if found["down"] else "not_above"], words[slice(*found.span("level"))])
+
+
+def forbidden_before_maintain(words: Sequence[Token]) -> str | None:
+    """With no pause, the verb of "do not descend, maintain" runs on into a clearance to do just that."""
+    found = _FORBIDDEN.search(" ".join(token.key for token in words))
+    return found and found[1]
 
 
 def opens_with_a_lost_condition(words: Sequence[Token], items: Sequence[Item]) -> bool:

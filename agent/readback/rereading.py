@@ -37,6 +37,8 @@ class Rereading:
         phrase = item.phrase
         if phrase.key == "speed" and self._is_an_odd_speed(item):
             return item._replace(doubtful=True)
+        if phrase.action == "heading" and self._lost_a_doubled_digit(item):
+            return item._replace(doubtful=True)
         if phrase.action in ("approach", "expect_approach"):
             return item._replace(doubtful=True) if self._lost_its_runway() else as_named(item, self.tokens)
         if phrase.action == "procedure":
@@ -64,6 +66,14 @@ class Rereading:
         """A recogniser hears "zero" as two or three far more often than a controller assigns 182 knots."""
         spelled_out = self.language == "en" and bool(item.tokens) and item.tokens[-1].word.isalpha()
         return spelled_out and self._number(item) % 5 != 0
+
+    def _lost_a_doubled_digit(self, item: Item) -> bool:
+        """Most recognisers stutter, but a steered one counts the digits: "two two seven zero" may be 220 or 270."""
+        if self.transmission.source != "steered" or not item.tokens:
+            return False
+        first, last = map(self.tokens.index, (item.tokens[0], item.tokens[-1]))
+        doubled = any(each.exact and each.key == item.tokens[0].key for each in self._before(item))
+        return doubled or any(each.is_digit and each not in item.tokens for each in self.tokens[first:last])
 
     def _is_a_turn(self, item: Item) -> bool:
         """In "turn right 180 degrees" only the missing word "heading" tells a turn from a heading."""

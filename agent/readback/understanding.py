@@ -19,7 +19,12 @@ from agent.readback.garbled import lost_a_taxiway, spoilt_clearances
 from agent.readback.heads import Tags
 from agent.readback.heard import Addressee, Heard, Transmission
 from agent.readback.layout import Part
-from agent.readback.leftovers import changes_meaning, level_limit, opens_with_a_lost_condition
+from agent.readback.leftovers import (
+    changes_meaning,
+    forbidden_before_maintain,
+    level_limit,
+    opens_with_a_lost_condition,
+)
 from agent.readback.passed_over import stray_callsign
 from agent.readback.remarks import as_the_pilot_says, remark_item
 from agent.readback.routings import in_flying_order
@@ -87,6 +92,8 @@ class Understanding:
         clauses, placed = _with_a_whole_message(clauses, placed)
         if self.language == "zh":
             clauses, placed = self._with_level_limits(clauses, placed)
+        else:
+            placed = self._without_forbidden_verbs(clauses, placed)
         clauses, placed = self._with_standard_phrases(clauses, placed)
         clauses, placed = self._with_leftovers(clauses, placed)
         placed = self._unless_for_another(address, clauses, placed)
@@ -100,6 +107,23 @@ class Understanding:
                 placed = [*(each for each in placed if not clause.holds(each[0])), (clause.places.start, limit)]
                 clauses = _as_an_instruction(clause, clauses)
         return clauses, placed
+
+    def _without_forbidden_verbs(self, clauses: list[Clause], placed: list[Placed]) -> list[Placed]:
+        for clause in clauses:
+            if clause.part == Part.INSTRUCTION and (verb := forbidden_before_maintain(self._words(clause))):
+                forbidding, run_on = Item(PHRASES[f"do_not_{verb}"]), PHRASES[f"{verb}_maintain"]
+                placed = [
+                    (
+                        at,
+                        item._replace(phrase=PHRASES["maintain"])
+                        if clause.holds(at) and item.phrase is run_on
+                        else item,
+                    )
+                    for at, item in placed
+                ]
+                if all(item.phrase is not forbidding.phrase for _, item in placed):
+                    placed.append((clause.places.start, forbidding))
+        return placed
 
     def _with_standard_phrases(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
         """Where the network is unsure of a clause that is word for word one standard phrase, it is that phrase."""

@@ -67,7 +67,7 @@ def usable_voices(names: Sequence[str] | None, tell: Callable[[str], None]) -> l
         except PilotseatError as error:
             if names:
                 raise
-            tell(printable(f"warning: {error}"))
+            tell(printable(f"warning: going on without one of the usual voices: {error}"))
     return files
 
 

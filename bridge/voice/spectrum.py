@@ -13,6 +13,7 @@ from bridge.voice.sound import Sound
 WINDOW, HOP = 400, 160
 QUIETEST = 3e-4  # 70 dB below full scale
 ABOVE_NOISE = 2.0  # in amplitude
+DROWNED = 2.5  # where even its louder parts are less above the noise, whole words are not found to be voice
 LEAST_VOICED_S = 0.15
 MARGIN_S = 0.25
 PITCH_HZ = (70, 400)
@@ -21,6 +22,7 @@ PITCH_HZ = (70, 400)
 class Speech(NamedTuple):
     sound: Sound  # without the silence around it, and at a usual loudness
     voiced: NDArray[np.bool_]  # for each `HOP` of it
+    drowned: bool = False
 
     def voiced_s(self, after: int = 0) -> float:
         """From that sample on."""
@@ -37,14 +39,17 @@ def speech_in(sound: Sound) -> Speech | None:
     power[:, : 2 * size * 120 // RATE] = 0  # hum and rumble
     likeness = np.fft.irfft(power)[:, : RATE // PITCH_HZ[0]]  # of each frame to itself a little later
     level = np.sqrt(np.maximum(likeness[:, 0], 0) / size)
-    loud = level > max(ABOVE_NOISE * np.percentile(level, 5), level.max() / 100, QUIETEST)
+    noise = np.percentile(level, 5)
+    loud = level > max(ABOVE_NOISE * noise, level.max() / 100, QUIETEST)
     pitched = likeness[:, RATE // PITCH_HZ[1] :].max(axis=1) > 0.45 * likeness[:, 0]
     if np.count_nonzero(voiced := loud & pitched) * HOP < LEAST_VOICED_S * RATE:
         return None
     first, last = np.flatnonzero(loud)[[0, -1]] * HOP
     start = max(first - int(MARGIN_S * RATE), 0)
     speech = sound[start : last + size + int(MARGIN_S * RATE)]
-    return Speech(np.asarray((speech - speech.mean()) * (0.08 / speech.std()), np.float32), voiced[start // HOP :])
+    levelled = np.asarray((speech - speech.mean()) * (0.08 / speech.std()), np.float32)
+    drowned = np.percentile(level[first // HOP : last // HOP + 1], 90) < DROWNED * noise
+    return Speech(levelled, voiced[start // HOP :], bool(drowned))
 
 
 def log_mel(sound: Sound, bands: int, frames: int, hop: int = HOP) -> NDArray[np.float32]:

@@ -45,7 +45,9 @@ def test_a_later_reading_is_taken_only_if_it_mends_the_first_and_changes_nothing
     assert (reply.kind, [command.value for command in reply.commands], len([*script])) == (kind, flown, left)
 
 
-@pytest.mark.parametrize("text", [f"{CALLED} direct golem", "Finner six two five direct Kelom"])
+@pytest.mark.parametrize(
+    "text", [f"{CALLED} direct golem", "Finner six two five direct Kelom", f"{CALLED} heading one one three zero"]
+)
 def test_what_a_steered_recogniser_did_not_match_is_not_matched_loosely(text, listener):
     def flown(source):
         return bool(reply_to(parse_request({"text": text, "traffic": TRAFFIC, "source": source}), listener).commands)

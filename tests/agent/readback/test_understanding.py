@@ -224,6 +224,16 @@ def test_the_side_of_a_heading_in_doubt_is_kept():
     assert (heard.doubts, heard.side) == (("heading",), "left")
 
 
+@pytest.mark.parametrize(
+    "marked",
+    ["climb_maintain[do not climb maintain: FL 90]", "do_not_climb[don't] climb_maintain[climb maintain: FL 90]"],
+)
+def test_a_forbidden_climb_does_not_run_on_into_maintain(marked):
+    commands = understood(f"CALLSIGN[Finnair 62] {marked}").commands
+    assert [(each.value, each.direction) for each in commands if each.action == "level"] == [(9000, None)]
+    assert "remark" not in [each.action for each in commands]
+
+
 def test_information_alone_needs_no_question():
     heard = understood("CALLSIGN[Finnair 62] roger[the ride is smooth ahead]")
     assert (heard.commands, heard.doubts) == ((), ())

@@ -69,6 +69,12 @@ def test_a_sound_is_heard_again_more_slowly_to_the_same_effect(transcriber, say)
     assert [(units_of(each.text), each.confidence > 0.3) for each in hearings] == [(units_of(TURN), True)] * 3
 
 
+def test_speech_that_is_no_louder_than_the_noise_flies_nothing(answer, say):
+    speech = np.pad(say(TURN), 4000)
+    noise = np.random.default_rng(1).standard_normal(len(speech), np.float32) * speech.std()
+    assert (answer(speech + 1.2 * noise).commands, len(answer(speech + noise / 4).commands)) == ([], 1)
+
+
 def test_english_talk_heard_as_chinese_flies_nothing(transcriber, say):
     request = prompted("", "zh")
     assert reply_to_sound(say("Good morning, everybody"), request, transcriber).commands == []
