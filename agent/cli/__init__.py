@@ -7,6 +7,7 @@ import importlib
 import io
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -14,9 +15,24 @@ from bridge.errors import PilotseatError
 from bridge.files.text import printable
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"pilotseat {version('pilotseat')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 def run_commands(package: str, summary: str) -> None:
     """Run the command line made of every module of `package`, turning a user's error into one line."""
     app = typer.Typer(help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_options)
     for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         if not module.name.startswith("_"):
             app.add_typer(importlib.import_module(f"{package}.{module.name}").app)

@@ -62,6 +62,9 @@ class LastTransmission:
     def open(self) -> bool:
         return bool(self.awaiting or self.asked_for)
 
+    def answered_by(self, commands: list[Command]) -> bool:
+        return self.asked_for in {"all", *(command.action for command in commands)}
+
 
 @dataclass(frozen=True)
 class Undo:

@@ -25,7 +25,9 @@ def reply_to(heard: Heard, addressed: Crew, on: str | None, airlines: Airlines, 
     addressed.flight.called_on(on)
     decision = dialogue.decide(heard, addressed)
     cleared, settled = decision.accepted, mistakes.settle(decision, addressed)
-    plain = decision.kind == "readback" and not (decision.corrects or settled.caught or (last and last.open))
+    plain = decision.kind == "readback" and not (
+        decision.corrects or settled.caught or (last and last.answered_by(cleared))
+    )
     slip = mistakes.slip(cleared, addressed) if plain and not addressed.flight.radio_fault else None
     crew, decision.accepted = (slip.crew, slip.commands) if slip else (addressed, cleared)
     outcome.notes += [*decision.notes, *settled.notes, *([mistakes.commit(slip, addressed, cleared)] if slip else [])]

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 PILOTSEAT = Path(sys.executable).with_name("pilotseat")
@@ -47,3 +48,8 @@ def test_a_folder_with_no_model_is_one_clear_line(tmp_path):
 def test_hearing_on_the_cpu_does_not_import_torch():
     code = "import sys, agent.readback.listener as it; it.Listener(device='cpu'); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_the_version_is_printed():
+    command = [sys.executable, "-c", "from agent.cli import main; main()", "--version"]
+    assert subprocess.check_output(command, text=True) == f"pilotseat {version('pilotseat')}\n"

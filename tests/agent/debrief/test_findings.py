@@ -297,3 +297,10 @@ def test_a_reading_counts_only_where_the_words_bear_it_out(text, understood, con
     addressee = Addressee(Aircraft(callsign="BAW12"), Words.plain(name))
     heard = Heard("en" if text.isascii() else "zh", (addressee,), commands=tuple(read(understood)))
     assert heard.commands and borne_out(text, heard) == confirmed
+
+
+def test_the_map_of_the_tracks_leaves_out_hidden_fixes(run):
+    run.chart(fixes={"NEARO": [50.3, 0.5], "_TURN1": [50.3, 0.5]})
+    run.show(0, 10, run.flying("SAS41"))
+    page = run.debrief().html()
+    assert ("NEARO" in page, "_TURN1" in page) == (True, False)

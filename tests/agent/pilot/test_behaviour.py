@@ -89,6 +89,15 @@ def test_an_error_replaced_by_a_later_clearance_was_not_caught(radio):
     assert [note["event"] for note in on.last.notes] == ["error_missed"]
 
 
+@pytest.mark.parametrize(("then", "errs"), [("heading 100", False), ("descend to FL120", True)])
+def test_an_ordered_error_waits_only_for_the_item_that_was_asked_for_again(then, errs, radio):
+    on = radio(BAW)
+    assert on.say("BAW12A", "", doubts=("heading",)).kind == "say_again"
+    on.control({"next_error": "wrong_digit"})
+    on.say("BAW12A", then)
+    assert bool(on.notes("error_injected")) == errs
+
+
 def test_a_missing_item_is_not_flown_until_it_is_said_again(radio):
     on = radio(BAW, error_rate=1, errors=["missing_item"])
     assert len(on.flown("BAW12A", "descend to FL120, heading 100")) == 1
