@@ -14,6 +14,8 @@ from bridge.traffic import Aircraft
 from bridge.voice.recogniser import Recognised, Recogniser
 from bridge.voice.sound import Sound
 
+SURE_OF_A_FIX = 0.55  # in a later reading. Where Whisper is lost it copies a name from its prompt, which makes sense
+
 
 @dataclass(frozen=True)
 class Transcriber:
@@ -35,7 +37,9 @@ class Transcriber:
         garbled = set(self.listener.hear([said(first.text)])[0].doubts) - {"all"}
         for reading in tried:
             heard = self._heard(said(reading.text), reading)
-            if _makes_sense(heard) and garbled <= {command.action for command in heard.commands}:
+            mends = garbled <= {command.action for command in heard.commands}
+            copied = reading.confidence < SURE_OF_A_FIX and any(each.traits.value == "fix" for each in heard.commands)
+            if _makes_sense(heard) and mends and not copied:
                 return reading
         return first
 

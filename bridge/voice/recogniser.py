@@ -110,9 +110,8 @@ class Recogniser:
         rivals.sort(key=lambda each: book.value_words(each) == book.value_words(text))
         confidence = min(math.exp(best.sound / len(best.tokens)), 1.0)
         whole = len("".join(best.units)) >= FEWEST_LETTERS * speech.voiced_s() and best.unheard_s < MOST_UNHEARD_S
-        return Recognised(
-            text, round(confidence, 3) * (whole and not speech.drowned), rivals[:MOST_RIVALS], set(faint) - set(near)
-        )
+        trusted = whole and not (speech.drowned or book.stuck(best.units))
+        return Recognised(text, round(confidence, 3) * trusted, rivals[:MOST_RIVALS], set(faint) - set(near))
 
     def _prompt(self, book: Phrasebook, hints: Hints, language: Language) -> list[int]:
         """As if it had just been said: the names that there is room for, then the example."""

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from pypinyin import lazy_pinyin
 
@@ -93,6 +93,11 @@ class Phrasebook:
         while words and self.kind(units_of(words[-1][0])[0]) in self._members:
             words.pop()
         return callsign[: words[-1].end()] if words else ""
+
+    def stuck(self, units: Units) -> bool:
+        """Whether an English name or strange word comes three times running, as when Whisper copies out its prompt."""
+        runs = ((word, len([*run])) for word, run in groupby(units))
+        return any(times >= 3 and word.islower() and word not in self.words for word, times in runs)
 
     def value_words(self, text: str) -> list[str]:
         """Its numbers and spelled letters."""

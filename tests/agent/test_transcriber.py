@@ -14,9 +14,9 @@ CALLED = "Finnair six two four"
 GARBLED = "turn left heading one eight zero descend flight level one blue"
 
 
-def hearing(text, rival=None, faint=False):
+def hearing(text, rival=None, faint=False, confidence=0.8):
     rivals = [f"{CALLED} {rival}"] if rival else []
-    return Recognised(f"{CALLED} {text}", 0.8, rivals, rivals * faint)
+    return Recognised(f"{CALLED} {text}", confidence, rivals, rivals * faint)
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,7 @@ def hearing(text, rival=None, faint=False):
     [
         ([hearing("direct Kelom"), hearing("direct Barsu")], "readback", ["KELOM"], 1),
         ([hearing("direct column"), hearing("direct Kelom"), hearing("direct Barsu")], "readback", ["KELOM"], 1),
+        ([hearing("direct column"), hearing("direct Kelom", confidence=0.4)], "query", [], 0),
         ([hearing(GARBLED), hearing(GARBLED.replace("blue", "two zero"))], "readback", [180, 12000], 0),
         ([hearing(GARBLED), hearing("turn left heading one eight zero")], "say_again", [180], 0),
         (

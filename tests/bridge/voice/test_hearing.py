@@ -100,6 +100,14 @@ def test_a_loop_is_told_from_a_repetition(text, looping):
     assert loops(units_of(text)) == looping
 
 
+@pytest.mark.parametrize(
+    ("text", "stuck"),
+    [("Kelom, Finnair, Finnair, Finnair, Barsu", True), ("Finnair Finnair six six six, stop stop stop", False)],
+)
+def test_a_name_three_times_running_is_the_prompt_copied_out(text, stuck):
+    assert phrasebooks()["en"].stuck(units_of(text)) == stuck
+
+
 def test_steering_prefers_phraseology_and_names_but_no_value_to_another(listener):
     steering = Steering(phrasebooks()["en"], hints_of(listener.airlines, [Aircraft(**TRAFFIC[0])], None, "en"))
 
