@@ -151,8 +151,7 @@ class Listener:
             if self._centre:
                 tags, items = self._centre.heard_in(tokens, tags, items)
             tags = with_every_callsign(tags, items, tokens, self.airlines)
-        known = self.folder.vocabulary.ids
-        return Understanding(transmission, language, tokens, tags, items, self.airlines, known).heard()
+        return Understanding(transmission, language, tokens, tags, items, self.airlines, self.folder.vocabulary).heard()
 
 
 def _language(transmission: Transmission, utterance: Utterance) -> Language:

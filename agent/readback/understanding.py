@@ -1,7 +1,7 @@
 """From the network's clauses and checked items to what each aircraft was told. Every clause is accounted for."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
@@ -15,7 +15,7 @@ from agent.readback.addresses import Address, Addressing
 from agent.readback.check import Placed
 from agent.readback.clauses import Clause
 from agent.readback.context import Context
-from agent.readback.garbled import lost_a_taxiway, spoilt_clearances
+from agent.readback.garbled import lost_a_number, lost_a_taxiway, spoilt_clearances
 from agent.readback.heads import Tags
 from agent.readback.heard import Addressee, Heard, Transmission
 from agent.readback.layout import Part
@@ -29,6 +29,7 @@ from agent.readback.passed_over import stray_callsign
 from agent.readback.remarks import as_the_pilot_says, remark_item
 from agent.readback.routings import in_flying_order
 from agent.readback.spoken_callsigns import WAKE, words_after_callsign
+from agent.readback.vocabulary import Vocabulary
 from bridge.aviation.actions import ACTIONS
 from bridge.aviation.commands import Command, Direction
 from bridge.traffic import Aircraft
@@ -45,7 +46,7 @@ class Understanding:
     tags: Tags
     items: Sequence[Placed] | None  # None: the readback did not come to an end
     airlines: Airlines
-    known: Container[str]  # the network's words
+    vocabulary: Vocabulary
 
     def heard(self) -> Heard:
         if any(clause.part == Part.BROADCAST for clause in self.tags.clauses):
@@ -99,6 +100,10 @@ class Understanding:
         placed = self._unless_for_another(address, clauses, placed)
         placed = self._unless_a_taxiway_is_lost(clauses, placed)
         placed += [(clause.places.start, item) for clause in clauses for item in self._items_of(clause, placed)]
+        if self.transmission.source == "steered" and lost_a_number(
+            clauses, placed, self.tokens, self.vocabulary.common
+        ):
+            placed.append((math.inf, Item(PHRASES["remark"], doubtful=True)))
         return clauses, placed
 
     def _with_level_limits(self, clauses: list[Clause], placed: list[Placed]) -> tuple[list[Clause], list[Placed]]:
@@ -177,7 +182,9 @@ class Understanding:
 
     def _unless_a_taxiway_is_lost(self, clauses: list[Clause], placed: list[Placed]) -> list[Placed]:
         taxi = [item for _, item in placed if item.phrase.action == "taxi"]
-        if not (taxi and lost_a_taxiway(clauses, placed, self.tokens, self.known)):
+        # A recogniser writes a letter that it mishears as some real word, which may be a rare one that is known.
+        known = self.vocabulary.common if self.transmission.source in ("recognised", "steered") else self.vocabulary.ids
+        if not (taxi and lost_a_taxiway(clauses, placed, self.tokens, known)):
             return placed
         return [(at, item._replace(doubtful=True) if item in taxi else item) for at, item in placed]
 
@@ -194,7 +201,7 @@ class Understanding:
         if clause.part == Part.REMARK and clause.topic:
             if all(each.is_digit or each.key in ",." for each in words):  # a number alone is nothing to repeat
                 return [Item(PHRASES["remark"], doubtful=True)] if any(each.is_digit for each in words) else []
-            spoilt = spoilt_clearances(words, self.known, self.language) if clause.topic.slot else []
+            spoilt = spoilt_clearances(words, self.vocabulary.ids, self.language) if clause.topic.slot else []
             return spoilt or [remark_item(clause.topic, words, self.language)]
         if clause.part == Part.INFORMATION and clause.topic and clause.topic.action == "traffic":
             return [Item(clause.topic)]
@@ -203,7 +210,7 @@ class Understanding:
         starts = [at for at, _ in placed] + [found.start for found in self.tags.proposals if found.confidence > 0.5]
         if any(map(self._with_its_correction(clause).holds, starts)):
             return []
-        return spoilt_clearances(words, self.known, self.language) or [Item(PHRASES["remark"], words)]
+        return spoilt_clearances(words, self.vocabulary.ids, self.language) or [Item(PHRASES["remark"], words)]
 
     def _with_its_correction(self, clause: Clause) -> Clause:
         """An instruction that breaks off for a correction goes on after it."""

@@ -20,7 +20,7 @@ from bridge.aviation.chart import Chart
 from bridge.traffic import Aircraft
 
 TRAFFIC = [Aircraft(callsign=callsign, fixes=["BNFSH", "ODINA"]) for callsign in ("FIN62", "SWR7", "DAL270")]
-KNOWN = ModelFolder().vocabulary.ids
+VOCABULARY = ModelFolder().vocabulary
 
 
 def understood(marked, source=None, chart=None):
@@ -41,7 +41,7 @@ def understood(marked, source=None, chart=None):
         elif value:
             offered.append(Proposal(PHRASES["heading"], (), 1.0, range(middle, len(tokens)), middle))
     said = Transmission(marked, TRAFFIC, source=source, chart=chart)
-    return Understanding(said, "en", tokens, Tags(clauses, [], offered, []), items, Airlines(), KNOWN).heard()
+    return Understanding(said, "en", tokens, Tags(clauses, [], offered, []), items, Airlines(), VOCABULARY).heard()
 
 
 def told(heard):
@@ -280,6 +280,7 @@ def test_a_procedure_with_no_name_is_asked_for_unless_the_chart_has_it(clause, s
         ("taxi[taxi via: alpha] DEBRIS[qwerty]", ("taxi",)),
         ("taxi_runway[taxi via qwerty to runway: 22]", ("taxi",)),
         ("taxi_runway[taxi to runway: 22] approach_via[via: qwerty]", ("taxi", "approach")),
+        ("taxi_runway[taxi qwerty charlie to runway: 22]", ("taxi",)),
         ("taxi[taxi via twy: A]", ()),
         ("taxi[qwerty taxi via: alpha] hold_short[hold short runway: 22]", ()),
         ("taxi[taxi via: alpha] COURTESY[qwerty]", ()),
@@ -289,6 +290,37 @@ def test_a_procedure_with_no_name_is_asked_for_unless_the_chart_has_it(clause, s
 def test_a_taxi_route_with_a_garbled_word_in_it_is_asked_for(clauses, doubts):
     heard = understood(f"CALLSIGN[Finnair 62] {clauses}")
     assert (heard.doubts, "taxi" in dict(told(heard)[1])) == (doubts, not doubts)
+
+
+@pytest.mark.parametrize(
+    ("rest", "source", "doubts"),
+    [
+        ("taxi_runway[hopper to runway: 22]", "recognised", ("taxi",)),
+        ("remark[apart]", "steered", ("taxi",)),
+        ("remark[apart]", "typed", ()),
+        ("remark[slowly]", "steered", ()),
+        ("remark[mind the mower]", "steered", ()),
+        ("taxi_to[towards: the apron]", "steered", ()),
+    ],
+)
+def test_a_rare_word_beside_a_recognised_taxi_route_may_be_a_taxiway(rest, source, doubts):
+    assert understood(f"CALLSIGN[Finnair 62] taxi[taxi via: alpha] {rest}", source).doubts == doubts
+
+
+@pytest.mark.parametrize(
+    ("rest", "doubts"),
+    [
+        ("DEBRIS[cue and age one zero zero nine]", ("remark",)),
+        ("INSTRUCTION[cue and age niner eight seven]", ("remark",)),
+        ("INSTRUCTION[qwerty one five zero]", ()),
+        ("INSTRUCTION[leaving flight level two one zero]", ()),
+        ("INFORMATION[wind two seven zero]", ()),
+        ("DEBRIS[two]", ()),
+    ],
+)
+def test_a_spoken_number_that_is_in_no_item_is_not_passed_over(rest, doubts):
+    heard = understood(f"CALLSIGN[Finnair 62] heading[heading: one five zero] {rest}", "steered")
+    assert (heard.doubts, told(heard)[1]) == (doubts, [("heading", 150)])
 
 
 @pytest.mark.parametrize(
