@@ -48,7 +48,7 @@ def _is_a_number_to_fly(item: Item) -> bool:
 def lost_a_taxiway(
     clauses: Sequence[Clause], placed: Sequence[Placed], tokens: Sequence[Token], known: Container[str]
 ) -> bool:
-    """Whether a word that gives no item is a spelled letter, or may be one and follows "via" or borders a route."""
+    """Whether a word that gives no item is a spelled letter, or may be one and stands where a route would."""
     route = {token for _, item in placed if item.phrase.key == "taxi" for token in item.tokens}
     # An unknown word after "via" passes for the fix that an approach starts at.
     used = {token for _, item in placed if item.phrase.key != "approach_via" for token in item.tokens}
@@ -56,7 +56,7 @@ def lost_a_taxiway(
     unexplained = {at for each in clauses if _may_hide_a_word(each) for at in each.places} - cues
     words = [(at, token) for at, token in enumerate(tokens) if token.key not in _BETWEEN_TAXIWAYS]
     for (_, before), (at, token), (_, after) in zip(words, words[1:], [*words[2:], words[-1]], strict=False):
-        beside = before in route or after in route or before.key == "via"
+        beside = before in route or after in route or before.key in ("taxi", "via")
         spelled = token.is_letter and len(token.word) > 1
         if at in unexplained and token not in used and (spelled or (beside and _may_be_a_taxiway(token, known))):
             return True

@@ -281,6 +281,7 @@ def test_a_procedure_with_no_name_is_asked_for_unless_the_chart_has_it(clause, s
         ("taxi_runway[taxi via qwerty to runway: 22]", ("taxi",)),
         ("taxi_runway[taxi to runway: 22] approach_via[via: qwerty]", ("taxi", "approach")),
         ("taxi_runway[taxi qwerty charlie to runway: 22]", ("taxi",)),
+        ("taxi_runway[taxi qwerty to runway: 22]", ("taxi",)),
         ("taxi[taxi via twy: A]", ()),
         ("taxi[qwerty taxi via: alpha] hold_short[hold short runway: 22]", ()),
         ("taxi[taxi via: alpha] COURTESY[qwerty]", ()),
