@@ -4,7 +4,7 @@ import os
 from typing import Literal
 
 RECOGNISER = "openai/whisper-base"
-VOICES = ("en_US-john-medium", "en_US-ljspeech-medium", "en_US-bryce-medium", "zh_CN-huayan-medium")
+VOICES = ("en_US-norman-medium", "en_US-ljspeech-medium", "en_US-bryce-medium", "zh_CN-huayan-medium")
 ENDPOINT = "tcp://127.0.0.1:5557"
 LISTENING = "Listening at"  # what the process prints once it is ready
 THREADS = int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, 4))

@@ -7,6 +7,7 @@ from bridge.voice.steering import LETTER, NUMBER, Hints, Phrasebook, Units, syll
 
 _RUN = re.compile("[\u4e00-\u9fff]+")
 _WORD = re.compile("[A-Za-z]+")
+_NINER = re.compile(r"\bnine (?:or|are|of|er)(?= ([a-z]+))")  # as Whisper spells it, before the rest of its number
 
 
 def recased(text: str, book: Phrasebook, hints: Hints) -> str:
@@ -19,7 +20,10 @@ def recased(text: str, book: Phrasebook, hints: Hints) -> str:
     def pause(found: re.Match[str]) -> str:
         return found[1] if book.kind(found[1]) in (NUMBER, LETTER) and book.kind(found[2]) == LETTER else found[0]
 
-    joined = re.sub(r"([a-z]+)[,.](?= ([a-z]+))", pause, text.lower())
+    def niner(found: re.Match[str]) -> str:
+        return "niner" if found[1] in book.shapes.digits or book.kind(found[1]) == LETTER else found[0]
+
+    joined = re.sub(r"([a-z]+)[,.](?= ([a-z]+))", pause, _NINER.sub(niner, text.lower()))
     return _WORD.sub(lambda word: written.get(word[0], word[0]), joined)
 
 

@@ -16,11 +16,13 @@ from bridge.voice.settings import RATE
 from bridge.voice.sound import Sound, resampled
 
 BAND_HZ = (300, 3400)
+BAND_ORDER = 4  # of the filter at each edge. A steeper one leaves nothing of an "s"
 NOISE_DB = -32  # below the speech
 LOUDNESS = 0.12
-PAUSE_S = 0.12  # after a clause
+PAUSE_S = 0.1  # on either side of a clause, so that a first or last sound is not cut off
 VARIETY = 0.5  # steadier than a reader of books
 PITCHES = (0.94, 1.0, 1.06)
+_CLEARER = {"papa": "poppa", "thousand": "thowzend", "QNH": "Q N H"}  # Piper slurs these as they are spelled
 _HAN = re.compile("[\u4e00-\u9fff]")
 
 
@@ -73,14 +75,17 @@ class Synthesiser:
         """Each clause is made when it is asked for, so the first can be played while the next is made."""
         voice, speaker, pitch = self.person(callsign, language_spoken(spoken))
         for clause in re.findall(r"[^,，;；]*\w[^,，;；]*[,，]?", spoken):
-            clear = re.sub(r"\bpapa\b", "poppa", pronounceable(clause))  # Piper would swallow its first half
-            said = voice.say(clear, pace, pitch, speaker)
-            yield over_the_radio(np.pad(said, (0, int(PAUSE_S / pace * RATE))))
+            said = voice.say(_enunciated(pronounceable(clause)), pace, pitch, speaker)
+            yield over_the_radio(np.pad(said, int(PAUSE_S / pace * RATE)))
 
 
 def pronounceable(words: str) -> str:
     """A five-letter name is a word, which in capitals might be spelled out."""
     return re.sub(r"(?<![A-Za-z])[A-Z]{5,}(?![A-Za-z])", lambda name: name[0].capitalize(), words)
+
+
+def _enunciated(words: str) -> str:
+    return re.sub("[A-Za-z]+", lambda word: _CLEARER.get(word[0], word[0]), words)
 
 
 def over_the_radio(sound: Sound) -> Sound:
@@ -91,7 +96,7 @@ def over_the_radio(sound: Sound) -> Sound:
 def _in_band(sound: Sound) -> Sound:
     """With a standard deviation of 1."""
     size = 1 << len(sound).bit_length()
-    low, high = BAND_HZ
-    gain = np.interp(np.fft.rfftfreq(size, 1 / RATE), (low / 2, low, high, high + 500), (0, 1, 1, 0))
+    (low, high), hertz = BAND_HZ, np.fft.rfftfreq(size, 1 / RATE).clip(1)
+    gain = (1 + (low / hertz) ** (2 * BAND_ORDER) + (hertz / high) ** (2 * BAND_ORDER)) ** -0.5  # Butterworth's
     passed = np.fft.irfft(np.fft.rfft(sound, size) * gain)[: len(sound)]
     return np.asarray(passed / max(passed.std(), 1e-6), np.float32)

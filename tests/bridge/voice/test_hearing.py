@@ -145,6 +145,18 @@ def test_english_is_written_as_the_traffic_and_the_phraseology_write_it():
     assert heard == "KLM five mike whisky, climb, QNH niner, niner, Bavik"
 
 
+@pytest.mark.parametrize(
+    ("heard", "written"),
+    [
+        ("QNH nine are nine or eight", "QNH niner niner eight"),
+        ("five nine of yankee", "five niner yankee"),
+        ("mach decimal seven nine or greater", "mach decimal seven nine or greater"),
+    ],
+)
+def test_niner_is_one_word_inside_a_number(heard, written):
+    assert recased(heard, phrasebooks()["en"], Hints()) == written
+
+
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_each_prompt_of_the_check_is_understood_as_text(language, listener):
     replies = {text: reply_to(prompted(text, language), listener) for text in prompts(language)}
