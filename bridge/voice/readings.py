@@ -1,13 +1,13 @@
 """The hypotheses of a search, and how those that agree are kept as one so that the beam has room for real doubts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bridge.voice.settings import RATE
-from bridge.voice.steering import Units, spans_of, units_of
+from bridge.voice.steering import Steering, Units, spans_of, units_of
 from bridge.voice.whisper import Trail
 
 HALF = "\ufffd"  # the first bytes of a Chinese character
@@ -59,6 +59,16 @@ def with_lost_digits(whole: Hypothesis, miscounted: Callable[[Units], int]) -> I
                 filled = f"{text[:start].rstrip(' ,.')}{digit}{' ' * digit.isascii()}{rest.lstrip()}"
                 if miscounted(units_of(filled)) < faults:
                     yield filled
+
+
+def ranked(near: Sequence[str], filled: Iterable[str], steering: Steering) -> tuple[str, list[str], set[str]]:
+    """The text, its rivals, and those of them that only cast doubt. `near` are the likely readings, the best first.
+
+    One that fills a short value is likely only because whole values are favoured, and would put a trainee's slip right.
+    """
+    text = next((each for each in near if steering.stutters(near[0], each)), near[0])
+    rivals = [each for each in dict.fromkeys([*near, *filled]) if each != text]
+    return text, rivals, {each for each in rivals if each not in near or steering.fills(each, text)}
 
 
 class Junctions:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bridge.aviation.chart import Language
 from bridge.messages import Fields
-from bridge.voice.readings import HALF, with_lost_digits
+from bridge.voice.readings import HALF, ranked, with_lost_digits
 from bridge.voice.search import Search, Vocabulary, log_chances
 from bridge.voice.settings import RATE
 from bridge.voice.sound import Sound, resampled
@@ -68,13 +68,15 @@ class Recogniser:
         if (language := self._language(decoding, language)) is None:
             return
         hints = hinting(language)
-        if (first := self._words(decoding, speech, language, hints)) is None:
+        steering = Steering(self._books[language], hints)
+        if (first := self._words(decoding, speech, language, hints, steering)) is None:
             return
         yield first
         for pitch, hop in SLOWED if len(speech.sound) < LONGEST_SLOWED_S * RATE else ():
             if slowed := speech_in(resampled(sound, RATE * pitch)):
                 decoding = self._whisper.listen(slowed.sound, hop)
-                if words := self._words(decoding, slowed, language, hints):
+                words = self._words(decoding, slowed, language, hints, steering)
+                if words and not steering.stutters(words.text, first.text):
                     yield words
 
     def _language(self, decoding: Decoding, named: Language | None) -> Language | None:
@@ -88,9 +90,11 @@ class Recogniser:
             return "en"
         return named or max(self._books, key=lambda each: chances[whisper.special(each)])
 
-    def _words(self, decoding: Decoding, speech: Speech, language: Language, hints: Hints) -> Recognised | None:
+    def _words(
+        self, decoding: Decoding, speech: Speech, language: Language, hints: Hints, steering: Steering
+    ) -> Recognised | None:
         book = self._books[language]
-        steering, prompt = Steering(book, hints), self._prompt(book, hints, language)
+        prompt = self._prompt(book, hints, language)
         most = min(
             int(TOKENS_A_SECOND[language] * (len(speech.sound) / RATE + 1)), self._whisper.most_tokens - len(prompt)
         )
@@ -102,16 +106,16 @@ class Recogniser:
         def written(text: str) -> str:
             return (respelled if language == "zh" else recased)(text.replace(HALF, "").strip(" .,"), book, hints)
 
-        best, text = found[0], written(found[0].text)
-        near = [written(each.text) for each in search.rivals(found) if each.score > best.score + math.log(RIVAL)]
-        faint = [written(each) for each in with_lost_digits(best, steering.miscounted)]
-        rivals = [each for each in dict.fromkeys(near + faint) if each != text]
+        best = found[0]
+        near = [written(best.text)]
+        near += [written(each.text) for each in search.rivals(found) if each.score > best.score + math.log(RIVAL)]
+        text, rivals, faint = ranked(near, map(written, with_lost_digits(best, steering.miscounted)), steering)
         # Only a few are kept, and another digit or letter matters most.
         rivals.sort(key=lambda each: book.value_words(each) == book.value_words(text))
         confidence = min(math.exp(best.sound / len(best.tokens)), 1.0)
         whole = len("".join(best.units)) >= FEWEST_LETTERS * speech.voiced_s() and best.unheard_s < MOST_UNHEARD_S
         trusted = whole and not (speech.drowned or book.stuck(best.units))
-        return Recognised(text, round(confidence, 3) * trusted, rivals[:MOST_RIVALS], set(faint) - set(near))
+        return Recognised(text, round(confidence, 3) * trusted, rivals[:MOST_RIVALS], faint)
 
     def _prompt(self, book: Phrasebook, hints: Hints, language: Language) -> list[int]:
         """As if it had just been said: the names that there is room for, then the example."""

@@ -160,6 +160,17 @@ class Steering:
         """How many of its values have too many digits or too few."""
         return sum(self.miscounts(units[:at], word) for at, word in enumerate((*units, EDGE)))
 
+    def fills(self, text: str, short: str) -> bool:
+        """Whether it has one number more than `short`, which makes a value whole."""
+        values, fewer = self._book.value_words(text), self._book.value_words(short)
+        one_more = any(values[:at] + values[at + 1 :] == fewer for at in range(len(values)))
+        return one_more and self.miscounted(units_of(text)) < self.miscounted(units_of(short))
+
+    def stutters(self, text: str, short: str) -> bool:
+        """Whether it fills `short` with a digit written twice, as Whisper does when a value is a digit short."""
+        runs = ([word for word, _ in groupby(self._book.value_words(each))] for each in (text, short))
+        return next(runs) == next(runs) and self.fills(text, short)
+
     def is_digit(self, word: str) -> bool:
         return word in self._book.shapes.digits
 

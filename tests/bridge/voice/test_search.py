@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from agent.voice.phrasebooks import phrasebooks
-from bridge.voice.readings import with_lost_digits
+from bridge.voice.readings import ranked, with_lost_digits
 from bridge.voice.search import Search, Vocabulary
 from bridge.voice.settings import RATE
 from bridge.voice.spectrum import HOP, Speech
@@ -111,3 +111,32 @@ def test_voice_that_is_passed_over_in_the_middle_is_counted():
 )
 def test_a_callsign_is_made_whole_but_not_out_of_another_and_a_station_is_no_digit(parts, heard):
     assert searched(*parts)[0].text.strip() == heard
+
+
+@pytest.mark.parametrize(
+    ("text", "short", "fills", "stutters"),
+    [
+        ("squawk five zero five five", "squawk five zero five", True, True),
+        ("heading two nine niner, good day", "heading two nine goodbye", True, True),
+        ("squawk five zero five one", "squawk five zero five", True, False),
+        ("squawk five zero five five", "squawk five zero five one", False, False),
+        ("iberia six six two climb", "iberia six two climb", False, False),
+    ],
+)
+def test_a_reading_that_fills_a_short_value_is_told_from_another_value(text, short, fills, stutters):
+    steering = Steering(phrasebooks()["en"], Hints())
+    assert (steering.fills(text, short), steering.stutters(text, short)) == (fills, stutters)
+
+
+@pytest.mark.parametrize(
+    ("near", "text", "faint"),
+    [
+        (["two nine nine", "two nine"], "two nine", ["two nine nine"]),
+        (["two nine", "two nine five"], "two nine", ["two nine five"]),
+        (["two nine five", "two nine"], "two nine five", []),
+        (["two nine nine", "two nine five"], "two nine nine", []),
+    ],
+)
+def test_a_short_value_is_not_put_right_by_a_reading_that_fills_it(near, text, faint):
+    chosen, _, doubts = ranked([f"heading {each}" for each in near], [], Steering(phrasebooks()["en"], Hints()))
+    assert (chosen, doubts) == (f"heading {text}", {f"heading {each}" for each in faint})
