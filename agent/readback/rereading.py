@@ -39,6 +39,8 @@ class Rereading:
             return item._replace(doubtful=True)
         if phrase.action == "heading" and self._lost_a_doubled_digit(item):
             return item._replace(doubtful=True)
+        if phrase.key == "contact" and self._may_name_the_caller(item):
+            return item._replace(doubtful=True)
         if phrase.action in ("approach", "expect_approach"):
             return item._replace(doubtful=True) if self._lost_its_runway() else as_named(item, self.tokens)
         if phrase.action == "procedure":
@@ -74,6 +76,14 @@ class Rereading:
         first, last = map(self.tokens.index, (item.tokens[0], item.tokens[-1]))
         doubled = any(each.exact and each.key == item.tokens[0].key for each in self._before(item))
         return doubled or any(each.is_digit and each not in item.tokens for each in self.tokens[first:last])
+
+    def _may_name_the_caller(self, item: Item) -> bool:
+        """It opens a clearance, with no frequency and no clear verb: "Vienna radar" is heard as "the niner radar"."""
+        if self.language != "en" or self.transmission.source == "typed" or not item.tokens:
+            return False
+        opens = item is self.items[0] and any(each.phrase.key != "frequency" for each in self.items[1:2])
+        before = [token.key for token in self.tokens[: self.tokens.index(item.tokens[0])] if token.key != "the"]
+        return opens and "contact" not in before and before[-1:] != ["call"]
 
     def _is_a_turn(self, item: Item) -> bool:
         """In "turn right 180 degrees" only the missing word "heading" tells a turn from a heading."""

@@ -29,6 +29,7 @@ from agent.readback.passed_over import stray_callsign
 from agent.readback.remarks import as_the_pilot_says, remark_item
 from agent.readback.routings import in_flying_order
 from agent.readback.spoken_callsigns import WAKE, words_after_callsign
+from agent.readback.stray_digits import without_overlong_values
 from agent.readback.vocabulary import Vocabulary
 from bridge.aviation.actions import ACTIONS
 from bridge.aviation.commands import Command, Direction
@@ -99,6 +100,7 @@ class Understanding:
         clauses, placed = self._with_leftovers(clauses, placed)
         placed = self._unless_for_another(address, clauses, placed)
         placed = self._unless_a_taxiway_is_lost(clauses, placed)
+        placed = without_overlong_values(clauses, placed, self.tokens, self.transmission.source)
         placed += [(clause.places.start, item) for clause in clauses for item in self._items_of(clause, placed)]
         if self.transmission.source == "steered" and lost_a_number(
             clauses, placed, self.tokens, self.vocabulary.common

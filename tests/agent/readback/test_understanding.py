@@ -316,7 +316,7 @@ def test_a_rare_word_beside_a_recognised_taxi_route_may_be_a_taxiway(rest, sourc
         ("INSTRUCTION[qwerty one five zero]", ()),
         ("INSTRUCTION[leaving flight level two one zero]", ()),
         ("INFORMATION[wind two seven zero]", ()),
-        ("DEBRIS[two]", ()),
+        ("DEBRIS[qwerty two]", ()),
     ],
 )
 def test_a_spoken_number_that_is_in_no_item_is_not_passed_over(rest, doubts):
@@ -371,3 +371,46 @@ def test_a_toss_up_between_a_remark_and_information_is_repeated():
     scores = chances(*[Part.INFORMATION] * 2)
     scores[:, [Part.INFORMATION, Part.REMARK]] = np.log([0.55, 0.45])
     assert [clause.part for clause in clauses_of(tokenize("lights on"), scores)] == [Part.REMARK]
+
+
+@pytest.mark.parametrize(
+    ("marked", "asked_of"),
+    [
+        ("heading[heading: three four five] INSTRUCTION[seven]", "typed steered"),
+        ("heading[heading: one five zero] DEBRIS[two]", "typed steered"),
+        ("heading[heading seven: one two zero]", "typed steered"),
+        ("heading[heading two: one two zero]", "typed"),
+        ("heading[heading: one two zero] INSTRUCTION[four spacing]", "typed"),
+        ("heading[heading one: one two zero]", "steered"),
+        ("heading[heading: one two zero] INSTRUCTION[one two zero]", ""),
+        ("heading[heading: one two zero] INSTRUCTION[five miles]", ""),
+        ("heading[heading: one two zero] INFORMATION[six in the queue]", ""),
+    ],
+)
+def test_a_digit_too_many_is_asked_about_unless_the_source_explains_it(marked, asked_of):
+    sources = ("typed", "steered", "recognised")
+    doubts = {each: understood(f"CALLSIGN[Finnair 62] {marked}", each).doubts for each in sources}
+    assert doubts == {each: ("heading",) * (each in asked_of) for each in sources}
+
+
+@pytest.mark.parametrize("source", ["typed", "steered", None])
+@pytest.mark.parametrize("value", ["one four eleven", "zero nine thirteen"])
+def test_a_heading_is_not_cut_out_of_a_longer_number(value, source, listener):
+    (heard,) = listener.hear([Transmission(f"Finnair 62 fly heading {value}", TRAFFIC, source=source)])
+    assert (heard.commands, heard.doubts) == ((), ("heading",))
+
+
+@pytest.mark.parametrize(
+    ("marked", "source", "doubts"),
+    [
+        ("contact[the: niner radar] squawk[squawk: 4512]", "steered", ("contact",)),
+        ("contact[call on: radar] squawk[squawk: 4512]", None, ("contact",)),
+        ("contact[call the: tower] squawk[squawk: 4512]", "steered", ()),
+        ("contact[contact: radar] squawk[squawk: 4512]", "steered", ()),
+        ("contact[the: niner radar] frequency[: 124.5] squawk[squawk: 4512]", "steered", ()),
+        ("squawk[squawk: 4512] contact[over to: radar]", "steered", ()),
+        ("contact[ctc: radar] squawk[squawk: 4512]", "typed", ()),
+    ],
+)
+def test_a_misheard_name_of_the_calling_station_is_no_hand_off(marked, source, doubts):
+    assert understood(f"CALLSIGN[Finnair 62] {marked}", source).doubts == doubts
