@@ -1,4 +1,4 @@
-"""A value that was said with a digit too many. The network would choose which of them to leave out."""
+"""A value with a digit beside it that is in no item. The network would choose which digit to leave out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,6 +39,8 @@ class _StrayDigits:
             return False
         start, last = map(self.tokens.index, (item.tokens[0], item.tokens[-1]))
         end = last + 1
+        if item.phrase.key == "frequency" and len(item.tokens) == 3 and end + 1 in self.places:
+            return True  # its "point" was misheard
         while start - 1 in self.places and self.tokens[start].is_digit:
             start -= 1
         while end in self.places and self.tokens[end - 1].is_digit:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import tee
 
 from agent.alternatives import hear
 from agent.readback.heard import Heard, Transmission
@@ -28,13 +29,18 @@ class Transcriber:
         """The first reading that makes sense, or failing that the first of all."""
         hinting = partial(hints_of, self.listener.airlines, traffic or (), chart)
         said = partial(Transmission, traffic=traffic, source="steered", chart=chart)
-        tried = readings(self.recogniser.hearings(sound, hinting, language))
+        hearings, all_hearings = tee(self.recogniser.hearings(sound, hinting, language))
+        tried = readings(hearings)
         if (first := next(tried, None)) is None:
             return Recognised()
         if _makes_sense(self._heard(said(first.text), first)):
             return first
         # An item that was garbled must be found, and not just lost.
-        garbled = set(self.listener.hear([said(first.text)])[0].doubts) - {"all"}
+        alone = self.listener.hear([said(first.text)])[0]
+        garbled = set(alone.doubts) - {"all"}
+        if _makes_sense(alone):  # only a rival put it in doubt, so one more hearing is too few to settle that
+            texts = [each.text for each in all_hearings]
+            tried = (_beside(texts, each.text, each) for each in tried)
         for reading in tried:
             heard = self._heard(said(reading.text), reading)
             mends = garbled <= {command.action for command in heard.commands}
@@ -56,13 +62,14 @@ def readings(hearings: Iterable[Recognised]) -> Iterator[Recognised]:
     asks again for whatever they would have flown otherwise.
     """
     earlier: list[Recognised] = []
-
-    def beside_them(text: str, hearing: Recognised) -> Recognised:
-        texts = dict.fromkeys([text, *(each.text for each in earlier), *hearing.alternatives])
-        return replace(hearing, text=text, alternatives=[*texts][1 : 1 + MAX_ALTERNATIVES])
-
     for hearing in hearings:
-        yield beside_them(hearing.text, hearing)
+        yield _beside([each.text for each in earlier], hearing.text, hearing)
         earlier.append(hearing)
+    texts = [each.text for each in earlier]
     for hearing in earlier:
-        yield from (beside_them(text, hearing) for text in hearing.alternatives if text not in hearing.faint)
+        yield from (_beside(texts, text, hearing) for text in hearing.alternatives if text not in hearing.faint)
+
+
+def _beside(others: Sequence[str], text: str, hearing: Recognised) -> Recognised:
+    texts = dict.fromkeys([text, *others, *hearing.alternatives])
+    return replace(hearing, text=text, alternatives=[*texts][1 : 1 + MAX_ALTERNATIVES])

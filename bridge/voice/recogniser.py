@@ -60,35 +60,41 @@ class Recogniser:
 
     def hearings(self, sound: Sound, hinting: Hinting, language: Language | None = None) -> Iterator[Recognised]:
         """Of the sound as it is, and then slowed down, as Whisper then makes other mistakes. There are none where
-        nothing was said. With no `language`, it is English or Chinese, as it sounds.
+        nothing was said. With no `language`, it is English or Chinese as it sounds, or each in turn.
         """
         if (speech := speech_in(sound)) is None:
             return
         decoding = self._whisper.listen(speech.sound)
-        if (language := self._language(decoding, language)) is None:
-            return
-        hints = hinting(language)
+        for each in self._languages(decoding, language):
+            yield from self._hearings_in(each, hinting(each), sound, speech, decoding)
+
+    def _hearings_in(
+        self, language: Language, hints: Hints, sound: Sound, speech: Speech, decoding: Decoding
+    ) -> Iterator[Recognised]:
         steering = Steering(self._books[language], hints)
         if (first := self._words(decoding, speech, language, hints, steering)) is None:
             return
         yield first
         for pitch, hop in SLOWED if len(speech.sound) < LONGEST_SLOWED_S * RATE else ():
             if slowed := speech_in(resampled(sound, RATE * pitch)):
-                decoding = self._whisper.listen(slowed.sound, hop)
-                words = self._words(decoding, slowed, language, hints, steering)
+                words = self._words(self._whisper.listen(slowed.sound, hop), slowed, language, hints, steering)
                 if words and not steering.stutters(words.text, first.text):
                     yield words
 
-    def _language(self, decoding: Decoding, named: Language | None) -> Language | None:
-        """None where Whisper hears no speech."""
+    def _languages(self, decoding: Decoding, named: Language | None) -> list[Language]:
+        """The likeliest first; none where there is no speech. "China Southern" can make English seem Chinese."""
         whisper = self._whisper
         # With no prompt, which would make it sure that there is speech, and in the prompt's language.
         chances = log_chances(decoding.begin([whisper.special("startoftranscript")]).logits)
         if chances[whisper.special("nospeech", "nocaptions")] > math.log(NO_SPEECH):
-            return None
+            return []
         if not whisper.multilingual:
-            return "en"
-        return named or max(self._books, key=lambda each: chances[whisper.special(each)])
+            return ["en"]
+        if named:
+            return [named]
+        likely = {each: chances[whisper.special(each)] for each in self._books}
+        least = max(likely.values()) + math.log(RIVAL)
+        return sorted((each for each in likely if likely[each] > least), key=lambda each: -likely[each])
 
     def _words(
         self, decoding: Decoding, speech: Speech, language: Language, hints: Hints, steering: Steering

@@ -19,6 +19,9 @@ def hearing(text, rival=None, faint=False, confidence=0.8):
     return Recognised(f"{CALLED} {text}", confidence, rivals, rivals * faint)
 
 
+DISPUTED = hearing("squawk four six one two", "squawk four six one three")
+
+
 @pytest.mark.parametrize(
     ("hearings", "kind", "flown", "left"),
     [
@@ -33,6 +36,8 @@ def hearing(text, rival=None, faint=False, confidence=0.8):
             [180],
             0,
         ),
+        ([DISPUTED, hearing("squawk four six one two"), hearing("squawk four six one two")], "readback", ["4612"], 0),
+        ([DISPUTED, hearing("squawk four six one two"), hearing("squawk four six one three")], "say_again", [], 0),
         ([hearing("squawk four six one blue", "squawk four six one two")], "readback", ["4612"], 0),
         ([hearing("squawk four six one", "squawk four six one two", faint=True)], "say_again", [], 0),
     ],

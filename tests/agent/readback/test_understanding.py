@@ -393,6 +393,12 @@ def test_a_digit_too_many_is_asked_about_unless_the_source_explains_it(marked, a
     assert doubts == {each: ("heading",) * (each in asked_of) for each in sources}
 
 
+@pytest.mark.parametrize(("rest", "doubts"), [("report five", ("contact",)), ("good day", ())])
+def test_a_frequency_does_not_end_at_a_misheard_point(rest, doubts):
+    marked = f"CALLSIGN[Finnair 62] contact[contact: tower] frequency[: one two nine] INSTRUCTION[{rest}]"
+    assert understood(marked).doubts == doubts
+
+
 @pytest.mark.parametrize("source", ["typed", "steered", None])
 @pytest.mark.parametrize("value", ["one four eleven", "zero nine thirteen"])
 def test_a_heading_is_not_cut_out_of_a_longer_number(value, source, listener):

@@ -15,7 +15,7 @@ from agent.voice.requests import load_transcriber, reply_to_sound
 from agent.voice.verdicts import values_of
 from bridge.errors import PilotseatError
 from bridge.traffic import Aircraft
-from bridge.voice.search import loops
+from bridge.voice.search import log_chances, loops
 from bridge.voice.sound import to_wav
 from bridge.voice.spelling import recased, respelled
 from bridge.voice.steering import Hints, Steering, units_of
@@ -50,6 +50,22 @@ def test_a_request_may_name_a_sound_file(say, small_models, tmp_path):
     assert (quiet["kind"], quiet["heard"]) == ("silence", "")
     assert absent == {"error": "line 3: absent.wav: there is no such file"}
     assert typed["commands"] == [{"action": "heading", "value": 100}]
+
+
+@pytest.mark.parametrize(("lead", "languages"), [(1, ["zh", "en"]), (-1, ["en", "zh"]), (-5, ["en"])])
+def test_speech_that_may_be_in_either_language_is_heard_in_both(lead, languages, transcriber, say, monkeypatch):
+    zh, en = map(transcriber.recogniser._whisper.special, ("zh", "en"))
+
+    def leaning(logits):
+        chances = log_chances(logits)
+        chances[zh] = chances[en] + lead
+        return chances
+
+    monkeypatch.setattr("bridge.voice.recogniser.log_chances", leaning)
+    asked = []
+    heard = list(transcriber.recogniser.hearings(say(TURN), lambda language: asked.append(language) or Hints()))
+    assert asked == languages
+    assert any(units_of(each.text)[-4:] == units_of(TURN)[-4:] for each in heard)
 
 
 def test_a_made_up_fix_is_spelled_as_the_traffic_has_it_even_in_a_whisper(answer, say):
