@@ -95,6 +95,7 @@ def open_session(file: Path, gpu: bool = False, keep_memory: bool = False) -> on
     options.intra_op_num_threads = THREADS
     options.enable_cpu_mem_arena = keep_memory  # that of its longest sound, which is too much for each voice
     options.add_session_config_entry("session.force_spinning_stop", "1")  # the next session needs the cores
+    options.enable_mem_pattern = False  # it keeps a plan for each length of input, and lengths seldom come twice
     options.log_severity_level = 3
     try:
         return onnxruntime.InferenceSession(file, options, [*[_GPU] * gpu, "CPUExecutionProvider"])
