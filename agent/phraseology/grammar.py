@@ -26,6 +26,10 @@ class Item(NamedTuple):
     tokens: Sequence[Token] = ()
     doubtful: bool = False
 
+    def places(self, tokens: Sequence[Token]) -> range:
+        """From the first token of its value to the last, among the transmission's. It must have a value."""
+        return range(tokens.index(self.tokens[0]), tokens.index(self.tokens[-1]) + 1)
+
 
 class Reading(NamedTuple):
     commands: list[Command]

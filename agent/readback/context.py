@@ -58,9 +58,9 @@ class Context:
     def _neighbours(self, item: Item) -> Iterator[Item]:
         """The item with its value starting or ending a token or two away, on tokens that no other item has."""
         taken = {token for other in self.items for token in other.tokens} - set(item.tokens)
-        first, last = self.tokens.index(item.tokens[0]), self.tokens.index(item.tokens[-1])
-        for start in range(max(first - 1, 0), last + 1):
-            for end in range(max(start, first), min(last + 3, len(self.tokens))):
+        value = item.places(self.tokens)
+        for start in range(max(value.start - 1, 0), value.stop):
+            for end in range(max(start, value.start), min(value.stop + 2, len(self.tokens))):
                 if taken.isdisjoint(tokens := self.tokens[start : end + 1]):
                     yield item._replace(tokens=tokens)
 

@@ -56,10 +56,10 @@ class Rereading:
         return item
 
     def _before(self, item: Item) -> Sequence[Token]:
-        return self.tokens[: self.tokens.index(item.tokens[0])][-1:]
+        return self.tokens[: item.places(self.tokens).start][-1:]
 
     def _after(self, item: Item) -> Sequence[Token]:
-        return self.tokens[self.tokens.index(item.tokens[-1]) + 1 :][:1]
+        return self.tokens[item.places(self.tokens).stop :][:1]
 
     def _number(self, item: Item) -> int:
         return int((fields_of(item, self.language) or {}).get("value", 0))
@@ -73,16 +73,16 @@ class Rereading:
         """Most recognisers stutter, but a steered one counts the digits: "two two seven zero" may be 220 or 270."""
         if self.transmission.source != "steered" or not item.tokens:
             return False
-        first, last = map(self.tokens.index, (item.tokens[0], item.tokens[-1]))
+        spanned = [self.tokens[at] for at in item.places(self.tokens)]
         doubled = any(each.exact and each.key == item.tokens[0].key for each in self._before(item))
-        return doubled or any(each.is_digit and each not in item.tokens for each in self.tokens[first:last])
+        return doubled or any(each.is_digit and each not in item.tokens for each in spanned)
 
     def _may_name_the_caller(self, item: Item) -> bool:
         """It opens a clearance, with no frequency and no clear verb: "Vienna radar" is heard as "the niner radar"."""
         if self.language != "en" or self.transmission.source == "typed" or not item.tokens:
             return False
         opens = item is self.items[0] and any(each.phrase.key != "frequency" for each in self.items[1:2])
-        before = [token.key for token in self.tokens[: self.tokens.index(item.tokens[0])] if token.key != "the"]
+        before = [token.key for token in self.tokens[: item.places(self.tokens).start] if token.key != "the"]
         return opens and "contact" not in before and before[-1:] != ["call"]
 
     def _is_a_turn(self, item: Item) -> bool:

@@ -20,7 +20,7 @@ def in_flying_order(items: Sequence[Item], tokens: Sequence[Token]) -> list[Item
 
 
 def _word_before(item: Item, tokens: Sequence[Token]) -> str | None:
-    at = tokens.index(item.tokens[0]) if item.tokens else 0
+    at = item.places(tokens).start if item.tokens else 0
     return tokens[at - 1].key if at else None
 
 

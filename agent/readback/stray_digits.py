@@ -37,8 +37,8 @@ class _StrayDigits:
         """Several stray words are a value said again, or another value. Only a lone one counts."""
         if not (item.tokens and item.phrase.traits and item.phrase.traits.read_back) or item.phrase.takes_name:
             return False
-        start, last = map(self.tokens.index, (item.tokens[0], item.tokens[-1]))
-        end = last + 1
+        value = item.places(self.tokens)
+        start, end = value.start, value.stop
         if item.phrase.key == "frequency" and len(item.tokens) == 3 and end + 1 in self.places:
             return True  # its "point" was misheard
         while start - 1 in self.places and self.tokens[start].is_digit:
@@ -60,10 +60,9 @@ class _StrayDigits:
             return False
         if self.source == "recognised":  # with nothing to steer it, "maintain" is "eighteen" and "knots" is "nine"
             return True
-        steered, after = self.source == "steered", self.tokens[value.stop :][:1]
+        steered = self.source == "steered"
         if at == value[0]:
             return steered and word == "two"
-        goes_on = [each for each in after if each.key != ","]
-        return any(
-            each.key in _MEASURES or not each.word.isascii() or (steered and word in _LIKE_WORDS) for each in goes_on
-        )
+        if value.stop == len(self.tokens) or (after := self.tokens[value.stop]).key == ",":
+            return False
+        return after.key in _MEASURES or not after.word.isascii() or (steered and word in _LIKE_WORDS)
