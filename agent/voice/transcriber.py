@@ -39,8 +39,8 @@ class Transcriber:
         alone = self.listener.hear([said(first.text)])[0]
         garbled = set(alone.doubts) - {"all"}
         if _makes_sense(alone):  # only a rival put it in doubt, so one more hearing is too few to settle that
-            texts = [each.text for each in all_hearings]
-            tried = (_beside(texts, each.text, each) for each in tried)
+            others = list(all_hearings)
+            tried = (_beside(others, each.text, each) for each in tried)
         for reading in tried:
             heard = self._heard(said(reading.text), reading)
             mends = garbled <= {command.action for command in heard.commands}
@@ -63,13 +63,12 @@ def readings(hearings: Iterable[Recognised]) -> Iterator[Recognised]:
     """
     earlier: list[Recognised] = []
     for hearing in hearings:
-        yield _beside([each.text for each in earlier], hearing.text, hearing)
+        yield _beside(earlier, hearing.text, hearing)
         earlier.append(hearing)
-    texts = [each.text for each in earlier]
     for hearing in earlier:
-        yield from (_beside(texts, text, hearing) for text in hearing.alternatives if text not in hearing.faint)
+        yield from (_beside(earlier, text, hearing) for text in hearing.alternatives if text not in hearing.faint)
 
 
-def _beside(others: Sequence[str], text: str, hearing: Recognised) -> Recognised:
-    texts = dict.fromkeys([text, *others, *hearing.alternatives])
+def _beside(others: Sequence[Recognised], text: str, hearing: Recognised) -> Recognised:
+    texts = dict.fromkeys([text, *(each.text for each in others), *hearing.alternatives])
     return replace(hearing, text=text, alternatives=[*texts][1 : 1 + MAX_ALTERNATIVES])

@@ -66,7 +66,7 @@ def ranked(near: Sequence[str], filled: Iterable[str], steering: Steering) -> tu
 
     One that fills a short value is likely only because whole values are favoured, and would put a trainee's slip right.
     """
-    text = next((each for each in near if steering.stutters(near[0], each)), near[0])
+    text = next((each for each in near[1:] if steering.stutters(near[0], each)), near[0])
     rivals = [each for each in dict.fromkeys([*near, *filled]) if each != text]
     return text, rivals, {each for each in rivals if each not in near or steering.fills(each, text)}
 

@@ -168,8 +168,8 @@ class Steering:
 
     def stutters(self, text: str, short: str) -> bool:
         """Whether it fills `short` with a digit written twice, as Whisper does when a value is a digit short."""
-        runs = ([word for word, _ in groupby(self._book.value_words(each))] for each in (text, short))
-        return next(runs) == next(runs) and self.fills(text, short)
+        ours, theirs = ([word for word, _ in groupby(self._book.value_words(each))] for each in (text, short))
+        return ours == theirs and self.fills(text, short)
 
     def is_digit(self, word: str) -> bool:
         return word in self._book.shapes.digits
